@@ -1,0 +1,124 @@
+//! Challenges paired with their responses.
+
+use rayon::prelude::*;
+
+use crate::{Challenges, Counts, Error, Responses, Result, seed};
+
+/// The challenge-response pairs (CRPs) of one device. A challenge may stand in several rows.
+#[derive(Debug, Clone, PartialEq)]
+pub struct CrpSet {
+    challenges: Challenges,
+    responses: Responses,
+}
+
+impl CrpSet {
+    /// Pairs challenges and responses row by row.
+    pub fn new(challenges: Challenges, responses: impl Into<Responses>) -> Result<Self> {
+        let responses = responses.into();
+        Error::check_equal("responses, one for each challenge", challenges.len(), responses.len())?;
+        Ok(Self { challenges, responses })
+    }
+
+    /// The challenges.
+    pub fn challenges(&self) -> &Challenges {
+        &self.challenges
+    }
+
+    /// The responses.
+    pub fn responses(&self) -> &Responses {
+        &self.responses
+    }
+
+    /// The two halves of the set.
+    pub fn into_parts(self) -> (Challenges, Responses) {
+        (self.challenges, self.responses)
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.challenges.len()
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.challenges.is_empty()
+    }
+
+    /// The set with one response bit alone. It shares the challenges.
+    pub fn bit(&self, bit: usize) -> Result<Self> {
+        Ok(Self { challenges: self.challenges.clone(), responses: self.responses.bit(bit)? })
+    }
+
+    /// The CRPs at `rows`, in that order.
+    pub fn select(&self, rows: impl IntoIterator<Item = usize, IntoIter: Clone>) -> Result<Self> {
+        let rows = rows.into_iter();
+        Ok(Self { challenges: self.challenges.select(rows.clone())?, responses: self.responses.select(rows)? })
+    }
+
+    /// The set with one row for each distinct challenge, in order of first appearance. Rows with the same challenge
+    /// become repeated readings of it.
+    pub fn merge_repeats(&self) -> Result<Self> {
+        let mut repeats = self.challenges.repeated_rows();
+        if repeats.is_empty() {
+            return Ok(self.clone());
+        }
+        repeats.par_sort_unstable();
+        let mut later = repeats.iter().map(|&(row, _)| row).peekable();
+        let firsts: Vec<usize> = (0..self.len()).filter(|&row| later.next_if_eq(&row).is_none()).collect();
+        let merged = self.select(firsts.iter().copied())?;
+
+        let tally = |bit, row| self.responses.tally(bit, row).unwrap_or_default();
+        let mut counts = Counts {
+            trials: firsts.iter().map(|&row| tally(0, row).1).collect(),
+            ones: (0..self.responses.width())
+                .map(|bit| firsts.iter().map(|&row| tally(bit, row).0).collect())
+                .collect(),
+        };
+        for (row, first) in repeats {
+            let target = firsts.partition_point(|&earlier| earlier < first);
+            let trials = u64::from(counts.trials[target]) + u64::from(tally(0, row).1);
+            counts.trials[target] =
+                Error::check_range("the readings of a challenge", trials, 1..=u32::MAX.into())? as u32;
+            for (bit, ones) in counts.ones.iter_mut().enumerate() {
+                ones[target] += tally(bit, row).0;
+            }
+        }
+        let responses = Responses::from_counts(counts, merged.responses.votes().to_vec())?;
+        Self::new(merged.challenges, responses.with_final_bit(self.responses.final_bit())?)
+    }
+}
+
+impl Challenges {
+    /// The number of different challenges.
+    pub fn distinct(&self) -> usize {
+        self.len() - self.repeated_rows().len()
+    }
+
+    /// Each row whose challenge stood in an earlier row, with the first such row.
+    fn repeated_rows(&self) -> Vec<(usize, usize)> {
+        // Hashes mark slots in two bitmaps, "seen" and "seen twice". Only rows in a slot seen twice can be repeats,
+        // which leaves about one row in ten to sort when all are distinct.
+        let slots = (8 * self.len()).next_power_of_two().max(64);
+        let slot = |row: &[u64]| {
+            let slot = seed::derive(0, row) as usize & (slots - 1);
+            (slot / 64, 1u64 << (slot % 64))
+        };
+        let mut marks = vec![[0u64; 2]; slots / 64];
+        for (word, bit) in self.rows().map(slot) {
+            let [seen, twice] = &mut marks[word];
+            *twice |= *seen & bit;
+            *seen |= bit;
+        }
+        let mut suspects: Vec<(u64, usize)> = (self.words().par_chunks_exact(self.width()).enumerate())
+            .filter(|(_, row)| matches!(slot(row), (word, bit) if marks[word][1] & bit != 0))
+            .map(|(index, row)| (row[0], index))
+            .collect();
+        drop(marks);
+
+        let (words, width) = (self.words(), self.width());
+        let rest = |index: usize| &words[index * width + 1..(index + 1) * width];
+        suspects.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| (rest(a.1), a.1).cmp(&(rest(b.1), b.1))));
+        let groups = suspects.chunk_by(|a, b| a.0 == b.0 && rest(a.1) == rest(b.1));
+        groups.flat_map(|group| group[1..].iter().map(|&(_, row)| (row, group[0].1))).collect()
+    }
+}

@@ -1,0 +1,70 @@
+//! What can go wrong in this crate.
+
+/// A refused input. Each message names the cause and, where there is one, the remedy.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A size or setting is outside its range.
+    #[error("{what} must be {range}, not {value}")]
+    OutOfRange {
+        /// The setting.
+        what: &'static str,
+        /// What it may be, in words.
+        range: String,
+        /// What it was.
+        value: String,
+    },
+    /// Two things that must be equally long are not.
+    #[error("{what}: expected {expected}, found {found}")]
+    Mismatch {
+        /// What was counted.
+        what: &'static str,
+        /// The count that the other input calls for.
+        expected: usize,
+        /// The count given.
+        found: usize,
+    },
+    /// A PUF was given challenges of another length.
+    #[error(
+        "the model is for {expected} stages, but the challenges have {found} bits; use challenges of the same design"
+    )]
+    Stages {
+        /// Challenge bits that the PUF takes.
+        expected: usize,
+        /// Challenge bits given.
+        found: usize,
+    },
+    /// A name or description could not be understood.
+    #[error("`{text}` is not {what}; write {forms}")]
+    Unknown {
+        /// What was wanted.
+        what: &'static str,
+        /// What was given.
+        text: String,
+        /// The accepted forms.
+        forms: String,
+    },
+}
+
+impl Error {
+    /// Refuses `value` unless it lies in `range`. NaN lies in no range.
+    pub fn check_range<T: PartialOrd + std::fmt::Display>(
+        what: &'static str,
+        value: T,
+        range: std::ops::RangeInclusive<T>,
+    ) -> Result<T> {
+        if range.contains(&value) {
+            return Ok(value);
+        }
+        let range = format!("from {} to {}", range.start(), range.end());
+        Err(Self::OutOfRange { what, range, value: value.to_string() })
+    }
+
+    /// Refuses a count that is not the expected one.
+    pub fn check_equal(what: &'static str, expected: usize, found: usize) -> Result<()> {
+        if expected == found { Ok(()) } else { Err(Self::Mismatch { what, expected, found }) }
+    }
+}
+
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -1,0 +1,38 @@
+//! The trait that simulated devices and learned models share.
+
+use crate::{Bits, Challenges, CrpSet, Error, Responses, Result};
+
+/// A pure function from challenges to responses. Noise is apart from it.
+pub trait Puf: Send + Sync {
+    /// The length of a challenge, which need not be the number of stages.
+    fn challenge_bits(&self) -> usize;
+
+    /// The noise-free response to each challenge. Implementations begin with [`Self::check`].
+    fn eval(&self, challenges: &Challenges) -> Result<Responses>;
+
+    /// The first response bit, which for most designs is the only one.
+    fn eval_bits(&self, challenges: &Challenges) -> Result<Bits> {
+        Ok(self.eval(challenges)?.votes()[0].clone())
+    }
+
+    /// The challenges paired with their noise-free responses.
+    fn crps(&self, challenges: &Challenges) -> Result<CrpSet> {
+        CrpSet::new(challenges.clone(), self.eval(challenges)?)
+    }
+
+    /// Refuses challenges of another length.
+    fn check(&self, challenges: &Challenges) -> Result<()> {
+        let (expected, found) = (self.challenge_bits(), challenges.bits());
+        if expected == found { Ok(()) } else { Err(Error::Stages { expected, found }) }
+    }
+}
+
+impl<P: Puf + ?Sized> Puf for Box<P> {
+    fn challenge_bits(&self) -> usize {
+        (**self).challenge_bits()
+    }
+
+    fn eval(&self, challenges: &Challenges) -> Result<Responses> {
+        (**self).eval(challenges)
+    }
+}
