@@ -1,0 +1,153 @@
+//! Describes a kind of chip, and draws devices of that kind.
+
+use ndarray::Array1;
+use rand_distr::{Distribution, StandardNormal};
+
+use crate::{DelayPuf, Design, Device, Error, MAX_STAGES, Result, calibrate, seed};
+
+/// How far each chain leans towards one response. Lists have an entry for each chain, upper chains first, or one entry
+/// for all of them.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub enum Bias {
+    /// A small random bias, N(0, 0.5²), as in pypuf.
+    #[default]
+    Standard,
+    /// The bias weight itself. A positive one favours 0.
+    Weights(Vec<f64>),
+    /// The share of ones, from 0 to 1, that the chain gives on random challenges.
+    Uniformity(Vec<f64>),
+}
+
+/// How unsteady a device's readings are.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub enum Noise {
+    /// Every reading is the same.
+    #[default]
+    None,
+    /// The standard deviation of the noise on each chain, in the units of the weights.
+    Sigma(f64),
+    /// That deviation divided by the square root of the stage count: pypuf's `noisiness`.
+    Noisiness(f64),
+    /// The share of readings, above 0.5, that agree with the device's own noise-free response.
+    Reliability(f64),
+}
+
+/// A kind of chip: its design and its imperfections.
+///
+/// Every weight is N(0, 1), except the first and the standard bias, which are N(0, 0.5²). `resemblance` and `routing`
+/// split that variance without changing it.
+///
+/// ```
+/// use puf_core::{Bias, Blueprint, Challenges, Measurement, Noise};
+///
+/// let blueprint = Blueprint {
+///     bias: Bias::Uniformity(vec![0.40, 0.31]),
+///     noise: Noise::Reliability(0.96),
+///     ..Blueprint::new("xor:2".parse()?, 64)
+/// };
+/// let crps = blueprint.device(7)?.measure(&Challenges::random(64, 10_000, 1)?, Measurement::once(2))?;
+/// assert_eq!(crps.len(), 10_000);
+/// # Ok::<(), puf_core::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct Blueprint {
+    /// How the chains are joined.
+    pub design: Design,
+    /// The length of a challenge.
+    pub stages: usize,
+    /// The bias of each chain.
+    pub bias: Bias,
+    /// The noise on each reading.
+    pub noise: Noise,
+    /// The share of each weight's variance, from 0 to 1, that is common to the chains of one device, stage by stage.
+    pub resemblance: f64,
+    /// The chains that take that common part with the opposite sign, as if their two paths were exchanged.
+    pub mirrored: Vec<usize>,
+    /// The share of each weight's variance, from 0 to 1, that comes from routing and so is the same on every device of
+    /// a population. The rest is process variation.
+    pub routing: f64,
+}
+
+impl Blueprint {
+    /// The standard instance: independent chains and devices, a small random bias and no noise.
+    pub fn new(design: Design, stages: usize) -> Self {
+        let (bias, noise) = Default::default();
+        Self { design, stages, bias, noise, resemblance: 0.0, mirrored: Vec::new(), routing: 0.0 }
+    }
+
+    /// The device that `seed` names: the first of its population.
+    pub fn device(&self, seed: u64) -> Result<Device> {
+        self.member(seed, 0)
+    }
+
+    /// The first `count` devices of the population that `seed` names.
+    pub fn population(&self, seed: u64, count: usize) -> Result<Vec<Device>> {
+        (0..count).map(|index| self.member(seed, index)).collect()
+    }
+
+    /// One device of the population that `seed` names. Targets for uniformity and reliability hold for each device.
+    pub fn member(&self, seed: u64, index: usize) -> Result<Device> {
+        self.check()?;
+        let mut puf = DelayPuf::from_chains(self.design, &self.weights(seed, index))?;
+        let for_each_chain =
+            |values: &[f64]| values.iter().copied().cycle().take(self.design.chains()).collect::<Vec<_>>();
+        match &self.bias {
+            Bias::Standard => {}
+            Bias::Weights(biases) => {
+                for_each_chain(biases).into_iter().enumerate().for_each(|(chain, bias)| puf.set_bias(chain, bias));
+            }
+            Bias::Uniformity(shares) => calibrate::biases(&mut puf, &for_each_chain(shares))?,
+        }
+        let sigma = match self.noise {
+            Noise::None => 0.0,
+            Noise::Sigma(sigma) => sigma,
+            Noise::Noisiness(share) => Error::check_range("the noise", share, 0.0..=1e6)? * (self.stages as f64).sqrt(),
+            Noise::Reliability(target) => calibrate::sigma(&puf, target)?,
+        };
+        Device::new(puf, sigma)
+    }
+
+    fn check(&self) -> Result<()> {
+        Error::check_range("the number of stages", self.stages, 1..=MAX_STAGES)?;
+        self.design.check(self.stages)?;
+        Error::check_range("the resemblance of chains", self.resemblance, 0.0..=1.0)?;
+        Error::check_range("the share of routing", self.routing, 0.0..=1.0)?;
+        for &chain in &self.mirrored {
+            Error::check_range("a mirrored chain", chain, 0..=self.design.chains() - 1)?;
+        }
+        let (what, values, range) = match &self.bias {
+            Bias::Standard => return Ok(()),
+            Bias::Weights(biases) => ("a bias weight", biases, -1e9..=1e9),
+            Bias::Uniformity(shares) => ("a uniformity", shares, 0.0..=1.0),
+        };
+        if values.len() != 1 {
+            Error::check_equal("bias values, one for each chain", self.design.chains(), values.len())?;
+        }
+        values.iter().try_for_each(|&value| Error::check_range(what, value, range.clone()).map(drop))
+    }
+
+    fn weights(&self, seed: u64, index: usize) -> Vec<Vec<f64>> {
+        let blend =
+            |share: f64, shared: &Array1<f64>, own: Array1<f64>| shared * share.sqrt() + own * (1.0 - share).sqrt();
+        // The bias comes first in a draw, so that chains of both lengths share it and their stages line up.
+        let draw = |source: u64| {
+            let normal = |path: &[u64]| -> Array1<f64> {
+                StandardNormal.sample_iter(seed::rng(seed, path)).take(self.stages + 2).collect()
+            };
+            let routed = normal(&[seed::label("routing"), source]);
+            blend(self.routing, &routed, normal(&[seed::label("process"), source, index as u64]))
+        };
+        let common = draw(seed::label("common"));
+        let chain = |chain: usize| {
+            let sign = if self.mirrored.contains(&chain) { -1.0 } else { 1.0 };
+            let stages =
+                self.stages + usize::from(self.design.upper_chains() > 0 && chain >= self.design.upper_chains());
+            let mut weights = blend(self.resemblance, &(&common * sign), draw(chain as u64)).to_vec();
+            weights.truncate(stages + 1);
+            weights[..2].iter_mut().for_each(|weight| *weight *= 0.5);
+            weights.rotate_left(1);
+            weights
+        };
+        (0..self.design.chains()).map(chain).collect()
+    }
+}
