@@ -100,7 +100,7 @@ impl Challenges {
         // which leaves about one row in ten to sort when all are distinct.
         let slots = (8 * self.len()).next_power_of_two().max(64);
         let slot = |row: &[u64]| {
-            let slot = seed::derive(0, row) as usize & (slots - 1);
+            let slot = seed::hash(0, row) as usize & (slots - 1);
             (slot / 64, 1u64 << (slot % 64))
         };
         let mut marks = vec![[0u64; 2]; slots / 64];

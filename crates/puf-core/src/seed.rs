@@ -14,10 +14,16 @@ fn mix(x: u64) -> u64 {
     x ^ (x >> 31)
 }
 
-/// A seed that is unrelated to that of any other `seed` or `path`. It also serves as a keyed hash of a challenge.
+/// A seed that is unrelated to that of any other `seed` or `path`.
 #[inline(always)]
 pub fn derive(seed: u64, path: &[u64]) -> u64 {
-    path.iter().fold(mix(seed), |state, &step| mix(state ^ step))
+    hash(mix(seed), path)
+}
+
+/// A keyed hash of a packed challenge. The key should itself be well mixed, as one from [`derive()`] is.
+#[inline(always)]
+pub fn hash(key: u64, words: &[u64]) -> u64 {
+    words.iter().fold(key, |state, &word| mix(state ^ word))
 }
 
 /// The generator of the stream that `seed` and `path` name.
