@@ -1,0 +1,69 @@
+//! What can go wrong with a file.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+/// A file that could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+pub struct Error {
+    /// The file.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub problem: Problem,
+}
+
+/// Why a file was refused. Each message names the place, the cause and, where there is one, the remedy.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Problem {
+    /// The system could not read or write it.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// Its sizes or counts do not make a CRP set.
+    #[error(transparent)]
+    Data(#[from] puf_core::Error),
+    /// It is damaged, or not what it should be.
+    #[error("{0}")]
+    Invalid(String),
+    /// It can be read in more than one way.
+    #[error("{0}")]
+    Ambiguous(String),
+    /// The format cannot hold the data.
+    #[error("{0}")]
+    Unsuitable(String),
+    /// A packed file ends within a chunk.
+    #[error("the file is cut short after {whole_rows} whole CRPs; {}", match whole_rows {
+        0 => "copy or write it again",
+        _ => "copy it again, or keep those with `puf convert --recover`",
+    })]
+    Torn {
+        /// The rows before that chunk, which are intact.
+        whole_rows: usize,
+    },
+}
+
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Does `work` on the file at `path`, and names the file if that fails.
+pub(crate) fn on_file<T>(path: &Path, work: impl FnOnce() -> Result<T, Problem>) -> Result<T> {
+    work().map_err(|problem| Error { path: path.into(), problem })
+}
+
+/// Text from a file, made short and safe to print on a terminal.
+pub(crate) fn excerpt(bytes: &[u8]) -> String {
+    const MOST: usize = 40;
+    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(MOST)]).replace(char::is_control, "\u{fffd}");
+    if bytes.len() > MOST { text + "..." } else { text }
+}
+
+/// Returns a [`Problem`] of the given kind with a formatted message.
+macro_rules! refuse {
+    ($kind:ident, $($message:tt)+) => {
+        return Err($crate::Problem::$kind(format!($($message)+)))
+    };
+}
+pub(crate) use refuse;

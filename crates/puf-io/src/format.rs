@@ -1,0 +1,53 @@
+//! The kinds of CRP file.
+
+use std::{fmt, path::Path};
+
+use serde::Serialize;
+
+use crate::{
+    Result,
+    error::{on_file, refuse},
+};
+
+/// A kind of CRP file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Format {
+    /// `.crp`: pufkit's own packed format, which holds any set.
+    Packed,
+    /// `.npz`: pypuf's NumPy archive.
+    Npz,
+    /// `.txt` or `.hex`: `HEX;bit` lines.
+    Hex,
+    /// `.csv`: a table of bits.
+    Csv,
+}
+
+impl Format {
+    /// The format that a file of this name is written in.
+    pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        on_file(path, || match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("crp") => Ok(Self::Packed),
+            Some("npz") => Ok(Self::Npz),
+            Some("txt" | "hex") => Ok(Self::Hex),
+            Some("csv") => Ok(Self::Csv),
+            _ => refuse!(
+                Unsuitable,
+                "the name gives no format; end it in .crp (packed), .npz (pypuf), .csv (0/1 table) or .txt (HEX;bit)"
+            ),
+        })
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Packed => "packed CRP file",
+            Self::Npz => "NumPy archive",
+            Self::Hex => "text with hex challenges",
+            Self::Csv => "text table of bits",
+        })
+    }
+}

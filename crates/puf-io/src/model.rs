@@ -1,0 +1,114 @@
+//! Model files: a versioned JSON envelope around payloads that other crates define.
+
+use std::{
+    collections::BTreeSet,
+    fs::File,
+    io::{self, Read, Write},
+    path::Path,
+};
+
+use encoding_rs_io::DecodeReaderBytes;
+use puf_core::{MAX_RESPONSE_BITS, MAX_STAGES, Mapping};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Problem, Result,
+    error::{on_file, refuse},
+    write::atomically,
+};
+
+const FORMAT: &str = "pufkit-model";
+const VERSION: u32 = 1;
+const MAX_BYTES: usize = 256 << 20;
+
+/// The models of one device.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ModelFile {
+    /// The length of the challenges that the models take.
+    pub challenge_bits: usize,
+    /// One entry for each modelled response bit.
+    pub models: Vec<ModelEntry>,
+}
+
+/// The model of one response bit.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ModelEntry {
+    /// The response bit.
+    pub bit: usize,
+    /// What the payload describes.
+    pub kind: String,
+    /// How stored challenges reach the model's stages.
+    pub mapping: Mapping,
+    /// The model itself.
+    pub payload: serde_json::Value,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stamp {
+    format: String,
+    version: u32,
+}
+
+impl ModelFile {
+    fn check(&self) -> Result<(), Problem> {
+        puf_core::Error::check_range("the number of challenge bits", self.challenge_bits, 1..=MAX_STAGES + 1)?;
+        puf_core::Error::check_range("the number of models", self.models.len(), 1..=MAX_RESPONSE_BITS)?;
+        let mut bits = BTreeSet::new();
+        for model in &self.models {
+            model.mapping.check(self.challenge_bits)?;
+            if !bits.insert(puf_core::Error::check_range("a response bit", model.bit, 0..=MAX_RESPONSE_BITS - 1)?) {
+                refuse!(Invalid, "there are two models of response bit {}", model.bit);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Reads a model file and checks its envelope.
+pub fn read_model(path: impl AsRef<Path>) -> Result<ModelFile> {
+    on_file(path.as_ref(), || read_model_from(File::open(&path)?))
+}
+
+/// Like [`read_model`], from any source.
+pub fn read_model_from(source: impl Read) -> Result<ModelFile, Problem> {
+    let mut json = Vec::new();
+    DecodeReaderBytes::new(source).take(MAX_BYTES as u64 + 1).read_to_end(&mut json)?;
+    if json.len() > MAX_BYTES {
+        refuse!(Invalid, "this is not a model file: it is larger than {} MiB", MAX_BYTES >> 20);
+    }
+    // The stamp is read alone first, so that a later version is reported as such whatever its other fields are.
+    match serde_json::from_slice::<Stamp>(&json) {
+        Err(error) if error.is_eof() => refuse!(Invalid, "the model file is cut short ({error})"),
+        Err(error) => refuse!(Invalid, "this is not a model file ({error}); `puf attack -o` writes one"),
+        Ok(stamp) if stamp.format != FORMAT => refuse!(Invalid, "this is not a model file; `puf attack -o` writes one"),
+        Ok(Stamp { version: VERSION, .. }) => {}
+        Ok(Stamp { version, .. }) => {
+            refuse!(Invalid, "the model file has version {version}, and this pufkit reads {VERSION}; update pufkit")
+        }
+    }
+    let file: ModelFile = serde_json::from_slice(&json)
+        .map_err(|error| Problem::Invalid(format!("the model file is damaged: {error}")))?;
+    file.check()?;
+    Ok(file)
+}
+
+/// Writes a model file.
+pub fn write_model(path: impl AsRef<Path>, file: &ModelFile) -> Result<()> {
+    #[derive(Serialize)]
+    struct Stamped<'a> {
+        #[serde(flatten)]
+        stamp: Stamp,
+        #[serde(flatten)]
+        file: &'a ModelFile,
+    }
+    atomically(path.as_ref(), |out| {
+        file.check()?;
+        let stamped = Stamped { stamp: Stamp { format: FORMAT.into(), version: VERSION }, file };
+        let json = serde_json::to_string(&stamped).map_err(io::Error::from)? + "\n";
+        if json.len() > MAX_BYTES {
+            refuse!(Unsuitable, "the models take more than {} MiB; save fewer response bits a file", MAX_BYTES >> 20);
+        }
+        Ok(out.write_all(json.as_bytes())?)
+    })
+}

@@ -1,0 +1,53 @@
+//! Writing an `.npz`, as ±1 in `int8`.
+
+use std::io::{self, BufWriter, Seek, Write};
+
+use puf_core::CrpSet;
+use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
+
+use super::{EXTRAS, EXTRAS_VERSION, Extras, header};
+use crate::{Metadata, Problem, Result, error::refuse, readings, values::SPREAD};
+
+pub(crate) fn write(out: impl Write + Seek, set: &CrpSet, metadata: &Metadata) -> Result<(), Problem> {
+    let (challenges, responses) = (set.challenges(), set.responses());
+    let repeats = responses.repeats();
+    if responses.readings() != set.len() as u64 * u64::from(repeats) {
+        refuse!(
+            Unsuitable,
+            "an .npz needs every challenge read equally often; write .crp or .csv, or keep the votes alone with --majority"
+        );
+    }
+    let mut zip = ZipWriter::new(out);
+    member(&mut zip, "challenges.npy", |out| {
+        out.write_all(&header::of_int8(&[set.len(), challenges.bits()]))?;
+        let mut values = vec![0u64; 8 * challenges.width()];
+        challenges.rows().try_for_each(|row| {
+            for (eight, &byte) in values.iter_mut().zip(bytemuck::cast_slice::<_, u8>(row)) {
+                *eight = (SPREAD[usize::from(byte)] * 0xff) | SPREAD[255];
+            }
+            out.write_all(&bytemuck::cast_slice(&values)[..challenges.bits()])
+        })
+    })?;
+    member(&mut zip, "information.npy", |out| {
+        out.write_all(&header::of_int8(&[set.len(), responses.width(), repeats as usize]))?;
+        readings::for_each_row(responses, |_, row| row.iter().try_for_each(|bit| out.write_all(&[(bit * 0xff) | 1])))
+    })?;
+    if responses.final_bit().is_some() || !metadata.is_empty() {
+        let extras = Extras { version: EXTRAS_VERSION, final_bit: responses.final_bit(), metadata: metadata.clone() };
+        member(&mut zip, EXTRAS, |out| Ok(serde_json::to_writer(out, &extras)?))?;
+    }
+    zip.finish().map_err(io::Error::from)?;
+    Ok(())
+}
+
+/// Members are stored, as by `numpy.savez`: deflating them would take most of the time of writing and of reading.
+fn member<W: Write + Seek>(
+    zip: &mut ZipWriter<W>,
+    name: &str,
+    fill: impl FnOnce(&mut BufWriter<&mut ZipWriter<W>>) -> io::Result<()>,
+) -> io::Result<()> {
+    zip.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true))?;
+    let mut out = BufWriter::with_capacity(1 << 17, zip);
+    fill(&mut out)?;
+    out.flush()
+}

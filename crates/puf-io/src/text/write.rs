@@ -1,0 +1,88 @@
+//! Writing text. Each reading of a challenge is a row.
+
+use std::io::{self, Write};
+
+use puf_core::CrpSet;
+
+use super::{SAMPLE_LINES, roles::is_doubtful};
+use crate::{Problem, Result, error::refuse, readings};
+
+/// Writes 0/1 columns, with a header only if the file could not be read back without one.
+pub(crate) fn write_csv(out: &mut impl Write, set: &CrpSet) -> Result<(), Problem> {
+    let (bits, responses) = (set.challenges().bits(), set.responses());
+    if responses.width() > 1 || responses.final_bit().is_some() || is_doubtful(bits + 1) {
+        let response = |bit| if responses.final_bit() == Some(bit) { "final".into() } else { format!("r{bit}") };
+        let names: Vec<_> =
+            (0..bits).map(|bit| format!("c{bit}")).chain((0..responses.width()).map(response)).collect();
+        writeln!(out, "{}", names.join(","))?;
+    }
+    let cells: [[u8; 16]; 256] = std::array::from_fn(|byte| {
+        std::array::from_fn(|i| if i % 2 == 0 { b'0' + (byte >> (i / 2) & 1) as u8 } else { b',' })
+    });
+    Ok(rows(out, set, Some(b','), |line, challenge| {
+        challenge.iter().for_each(|&byte| line.extend_from_slice(&cells[usize::from(byte)]));
+        line.truncate(2 * bits);
+    })?)
+}
+
+/// Writes `HEX;bit`, or `HEX;bits` for several response bits.
+pub(crate) fn write_hex(out: &mut impl Write, set: &CrpSet) -> Result<(), Problem> {
+    let bits = set.challenges().bits();
+    if !bits.is_multiple_of(4) {
+        refuse!(
+            Unsuitable,
+            "hex digits cannot hold {bits} stages, which is no multiple of 4; write .csv, .npz or .crp"
+        );
+    } else if let Some(bit) = set.responses().final_bit().filter(|_| set.responses().width() > 1) {
+        refuse!(
+            Unsuitable,
+            "HEX;bit cannot mark the final response bit; write .csv, .npz or .crp, or keep it alone with --bit {bit}"
+        );
+    }
+    let pairs: [[u8; 2]; 256] = std::array::from_fn(|byte| {
+        let mirrored = usize::from((byte as u8).reverse_bits());
+        [mirrored >> 4, mirrored & 15].map(|digit| b"0123456789ABCDEF"[digit])
+    });
+    // Digits with few letters among them would be taken for bits or for decimal numbers.
+    let has_letter = |row: &[u64]| {
+        bytemuck::cast_slice(row).iter().any(|&byte: &u8| pairs[usize::from(byte)].iter().any(u8::is_ascii_alphabetic))
+    };
+    let trials = |row| set.responses().tally(0, row).map_or(1, |(_, trials)| trials as usize);
+    let lines = set
+        .challenges()
+        .rows()
+        .enumerate()
+        .flat_map(|(index, row)| std::iter::repeat_n(has_letter(row), trials(index)));
+    let lead: isize = lines.take(SAMPLE_LINES).map(|lettered| if lettered { 1 } else { -1 }).sum();
+    let prefix: &[u8] = if lead > 0 { b"" } else { b"0x" };
+    Ok(rows(out, set, None, |line, challenge| {
+        line.extend_from_slice(prefix);
+        challenge.iter().for_each(|&byte| line.extend_from_slice(&pairs[usize::from(byte)]));
+        line.truncate(prefix.len() + bits / 4);
+        line.push(b';');
+    })?)
+}
+
+/// `start` begins a line from the bytes of its challenge, and `separator` goes between response bits.
+fn rows(
+    out: &mut impl Write,
+    set: &CrpSet,
+    separator: Option<u8>,
+    start: impl Fn(&mut Vec<u8>, &[u8]),
+) -> io::Result<()> {
+    let (words, width) = (set.challenges().words(), set.challenges().width());
+    let mut line = Vec::new();
+    readings::for_each_row(set.responses(), |row, readings| {
+        let trials = readings.len() / set.responses().width();
+        (0..trials).try_for_each(|trial| {
+            line.clear();
+            start(&mut line, bytemuck::cast_slice(&words[row * width..][..width]));
+            for (bit, reading) in readings[trial..].iter().step_by(trials).enumerate() {
+                line.extend(separator.filter(|_| bit > 0));
+                line.push(b'0' + reading);
+            }
+            line.push(b'\n');
+            out.write_all(&line)
+        })
+    })
+}

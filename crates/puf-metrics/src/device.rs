@@ -1,0 +1,60 @@
+//! The metrics of one device.
+
+use puf_core::{Counts, CrpSet, Responses};
+
+use crate::{Result, Share, accuracy, matching::Matcher, share::Sample};
+
+/// The share of readings that are 1, over all response bits. Ideally one half.
+pub fn uniformity(responses: &Responses) -> Result<Share> {
+    Sample::of(responses).pooled(&ones(responses))
+}
+
+/// [`uniformity`] for each response bit.
+pub fn uniformity_by_bit(responses: &Responses) -> Result<Vec<Share>> {
+    Sample::of(responses).by_bit(&ones(responses))
+}
+
+pub(crate) fn ones(responses: &Responses) -> Vec<f64> {
+    responses.ones().into_iter().map(|ones| ones as f64).collect()
+}
+
+/// The share of readings that agree with the majority of the *other* readings of their challenge; a tie counts half.
+/// Ideally 1, and one half for coin flips.
+///
+/// Challenges that were read once are left out; `None` if all were. Rows with the same challenge count as repeats only
+/// after [`CrpSet::merge_repeats`].
+pub fn reliability(responses: &Responses) -> Option<Share> {
+    let (sample, agreeing) = agreement(responses.counts()?);
+    sample.pooled(&agreeing).ok()
+}
+
+/// [`reliability`] for each response bit.
+pub fn reliability_by_bit(responses: &Responses) -> Option<Vec<Share>> {
+    let (sample, agreeing) = agreement(responses.counts()?);
+    sample.by_bit(&agreeing).ok()
+}
+
+/// The share of `readings` that agree with the votes of `reference`, such as a capture at enrolment, on the challenges
+/// that both hold.
+pub fn reliability_against(reference: &CrpSet, readings: &CrpSet) -> Result<Share> {
+    let [reference, readings] = Matcher::pair(reference, readings)?;
+    accuracy(&reference, &readings)
+}
+
+/// The readings of challenges that were read more than once, and for each bit how many agree with the others.
+pub(crate) fn agreement(counts: &Counts) -> (Sample, Vec<f64>) {
+    // Twice the score of `alike` equal readings: each sees `alike - 1` for it and `unlike` against it.
+    let doubled = |alike: u64, unlike: u64| alike * (u64::from(alike > unlike) + u64::from(alike > unlike + 1));
+    let agreeing = sum_repeated(counts, |ones, zeros| doubled(ones, zeros) + doubled(zeros, ones));
+    let sample = Sample::of_trials(counts.trials.iter().copied().filter(|&trials| trials > 1));
+    (sample, agreeing.into_iter().map(|doubled| doubled / 2.0).collect())
+}
+
+/// For each bit, the sum of `score(ones, zeros)` over the challenges that were read more than once.
+pub(crate) fn sum_repeated(counts: &Counts, score: impl Fn(u64, u64) -> u64) -> Vec<f64> {
+    let sum = |ones: &Vec<u32>| {
+        let repeated = ones.iter().zip(&counts.trials).filter(|&(_, &trials)| trials > 1);
+        repeated.map(|(&ones, &trials)| score(ones.into(), (trials - ones).into())).sum::<u64>() as f64
+    };
+    counts.ones.iter().map(sum).collect()
+}

@@ -1,0 +1,28 @@
+//! What can go wrong in this crate.
+
+/// Why a metric has no value.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Sizes that do not fit together.
+    #[error(transparent)]
+    Data(#[from] puf_core::Error),
+    /// There is nothing to measure.
+    #[error("there are no responses to measure")]
+    Empty,
+    /// A comparison of devices was asked of fewer than two.
+    #[error("comparing devices takes at least 2, not {0}")]
+    TooFewDevices(usize),
+    /// No challenge was put to every device.
+    #[error("no challenge is in every set, so they cannot be compared; capture the same challenges on each")]
+    NoCommonChallenges,
+    /// The devices disagree on which response bit is the output.
+    #[error("the final response bit is not the same as in the first set; compare sets of one design")]
+    FinalBits,
+    /// A weight is infinite or NaN.
+    #[error("every weight must be a finite number")]
+    NotFinite,
+}
+
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;

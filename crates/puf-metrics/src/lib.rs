@@ -1,0 +1,32 @@
+//! Uniformity, uniqueness, reliability and accuracy of PUFs, with confidence intervals. `docs/metrics.md` defines them.
+//!
+//! ```
+//! use puf_core::{Responses, pack};
+//!
+//! let first = Responses::from(pack([true, true, true, false]));
+//! let second = Responses::from(pack([true, false, true, true]));
+//! assert_eq!(puf_metrics::uniformity(&first)?.estimate, 0.75);
+//! assert_eq!(puf_metrics::uniqueness(&[first, second])?.estimate, 0.5);
+//! # Ok::<(), puf_metrics::Error>(())
+//! ```
+
+mod accuracy;
+mod counter;
+mod device;
+mod error;
+mod matching;
+mod population;
+mod share;
+mod survey;
+mod suspect;
+mod weights;
+
+pub use accuracy::{accuracy, baseline, noise_ceiling};
+pub use device::{reliability, reliability_against, reliability_by_bit, uniformity, uniformity_by_bit};
+pub use error::{Error, Result};
+pub use matching::Matcher;
+pub use population::{Aliasing, bit_aliasing, distances, ones_by_challenge, uniqueness, uniqueness_by_bit};
+pub use share::Share;
+pub use survey::{Comparison, DeviceMetrics, Measured, Survey};
+pub use suspect::{Inspection, Suspect, inspect, suspects};
+pub use weights::{ChainMatch, Correlation, InterposeCorrelation, Layers, interpose_correlation, weight_correlation};

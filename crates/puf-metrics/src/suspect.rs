@@ -1,0 +1,223 @@
+//! Signs of a bad capture, which would make a metric or an attack mislead.
+
+use std::fmt;
+
+use puf_core::{Bits, Challenges, CrpSet, seed};
+use serde::Serialize;
+
+use crate::Result;
+
+/// With fewer distinct challenges, a constant or copied bit could be chance.
+const MIN_ROWS: usize = 32;
+/// The challenges that the test of uniformity looks at.
+const SAMPLE_ROWS: usize = 1 << 13;
+
+/// Something about a set that its owner should look into.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Suspect {
+    /// Response bits that have one value for every challenge.
+    ConstantResponse {
+        /// The response bits.
+        bits: Vec<usize>,
+        /// Their value.
+        value: u8,
+    },
+    /// Challenge bits that never change.
+    StuckChallengeBits {
+        /// The challenge bits.
+        bits: Vec<usize>,
+    },
+    /// A response bit that always equals a challenge bit, or its inverse.
+    CopiedBit {
+        /// The response bit.
+        response_bit: usize,
+        /// The challenge bit.
+        challenge_bit: usize,
+        /// Whether the copy is inverted.
+        inverted: bool,
+    },
+    /// Rows that repeat the challenge of an earlier row.
+    Duplicates {
+        /// The number of such rows.
+        rows: usize,
+        /// The number of different challenges.
+        distinct: usize,
+        /// The challenges whose readings are not all the same.
+        conflicts: usize,
+    },
+    /// Challenge bits that are 1 for under 40% or over 60% of the challenges, beyond chance.
+    SkewedChallengeBits {
+        /// The challenge bits.
+        bits: Vec<usize>,
+    },
+    /// Challenge bits that equal the next bit for under 40% or over 60% of the challenges, beyond chance.
+    LinkedChallengeBits {
+        /// The first bit of each such pair.
+        bits: Vec<usize>,
+    },
+}
+
+/// What a set holds, and what is suspect about it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Inspection {
+    /// The rows.
+    pub crps: usize,
+    /// The length of a challenge.
+    pub stages: usize,
+    /// The response bits of a row.
+    pub response_bits: usize,
+    /// The response bit that is the device's output, if one is named.
+    pub final_bit: Option<usize>,
+    /// The most readings that one row holds.
+    pub repeats: u32,
+    /// The different challenges.
+    pub distinct: usize,
+    /// The readings, over all response bits.
+    pub readings: u64,
+    /// Those that are 1.
+    pub ones: u64,
+    /// What looks wrong.
+    pub suspects: Vec<Suspect>,
+}
+
+/// Counts and checks a set as it was read, before any merging of repeats.
+pub fn inspect(set: &CrpSet) -> Result<Inspection> {
+    let (merged, responses) = (set.merge_repeats()?, set.responses());
+    Ok(Inspection {
+        crps: set.len(),
+        stages: set.challenges().bits(),
+        response_bits: responses.width(),
+        final_bit: responses.final_bit(),
+        repeats: responses.repeats(),
+        distinct: merged.len(),
+        readings: responses.readings() * responses.width() as u64,
+        ones: responses.ones().iter().sum(),
+        suspects: suspects(&merged, set.len()),
+    })
+}
+
+/// The checks of [`inspect`], for a caller that has `merged` a set of `rows` rows already with
+/// [`CrpSet::merge_repeats`], which is most of the work.
+pub fn suspects(merged: &CrpSet, rows: usize) -> Vec<Suspect> {
+    let (challenges, responses) = (merged.challenges(), merged.responses());
+    let mut found = Vec::new();
+    let mut flag = |bits: Vec<usize>, suspect: &dyn Fn(Vec<usize>) -> Suspect| {
+        found.extend((!bits.is_empty()).then(|| suspect(bits)));
+    };
+    let mut copies = Vec::new();
+    if merged.len() >= MIN_ROWS {
+        let ones: Vec<usize> = responses.votes().iter().map(|votes| votes.count_ones()).collect();
+        let constant =
+            |value: u8| (0..ones.len()).filter(|&bit| ones[bit] == usize::from(value) * merged.len()).collect();
+        for value in [0, 1] {
+            flag(constant(value), &|bits| Suspect::ConstantResponse { bits, value });
+        }
+        let stuck = following(challenges, |_| false);
+        let (skewed, linked) = uneven(challenges, &stuck);
+        flag(stuck, &|bits| Suspect::StuckChallengeBits { bits });
+        flag(skewed, &|bits| Suspect::SkewedChallengeBits { bits });
+        flag(linked, &|bits| Suspect::LinkedChallengeBits { bits });
+        let varying = responses.votes().iter().enumerate().filter(|&(bit, _)| (1..merged.len()).contains(&ones[bit]));
+        copies.extend(varying.filter_map(|(bit, votes)| copied(challenges, bit, votes)));
+    }
+    found.extend(copies);
+    if rows > merged.len() {
+        let conflicts = responses.counts().map_or(0, |counts| {
+            let differ = |&row: &usize| counts.ones.iter().any(|ones| (1..counts.trials[row]).contains(&ones[row]));
+            (0..merged.len()).filter(differ).count()
+        });
+        found.push(Suspect::Duplicates { rows: rows - merged.len(), distinct: merged.len(), conflicts });
+    }
+    found
+}
+
+fn copied(challenges: &Challenges, response_bit: usize, votes: &Bits) -> Option<Suspect> {
+    let challenge_bit = *following(challenges, |row| votes[row]).first()?;
+    let inverted = challenges.iter().next()?[challenge_bit] != votes[0];
+    Some(Suspect::CopiedBit { response_bit, challenge_bit, inverted })
+}
+
+/// The challenge bits that equal `signal` in every row, or differ from it in every row. A sound capture is cleared
+/// after a few rows.
+fn following(challenges: &Challenges, signal: impl Fn(usize) -> bool) -> Vec<usize> {
+    let (words, width) = (challenges.words(), challenges.width());
+    let mut bits = Vec::new();
+    for word in 0..width {
+        let relative = |row: usize| words[row * width + word] ^ u64::from(signal(row)).wrapping_neg();
+        let (first, used) = (relative(0), (challenges.bits() - 64 * word).min(64));
+        let still = |alike: u64, row| Some(alike & !(relative(row) ^ first)).filter(|&alike| alike != 0);
+        let alike = (1..challenges.len()).try_fold(u64::MAX >> (64 - used), still).unwrap_or(0);
+        bits.extend((0..used).filter(|bit| alike >> bit & 1 == 1).map(|bit| 64 * word + bit));
+    }
+    bits
+}
+
+/// The bits that are skewed, and the other bits that are linked to the next.
+fn uneven(challenges: &Challenges, stuck: &[usize]) -> (Vec<usize>, Vec<usize>) {
+    let (len, width, sample) = (challenges.len(), challenges.width(), challenges.len().min(SAMPLE_ROWS));
+    // Rows are drawn at random, because every n-th value of a counter has stuck bits of its own.
+    let pick = |i: usize| if len == sample { i } else { seed::derive(0, &[i as u64]) as usize % len };
+    let (mut ones, mut changes) = (vec![[0u16; 64]; width], vec![[0u16; 64]; width]);
+    for row in (0..sample).map(|i| &challenges.words()[pick(i) * width..][..width]) {
+        for (i, &word) in row.iter().enumerate() {
+            tally(&mut ones[i], word);
+            tally(&mut changes[i], word ^ (word >> 1 | row.get(i + 1).map_or(0, |next| next << 63)));
+        }
+    }
+    // Six standard deviations keep false alarms rare even with 1,024 stages.
+    let limit = (3.0 / (sample as f64).sqrt()).max(0.1);
+    let is_far =
+        |counts: &[[u16; 64]], bit: usize| (f64::from(counts.as_flattened()[bit]) / sample as f64 - 0.5).abs() > limit;
+    let skewed = (0..challenges.bits()).filter(|&bit| is_far(&ones, bit) && stuck.binary_search(&bit).is_err());
+    let linked = (0..challenges.bits() - 1)
+        .filter(|&bit| is_far(&changes, bit) && !is_far(&ones, bit) && !is_far(&ones, bit + 1));
+    (skewed.collect(), linked.collect())
+}
+
+fn tally(counts: &mut [u16; 64], word: u64) {
+    for (quarter, counts) in counts.as_chunks_mut::<16>().0.iter_mut().enumerate() {
+        let bits = (word >> (16 * quarter)) as u16;
+        counts.iter_mut().enumerate().for_each(|(i, count)| *count += u16::from(bits & 1 << i != 0));
+    }
+}
+
+/// Rising bit numbers as `bit 3` or `bits 0-7, 12`.
+fn list(bits: &[usize]) -> String {
+    let run = |run: &[usize]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    let runs: Vec<_> = bits.chunk_by(|a, b| a + 1 == *b).map(run).collect();
+    format!("bit{} {}", if bits.len() == 1 { "" } else { "s" }, runs.join(", "))
+}
+
+impl fmt::Display for Suspect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::ConstantResponse { bits, value } => {
+                write!(f, "constant response: {} always {value}; check the arbiter and its read-out", list(bits))
+            }
+            Self::StuckChallengeBits { bits } => {
+                write!(f, "stuck challenge {}: no model can tell what the other value would do", list(bits))
+            }
+            Self::CopiedBit { response_bit, challenge_bit, inverted } => write!(
+                f,
+                "response bit {response_bit} {} challenge bit {challenge_bit} in every row; the capture is probably broken",
+                if *inverted { "is the inverse of" } else { "equals" }
+            ),
+            Self::Duplicates { rows, distinct, conflicts } => write!(
+                f,
+                "duplicates: {rows} rows repeat an earlier challenge, leaving {distinct} distinct, of which {conflicts} have conflicting responses"
+            ),
+            Self::SkewedChallengeBits { bits } => {
+                write!(f, "the challenges are far from uniform: one value is much commoner in {}", list(bits))
+            }
+            Self::LinkedChallengeBits { bits } => {
+                write!(f, "the challenges are far from uniform: the next bit is predictable from {}", list(bits))
+            }
+        }
+    }
+}
