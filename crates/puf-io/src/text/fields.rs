@@ -35,7 +35,7 @@ fn trim(mut field: &[u8]) -> &[u8] {
 /// The value of a field that is 0, 1 or -1.
 #[inline]
 pub(super) fn bit(field: &[u8]) -> Option<i8> {
-    // Looked up by the last byte and the length, because a branch on a random bit is mispredicted half the time.
+    // Written without branches, because one on a random bit is mispredicted half the time.
     let (&first, &last) = (field.first()?, field.last()?);
     let (is_single, is_minus) = (field.len() == 1, (field.len() == 2) & (first == b'-') & (last == b'1'));
     if is_single & (last | 1 == b'1') | is_minus {
@@ -51,7 +51,8 @@ fn spelled_bit(field: &[u8]) -> Option<i8> {
     };
     match digits {
         [digit @ (b'0' | b'1')] => Some(sign * (digit & 1) as i8),
-        // The point is required, since `01` is two bits and `1E00` is hex.
+        [digit @ (b'0' | b'1'), b'e' | b'E', b'+', b'0', b'0'] => Some(sign * (digit & 1) as i8),
+        // The point or the plus is required, since `01` is two bits and `1E00` is hex.
         [digit @ (b'0' | b'1'), b'.' | b',', rest @ ..] => {
             let zeros = rest.iter().take_while(|&&byte| byte == b'0').count();
             let is_whole = matches!(rest[zeros..], [] | [b'e' | b'E', b'+', b'0', b'0'] | [b'e' | b'E', b'0']);

@@ -21,10 +21,11 @@ pub(super) fn table(
     let shapes: Vec<_> = sample.iter().map(|(_, line)| shape(line)).collect();
     let Some((separator, width)) = commonest(shapes.iter().flatten().copied()) else {
         let (number, line) = &sample[sample.len() - 1];
+        let stray = fields::split(line, fields::separator(line)).find(|field| !is_value(field)).unwrap_or(line);
         refuse!(
             Invalid,
-            "no line holds only bits or hex (line {number} is `{}`); write a CRP a line, as `0,1,..,1` or `HEX;bit`, in UTF-8",
-            excerpt(line)
+            "no line holds only bits or hex (line {number} has `{}`); write a CRP a line, as `0,1,..,1` or `HEX;bit`, in UTF-8",
+            excerpt(stray)
         );
     };
     let fitting = sample.iter().zip(&shapes).filter(|(_, shape)| **shape == Some((separator, width)));
@@ -49,10 +50,17 @@ pub(super) fn table(
     let names =
         header.as_ref().map_or(Vec::new(), |(_, names)| names.iter().map(|name| roles::Name::new(name)).collect());
     let (roles, final_bit) = roles::assign(bit_columns, &names, options, want)?;
+    let challenge_order = roles::challenge_order(bit_columns, &names, &roles);
     let roles = has_index.then_some(Role::Index).into_iter().chain(roles);
     let columns = roles.zip(encodings).map(|(role, encoding)| Column { role, encoding }).collect();
     Ok((
-        Table { separator: separator.into(), header_line: header.map(|(number, _)| number), columns, final_bit },
+        Table {
+            separator: separator.into(),
+            header_line: header.map(|(number, _)| number),
+            columns,
+            challenge_order,
+            final_bit,
+        },
         first_row,
     ))
 }
@@ -61,9 +69,12 @@ pub(super) fn table(
 fn shape(line: &[u8]) -> Option<(u8, usize)> {
     let separator = fields::separator(line);
     let row: Vec<_> = fields::split(line, separator).collect();
-    let is_value =
-        |field: &&[u8]| fields::bit(field).is_some() || fields::is_hex(field) || fields::number::<f64>(field).is_some();
-    (!row.is_empty() && row.iter().all(is_value) && !is_numbered_header(&row)).then_some((separator, row.len()))
+    (!row.is_empty() && row.iter().all(|field| is_value(field)) && !is_numbered_header(&row))
+        .then_some((separator, row.len()))
+}
+
+fn is_value(field: &[u8]) -> bool {
+    fields::bit(field).is_some() || fields::is_hex(field) || fields::number::<f64>(field).is_some()
 }
 
 /// pandas names columns 0, 1, 2 and so on; the last may have been added by name.

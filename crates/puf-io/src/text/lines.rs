@@ -10,6 +10,11 @@ const MAX_LINE_BYTES: usize = 1 << 18;
 /// A line, with its number from 1.
 pub(super) type Line = (u64, Vec<u8>);
 
+/// Whether what follows a `#` makes it a spreadsheet's error value, which starts a damaged row and not a comment.
+fn is_error_cell(rest: &[u8]) -> bool {
+    ["DIV/0!", "N/A", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!"].iter().any(|error| rest.starts_with(error.as_bytes()))
+}
+
 pub(super) struct Lines<R> {
     source: R,
     buffer: Vec<u8>,
@@ -43,7 +48,7 @@ impl<R: Read> Lines<R> {
         while let Some(range) = self.next_range()? {
             self.number += 1;
             let line = self.buffer[range.clone()].trim_ascii();
-            if let Some(comment) = line.strip_prefix(b"#") {
+            if let Some(comment) = line.strip_prefix(b"#").filter(|rest| !is_error_cell(rest)) {
                 self.comments += 1;
                 if !self.started {
                     self.opening_comment = Some((self.number, comment.to_vec()));

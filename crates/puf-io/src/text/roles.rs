@@ -10,14 +10,14 @@ use crate::{
 /// A column's name, in lower case and without its number.
 pub(super) struct Name {
     stem: String,
-    numbered: bool,
+    number: Option<usize>,
 }
 
 impl Name {
     pub fn new(name: &[u8]) -> Self {
         let name = String::from_utf8_lossy(name).to_lowercase();
         let stem = name.trim_matches(|c: char| !c.is_alphabetic()).into();
-        Self { stem, numbered: name.contains(|c: char| c.is_ascii_digit()) }
+        Self { stem, number: name.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok() }
     }
 
     fn is_response(&self) -> bool {
@@ -66,13 +66,24 @@ pub(super) fn assign(
     Ok((roles, final_bit))
 }
 
+/// Where each challenge bit is, if columns named like `c0`, `c1`, `c10`, `c2` are out of order.
+pub(super) fn challenge_order(encodings: &[Encoding], names: &[Name], roles: &[Role]) -> Option<Vec<usize>> {
+    let columns: Vec<_> = (0..names.len()).filter(|&index| roles[index] == Role::Challenge).collect();
+    let is_alike = |index: usize| encodings[index] == Encoding::Bit && names[index].stem == names[columns[0]].stem;
+    let numbers: Vec<_> =
+        columns.iter().map(|&index| names[index].number.filter(|_| is_alike(index))).collect::<Option<_>>()?;
+    let mut order: Vec<_> = (0..numbers.len()).collect();
+    order.sort_by_key(|&place| numbers[place]);
+    (!order.is_sorted()).then_some(order)
+}
+
 /// A column such as `valid` among `c0`, `c1`, .. must not become a stage.
 fn check_challenge_names(names: &[Name]) -> Result<(), Problem> {
     let others: Vec<_> = names.iter().filter(|name| !name.is_response()).collect();
     let usual = others[others.len() / 2];
     let stray = match others.iter().find(|name| name.is_challenge()) {
         Some(_) => others.iter().find(|name| !name.is_challenge()),
-        None => others.iter().find(|name| usual.numbered && name.stem != usual.stem),
+        None => others.iter().find(|name| usual.number.is_some() && name.stem != usual.stem),
     };
     if let Some(stray) = stray {
         let name = excerpt(stray.stem.as_bytes());

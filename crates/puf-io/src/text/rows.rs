@@ -107,6 +107,13 @@ impl Half {
         }
     }
 
+    fn reorder(&mut self, order: &[usize]) {
+        let mut written = [0; MAX_STAGES / 64 + 1];
+        written[..self.row().len()].copy_from_slice(self.row());
+        self.clear();
+        order.iter().for_each(|&place| self.put(written[place / 64] >> (place % 64) & 1, 1));
+    }
+
     fn row(&self) -> &[u64] {
         &self.words[..self.words.len() - 1]
     }
@@ -138,6 +145,9 @@ impl Rows {
     pub fn push(&mut self, line: &[u8]) -> Result<(), String> {
         if !self.parse_plain(line) {
             self.parse_fields(line)?;
+        }
+        if let Some(order) = &self.table.challenge_order {
+            self.challenge.reorder(order);
         }
         if self.challenge.seen.is_mixed() || self.response.seen.is_mixed() {
             return Err(Seen::MIXED.into());

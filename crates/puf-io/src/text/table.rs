@@ -14,6 +14,8 @@ pub struct Table {
     pub header_line: Option<u64>,
     /// The columns, from left to right.
     pub columns: Vec<Column>,
+    /// For each challenge bit, its place among the challenge columns, if the header numbers them out of order.
+    pub challenge_order: Option<Vec<usize>>,
     /// The response bit whose column is named `final`.
     pub final_bit: Option<usize>,
 }
@@ -102,6 +104,6 @@ impl fmt::Display for Table {
             }
             first += run.len();
         }
-        Ok(())
+        f.write_str(if self.challenge_order.is_some() { "; challenge bits sorted by their names" } else { "" })
     }
 }

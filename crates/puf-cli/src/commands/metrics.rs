@@ -1,0 +1,114 @@
+//! `puf metrics`
+
+use std::{fmt, path::PathBuf};
+
+use anyhow::{Context, ensure};
+use puf_metrics::{Comparison, DeviceMetrics, Error, Measured, Survey};
+use serde::Serialize;
+
+use super::input::ReadArgs;
+use crate::output::{Output, percent};
+
+/// Longer lists of bits or of distances are in the JSON alone.
+const MOST_LISTED: usize = 16;
+
+/// Measure uniformity, reliability and, for several devices, uniqueness
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  puf metrics board1.npz board2.npz board3.npz")]
+pub struct Args {
+    /// One CRP file for each device
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// Measure reliability against this capture; give it once for each device, in the same order
+    #[arg(long, value_name = "FILE")]
+    reference: Vec<PathBuf>,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+#[derive(Serialize)]
+struct Report {
+    uniformity: Vec<f64>,
+    reliability: Vec<Option<f64>>,
+    uniqueness: Option<f64>,
+    devices: Vec<Device>,
+    comparison: Option<Comparison>,
+    /// Why several devices have no comparison.
+    not_compared: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Device {
+    file: String,
+    skipped: Vec<String>,
+    #[serde(flatten)]
+    metrics: DeviceMetrics,
+}
+
+pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
+    let (files, references) = (args.files.len(), args.reference.len());
+    ensure!(
+        references == 0 || references == files,
+        "give one --reference for each of the {files} files, not {references}"
+    );
+    let (mut survey, mut devices) = (Survey::default(), Vec::new());
+    for (index, path) in args.files.iter().enumerate() {
+        let (read, file) = (args.read.read(path)?, path.display().to_string());
+        let reference = args.reference.get(index).map(|path| args.read.read(path)).transpose()?;
+        let metrics = survey.add(&read.set, reference.as_ref().map(|file| &file.set)).context(file.clone())?;
+        devices.push(Device { file, skipped: read.layout.skipped, metrics });
+    }
+    let (comparison, not_compared) = match survey.compare() {
+        Err(Error::TooFewDevices(_)) => (None, None),
+        Err(error @ Error::NoCommonChallenges) => (None, Some(error.to_string())),
+        comparison => (Some(comparison?), None),
+    };
+    let estimate = |measured: &Measured| measured.overall.estimate;
+    output.print(&Report {
+        uniformity: devices.iter().map(|device| estimate(&device.metrics.uniformity)).collect(),
+        reliability: devices.iter().map(|device| device.metrics.reliability.as_ref().map(estimate)).collect(),
+        uniqueness: comparison.as_ref().map(|comparison| estimate(&comparison.uniqueness)),
+        devices,
+        comparison,
+        not_compared,
+    })
+}
+
+fn show(f: &mut fmt::Formatter<'_>, name: &str, measured: &Measured) -> fmt::Result {
+    writeln!(f, "  {name:<12} {} over {} challenges", measured.overall, measured.overall.count)?;
+    let bits: Vec<_> = measured.by_bit.iter().map(|share| percent(share.estimate)).collect();
+    match bits.len() {
+        1 => Ok(()),
+        ..=MOST_LISTED => writeln!(f, "    by bit     {}", bits.join(" ")),
+        _ => writeln!(f, "    by bit     {} .. (--json has all)", bits[..MOST_LISTED].join(" ")),
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for Device { file, skipped, metrics } in &self.devices {
+            let of_bit = metrics.final_bit.map_or(String::new(), |bit| format!(" (final response: bit {bit})"));
+            writeln!(f, "{file}{of_bit}")?;
+            show(f, "Uniformity", &metrics.uniformity)?;
+            match &metrics.reliability {
+                Some(reliability) => show(f, "Reliability", reliability)?,
+                None => writeln!(f, "  Reliability  unknown: no challenge was read twice")?,
+            }
+            skipped.iter().try_for_each(|part| writeln!(f, "  Skipped      {part}"))?;
+            metrics.suspects.iter().try_for_each(|suspect| writeln!(f, "  Suspect      {suspect}"))?;
+        }
+        self.not_compared.iter().try_for_each(|why| writeln!(f, "No uniqueness: {why}"))?;
+        if let Some(comparison) = &self.comparison {
+            writeln!(f, "{} devices, on the challenges that all answered", self.devices.len())?;
+            show(f, "Uniqueness", &comparison.uniqueness)?;
+            writeln!(f, "  Same on all  {}", comparison.aliasing.unanimous)?;
+            for (index, row) in
+                comparison.distances.iter().filter(|rows| rows.len() <= MOST_LISTED).flatten().enumerate()
+            {
+                let cells: Vec<_> = row.iter().map(|&distance| format!("{:>7}", percent(distance))).collect();
+                writeln!(f, "  {:<11}{}", if index == 0 { "Distances" } else { "" }, cells.join(" "))?;
+            }
+        }
+        writeln!(f, "Ranges are 95% confidence intervals.")
+    }
+}

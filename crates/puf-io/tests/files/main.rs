@@ -1,0 +1,43 @@
+//! The readers and writers, through the public interface.
+
+mod model;
+mod numpy;
+mod outside;
+mod packed;
+mod round_trip;
+mod text;
+
+use std::{
+    io::Cursor,
+    path::{Path, PathBuf},
+};
+
+use puf_core::{Challenges, Counts, CrpSet, Responses, pack, seed};
+use puf_io::{CrpFile, ReadOptions};
+
+fn data(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)
+}
+
+fn parse(bytes: impl AsRef<[u8]>) -> Result<CrpFile, String> {
+    puf_io::read_from(Cursor::new(bytes), &ReadOptions::default()).map_err(|problem| problem.to_string())
+}
+
+#[track_caller]
+fn assert_refused<T: std::fmt::Debug>(result: Result<T, impl ToString>, cause: &str) {
+    let message = result.map_err(|error| error.to_string()).unwrap_err();
+    assert!(message.contains(cause), "`{message}` lacks `{cause}`");
+}
+
+fn random_set(bits: usize, rows: usize, width: u64, repeats: u32, key: u64) -> CrpSet {
+    let draw = |purpose, bit, row: usize| seed::derive(key, &[purpose, bit, row as u64]) as u32;
+    let ones = (0..width).map(|bit| (0..rows).map(|row| draw(0, bit, row) % (repeats + 1)).collect()).collect();
+    let ties = (0..width).map(|bit| pack((0..rows).map(|row| draw(1, bit, row) % 2 == 1))).collect();
+    let responses = Responses::from_counts(Counts { trials: vec![repeats; rows], ones }, ties).unwrap();
+    CrpSet::new(Challenges::random(bits, rows, key).unwrap(), responses).unwrap()
+}
+
+fn with_final_bit(set: CrpSet, bit: usize) -> CrpSet {
+    let (challenges, responses) = set.into_parts();
+    CrpSet::new(challenges, responses.with_final_bit(Some(bit)).unwrap()).unwrap()
+}

@@ -1,0 +1,41 @@
+//! Checks against other people's files and tools.
+
+use std::{env, process::Command};
+
+use super::*;
+
+#[test]
+#[ignore = "needs the public CRP files in the folder PUF_CORPUS"]
+fn public_files_give_their_known_counts() {
+    let corpus = PathBuf::from(env::var_os("PUF_CORPUS").expect("PUF_CORPUS is set"));
+    for (name, rows, stages, ones) in [
+        ("hex-arbiter/output_50000.txt", 49_980, 64, 27_331),
+        ("xor4-npz/crps.npz", 41_200, 64, 20_546),
+        ("header-csv/crps.csv", 10_000, 64, 5_118),
+        ("tiny-xor/secret_train.dat", 5_000, 8, 1_953),
+    ] {
+        let set = puf_io::read_crps(corpus.join(name)).unwrap();
+        assert_eq!((set.len(), set.challenges().bits(), set.responses().ones()), (rows, stages, vec![ones]));
+    }
+}
+
+#[test]
+#[ignore = "needs a Python with pypuf in PYPUF_PYTHON"]
+fn pypuf_opens_what_we_write_and_we_open_what_it_saves() {
+    const SCRIPT: &str = "import sys, pypuf.io
+crps = pypuf.io.ChallengeResponseSet.load(sys.argv[1])
+crps.save(sys.argv[2])
+print(crps.challenges.shape, crps.responses.shape, (crps.responses == -1).sum(), (crps.challenges[:, 0] == -1).sum())";
+    let (set, folder) = (with_final_bit(random_set(33, 500, 2, 4, 1), 1), tempfile::tempdir().unwrap());
+    let [ours, theirs] = ["ours.npz", "theirs.npz"].map(|name| folder.path().join(name));
+    puf_io::write_crps(&ours, &set).unwrap();
+    let python = env::var_os("PYPUF_PYTHON").expect("PYPUF_PYTHON is set");
+    let output = Command::new(python).args(["-c", SCRIPT]).args([&ours, &theirs]).output().unwrap();
+    let (ones, firsts) = (set.responses().ones().iter().sum::<u64>(), set.challenges().iter().filter(|c| c[0]).count());
+    assert_eq!(
+        String::from_utf8_lossy(&output.stdout).trim(),
+        format!("(500, 33) (500, 2, 4) {ones} {firsts}"),
+        "{output:?}"
+    );
+    assert_eq!(with_final_bit(puf_io::read_crps(&theirs).unwrap(), 1), set);
+}
