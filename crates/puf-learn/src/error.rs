@@ -1,0 +1,40 @@
+//! What can go wrong in this crate.
+
+/// A refused input. Running out of time is not an error.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Mismatched or out-of-range data.
+    #[error(transparent)]
+    Core(#[from] puf_core::Error),
+    /// There is too little data to fit anything.
+    #[error("{found} distinct challenges are too few to {task}; measure at least {needed}")]
+    TooFew {
+        /// What was to be done.
+        task: &'static str,
+        /// The distinct challenges at hand.
+        found: usize,
+        /// The least that would do.
+        needed: usize,
+    },
+    /// There is nothing to learn.
+    #[error("every response is {}: the device is stuck or the capture is broken, so there is nothing to model", u8::from(*.0))]
+    Constant(bool),
+    /// A learner takes one response bit.
+    #[error("the CRPs have {0} response bits and none is named as the final one; choose one")]
+    SeveralBits(usize),
+    /// A model that was given to start from does not fit the learner.
+    #[error("the starting model is {found}, but the learner fits {expected}")]
+    StartModel {
+        /// What the learner fits.
+        expected: String,
+        /// What was given.
+        found: String,
+    },
+    /// A library that does the fitting refused.
+    #[error("the fit failed: {0}")]
+    Backend(String),
+}
+
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -1,0 +1,77 @@
+//! The trait that back ends implement.
+
+use puf_core::{
+    Challenges, DelayPuf, Puf,
+    ndarray::{Array1, ArrayView2, Axis},
+};
+
+use crate::{Control, Dataset, Fitted, Result, Run, Search, StopRule};
+
+/// A model that also says how sure it is.
+pub trait SoftPuf: Puf {
+    /// For each challenge, the expected value of `1 - 2 · response`: near 1 for a sure 0 and near -1 for a sure 1.
+    fn expectation(&self, challenges: &Challenges) -> Result<Array1<f32>>;
+}
+
+/// Each chain answers `tanh(D)` on average, so the size of a learned chain's weights is its confidence.
+impl SoftPuf for DelayPuf {
+    fn expectation(&self, challenges: &Challenges) -> Result<Array1<f32>> {
+        let xor = |weights: ArrayView2<'_, f64>, challenges: &Challenges| -> Result<Array1<f32>> {
+            let delays = DelayPuf::xor(weights.to_owned())?.delays(challenges)?;
+            Ok(delays.fold_axis(Axis(0), 1.0, |product, delay| product * delay.tanh()))
+        };
+        let (Some(upper), Some(position)) = (self.upper(), self.design().position(self.challenge_bits())) else {
+            return xor(self.lower(), challenges);
+        };
+        let chance_of_zero = (xor(upper, challenges)? + 1.0) / 2.0;
+        let given =
+            |bit| xor(self.lower(), &challenges.interpose(position, &puf_core::Bits::repeat(bit, challenges.len()))?);
+        Ok(given(false)? * &chance_of_zero + given(true)? * (1.0 - &chance_of_zero))
+    }
+}
+
+/// The outcome of one run.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Trial<M> {
+    /// The best model of the run.
+    pub model: M,
+    /// Whether the learner can tell that the model leaves only noise unexplained, so that no restart could beat it.
+    pub complete: bool,
+}
+
+/// Fits models to weighted samples.
+///
+/// A back end supplies one run. Restarts, threads, budgets and the choice among runs come with [`Learner::fit`].
+pub trait Learner: Sync {
+    /// What the learner makes.
+    type Model: SoftPuf + Clone;
+
+    /// One run on `data.train()`, from fresh weights or from `start`. It reports its work to `run`, and gives a model
+    /// even if `run` is over from the outset.
+    fn fit_once(&self, data: &Dataset, start: Option<&Self::Model>, run: &mut Run<'_>) -> Result<Trial<Self::Model>>;
+
+    /// Gets the most out of the chosen model. Nothing is left to choose, so it may use `data.all()`.
+    fn finish(&self, data: &Dataset, model: Self::Model, run: &mut Run<'_>) -> Result<Self::Model> {
+        let _ = (data, run);
+        Ok(model)
+    }
+
+    /// Whether a run that starts from the best model so far may improve on it.
+    fn resumes(&self) -> bool {
+        false
+    }
+
+    /// Runs and restarts until a model is complete, `stop` holds or the budget is spent.
+    fn fit(
+        &self,
+        data: &Dataset,
+        start: Option<&Self::Model>,
+        stop: StopRule,
+        control: &Control,
+    ) -> Result<Fitted<Self::Model>>
+    where
+        Self: Sized,
+    {
+        Search { start, stop, ..Search::new(self, data) }.run(control)
+    }
+}

@@ -1,0 +1,27 @@
+#![doc = include_str!("../README.md")]
+
+mod control;
+mod dataset;
+mod error;
+mod learner;
+#[cfg(feature = "linfa")]
+mod linfa_bridge;
+#[cfg(feature = "linfa")]
+mod logistic;
+mod lr;
+mod run;
+mod samples;
+mod search;
+
+pub use control::{Budget, Cancel, Control, Progress, ProgressCallback, StopRule};
+pub use dataset::Dataset;
+pub use error::{Error, Result};
+pub use learner::{Learner, SoftPuf, Trial};
+#[cfg(feature = "linfa")]
+pub use linfa_bridge::{Linfa, to_linfa};
+#[cfg(feature = "linfa")]
+pub use logistic::Logistic;
+pub use lr::Lr;
+pub use run::Run;
+pub use samples::{FULL_WEIGHT, Samples};
+pub use search::{Effort, Ending, Fitted, Search};

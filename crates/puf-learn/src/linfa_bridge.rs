@@ -1,0 +1,108 @@
+//! linfa's `Fit` and `Predict` for every learner. linfa uses an older ndarray, and this is the one module that sees it.
+
+use linfa::{
+    DatasetBase,
+    dataset::AsSingleTargets,
+    traits::{Fit, PredictInplace},
+};
+use linfa_logistic::LogisticRegression;
+use linfa_ndarray::{Array1, Array2, ArrayBase, Data, Ix2};
+use puf_core::{Challenges, CrpSet, Puf, pack};
+
+use crate::{Control, Dataset, Error, FULL_WEIGHT, Learner, Result, Samples, StopRule};
+
+impl From<linfa::Error> for Error {
+    fn from(error: linfa::Error) -> Self {
+        Self::Backend(error.to_string())
+    }
+}
+
+/// A learner as linfa's parameters, or a model as linfa's fitted object.
+///
+/// Records are challenges, one a row, and targets are responses. Both are `bool`, which leaves no doubt whether 1 is a
+/// bit or a sign. Sample weights are used, rounded to 127 levels.
+///
+/// ```
+/// use linfa::prelude::*;
+/// use puf_core::{Blueprint, Challenges, Design, Puf};
+/// use puf_learn::{Linfa, Lr, to_linfa};
+///
+/// let crps = Blueprint::new(Design::ARBITER, 32).device(1)?.crps(&Challenges::random(32, 5_000, 2)?)?;
+/// let (train, test) = to_linfa(&crps)?.split_with_ratio(0.8);
+/// let model = Linfa::new(Lr::new(Design::ARBITER)).fit(&train)?;
+/// assert!(model.predict(&test).confusion_matrix(&test)?.accuracy() > 0.97);
+/// # Ok::<(), puf_learn::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Linfa<T> {
+    /// The learner or the model.
+    pub inner: T,
+    /// The seed and budget of a fit.
+    pub control: Control,
+}
+
+impl<T> Linfa<T> {
+    /// Wraps a learner or a model, with the default control.
+    pub fn new(inner: T) -> Self {
+        Self { inner, control: Control::default() }
+    }
+}
+
+/// The final or only response bit of `crps` as a linfa dataset, with repeated readings reduced to their vote.
+pub fn to_linfa(crps: &CrpSet) -> Result<DatasetBase<Array2<bool>, Array1<bool>>> {
+    let rows: Vec<_> = crps.challenges().iter().collect();
+    let records = Array2::from_shape_fn((crps.len(), crps.challenges().bits()), |(row, bit)| rows[row][bit]);
+    let votes = &crps.responses().votes()[crate::dataset::target_bit(crps.responses())?];
+    Ok(DatasetBase::new(records, votes.iter().by_vals().collect()))
+}
+
+fn packed(records: &ArrayBase<impl Data<Elem = bool>, Ix2>) -> puf_core::Result<Challenges> {
+    Challenges::from_rows(records.ncols(), records.outer_iter().map(|row| row.into_iter().copied()))
+}
+
+impl<L: Learner, D: Data<Elem = bool>, T: AsSingleTargets<Elem = bool>> Fit<ArrayBase<D, Ix2>, T, Error> for Linfa<L> {
+    type Object = Linfa<L::Model>;
+
+    fn fit(&self, dataset: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<Self::Object> {
+        let targets = pack(dataset.targets().as_single_targets().iter().copied());
+        let crps = CrpSet::new(packed(dataset.records())?, targets)?;
+        let data = match dataset.weights() {
+            Some(weights) => Dataset::weighted(&crps, weights, self.control.seed)?,
+            None => Dataset::new(&crps, self.control.seed)?,
+        };
+        let fitted = self.inner.fit(&data, None, StopRule::default(), &self.control)?;
+        Ok(Linfa { inner: fitted.model, control: self.control.clone() })
+    }
+}
+
+/// # Panics
+/// If the records have another length than the model's challenges. linfa's trait has no way to return an error.
+impl<M: Puf, D: Data<Elem = bool>> PredictInplace<ArrayBase<D, Ix2>, Array1<bool>> for Linfa<M> {
+    fn predict_inplace(&self, records: &ArrayBase<D, Ix2>, targets: &mut Array1<bool>) {
+        let bits = packed(records).and_then(|challenges| self.inner.eval_bits(&challenges));
+        *targets = bits.unwrap_or_else(|error| panic!("{error}")).iter().by_vals().collect();
+    }
+
+    fn default_target(&self, records: &ArrayBase<D, Ix2>) -> Array1<bool> {
+        Array1::default(records.nrows())
+    }
+}
+
+/// Runs linfa's logistic regression on the parity features, and gives the log-odds of a 0 as weights and then the bias.
+///
+/// linfa takes no sample weights, so each sample is kept with the chance of its weight, by `draw`, from 0 to 1.
+pub(crate) fn logistic_weights(samples: &Samples, l2: f64, mut draw: impl FnMut() -> f32) -> Result<Vec<f64>> {
+    let (features, labels) = (samples.challenges()?.parity(), samples.labels());
+    let kept: Vec<_> = (features.rows().zip(labels))
+        .filter(|(_, label)| draw() < f32::from(label.unsigned_abs()) / f32::from(FULL_WEIGHT))
+        .collect();
+    let sign = |(row, i): (usize, usize)| 1.0 - 2.0 * (kept[row].0[i / 64] >> (i % 64) & 1) as f64;
+    let records = Array2::from_shape_fn((kept.len(), samples.bits()), sign);
+    let zeros: Array1<bool> = kept.iter().map(|&(_, &label)| label > 0).collect();
+    // linfa's penalty is alpha / 2 times the squared norm.
+    let fitted = LogisticRegression::default().alpha(2.0 * l2).fit(&DatasetBase::new(records, zeros));
+    let fitted = fitted.map_err(|error| Error::Backend(error.to_string()))?;
+    // linfa makes the commoner class the positive one, whichever it is.
+    let sign = if fitted.labels().pos.class { 1.0 } else { -1.0 };
+    Ok(fitted.params().iter().chain([&fitted.intercept()]).map(|weight| sign * weight).collect())
+}

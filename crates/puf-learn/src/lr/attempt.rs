@@ -1,0 +1,216 @@
+//! One run of the LR learner: explore, sharpen, and mend what is still wrong.
+
+use puf_core::{Design, seed, seed::Rng};
+use rand::{Rng as _, RngCore, seq::SliceRandom};
+
+use super::{
+    descent::Descent,
+    engine::Fit,
+    explore::{Recipe, explore, natural_memory},
+    interpose,
+    refine::{knob, max_gain, sharpen},
+    weights::{Weights, cosine, gain, lean, randomise},
+};
+use crate::{Dataset, Result, Run, Samples};
+
+/// Checks during a run use this many samples at most, to stay cheap.
+const CHECK_SAMPLES: usize = 2048;
+
+/// Repairs in a row that may fail before the run ends.
+const PATIENCE: usize = 3;
+
+/// A model and how it did.
+pub(crate) struct Candidate {
+    pub weights: Weights,
+    pub complete: bool,
+    fit: Fit,
+}
+
+pub(crate) struct Attempt<'a, 'r> {
+    design: Design,
+    data: &'a Dataset,
+    train: Samples,
+    validation: Samples,
+    recipe: Recipe,
+    rng: Rng,
+    run: &'a mut Run<'r>,
+}
+
+impl<'a, 'r> Attempt<'a, 'r> {
+    pub fn new(design: Design, data: &'a Dataset, run: &'a mut Run<'r>) -> Self {
+        let (train, mut rng) = (data.train(), seed::rng(run.seed, &[]));
+        let recipe = Recipe::new(design, train.bits(), train.len(), run.attempt, &mut rng);
+        Self { design, data, train, validation: data.validation().slice(0..CHECK_SAMPLES), recipe, rng, run }
+    }
+
+    /// Fits from random weights.
+    pub fn fresh(mut self) -> Result<Candidate> {
+        let stages = self.train.bits();
+        // Until the lower layer is known, a product of upper chains has nothing to go by, and one chain does as well.
+        // Now and then the lower layer is sought as a plain XOR PUF, which needs no interpose position.
+        let sought = match self.design {
+            Design::Interpose { lower, .. } if self.run.attempt % 4 == 3 => Design::Xor { chains: lower },
+            Design::Interpose { lower, position, .. } => Design::Interpose { upper: 1, lower, position },
+            design => design,
+        };
+        let weights = Weights::random(sought, stages, &mut self.rng);
+        let mut descent = self.descent(weights);
+        let found = explore(&mut descent, &self.train, &self.validation, self.recipe, self.run);
+        if !found {
+            let weights = self.completed(descent.weights, false)?;
+            return Ok(Candidate { weights, complete: false, fit: Fit::default() });
+        }
+        let mut best = self.sharpened(descent.weights);
+        if sought != self.design {
+            let weights = self.completed(best.weights, true)?;
+            best = self.sharpened(weights);
+        }
+        self.mend(best)
+    }
+
+    /// Fits from given weights.
+    pub fn resume(mut self, weights: Weights) -> Result<Candidate> {
+        let best = self.sharpened(weights);
+        self.mend(best)
+    }
+
+    fn descent(&mut self, weights: Weights) -> Descent {
+        Descent::new(weights, seed::rng(self.rng.next_u64(), &[]))
+    }
+
+    /// Sharpens a model. An interpose position that is a little off looks just like noise, so it is moved for as long
+    /// as the weights hint at that and the fit gains by it.
+    fn sharpened(&mut self, weights: Weights) -> Candidate {
+        let mut best = self.sharpened_in_place(weights);
+        for later in [true, false] {
+            while !self.is_done(&best)
+                && let Some(moved) = interpose::nudged(&best.weights, later)
+                && let next = self.sharpened_in_place(moved)
+                && next.fit.correlation > best.fit.correlation + 0.002
+            {
+                best = next;
+            }
+        }
+        best
+    }
+
+    fn sharpened_in_place(&mut self, weights: Weights) -> Candidate {
+        let mut descent = self.descent(weights);
+        let fit = sharpen(&mut descent, &self.train, &self.validation, self.recipe.memory, self.run);
+        if std::env::var("trace").is_ok() {
+            eprintln!(
+                "  {} {} {:.1}M {fit:.3?} {:.1?}",
+                self.train.mapping(),
+                descent.design(),
+                self.run.spent() as f32 / 1e6,
+                descent.weights.gains().collect::<Vec<_>>()
+            );
+        }
+        Candidate { complete: self.is_complete(&mut descent, fit), weights: descent.weights, fit }
+    }
+
+    fn is_done(&self, best: &Candidate) -> bool {
+        self.run.is_over() || self.run.reached(best.fit.accuracy.into())
+    }
+
+    /// Whether only noise is left. Noise on delays flips close races alone, so a sharp model is then never wrong where
+    /// it is certain. A missing chain, a wrong bit order or a wrong design makes it so, or keeps some chain blunt.
+    fn is_complete(&mut self, descent: &mut Descent, fit: Fit) -> bool {
+        let (errors, blind_errors) = (1.0 - f64::from(fit.accuracy), 1.0 - self.validation.baseline());
+        if errors >= 0.5 * blind_errors || self.run.is_over() {
+            return false;
+        }
+        // The bias is left out, because a chain that has opted out is all bias.
+        let mut gains: Vec<f32> = descent.weights.chains.iter().map(|chain| gain(&chain[..chain.len() - 1])).collect();
+        gains.sort_by(f32::total_cmp);
+        let sharp = (0.5 * max_gain(self.train.len(), self.train.bits())).min(3.0).max(0.4 * gains[gains.len() / 2]);
+        let close = descent.fit(&self.train.slice(0..8 * CHECK_SAMPLES), self.run);
+        let flawless = f64::from(1.0 - close.accuracy) < 0.01 * blind_errors;
+        flawless || gains[0] >= sharp && close.certain_but_wrong < 0.008
+    }
+
+    /// Turns a model of the lower layer into one of the whole design, with an upper layer that is `fitted` or random.
+    fn completed(&mut self, mut weights: Weights, fitted: bool) -> Result<Weights> {
+        let (stages, upper) = (weights.stages, Design::Xor { chains: self.design.upper_chains() });
+        let Some(expected) = self.design.position(stages) else { return Ok(weights) };
+        if weights.design.upper_chains() == 0 {
+            let position = if fitted { self.locate(&weights.chains)? } else { expected };
+            weights = interpose::around(&weights.chains, stages, position);
+        }
+        let mut best =
+            Candidate { weights: Weights::random(upper, stages, &mut self.rng), complete: false, fit: Fit::default() };
+        let most = (32.0 * natural_memory(upper, stages)).clamp(1e5, 5e7) as usize;
+        // Too few samples may hang on the interposed bit to fit anything.
+        if let Some(data) = fitted.then(|| interpose::upper_data(&weights, self.data, most).ok()).flatten() {
+            self.run.spend(2 * data.all().len());
+            for attempt in 0..4 {
+                let found = self.run.step(None, |run| {
+                    run.attempt += attempt;
+                    Attempt::new(upper, &data, run).fresh()
+                })?;
+                if found.fit.correlation > best.fit.correlation {
+                    best = found;
+                }
+                if best.complete || best.fit.accuracy > 0.8 || upper == Design::ARBITER || self.run.is_over() {
+                    break;
+                }
+            }
+        }
+        Ok(interpose::with_upper(&weights, best.weights.chains))
+    }
+
+    fn locate(&mut self, chains: &[Vec<f32>]) -> Result<usize> {
+        let samples = self.train.slice(0..2 * CHECK_SAMPLES);
+        self.run.spend(samples.len() * (samples.bits() + 1));
+        interpose::locate(chains, samples.bits(), &samples)
+    }
+
+    /// The lower layer of an Interpose model at another position, if the data points to one.
+    fn relocated(&mut self, weights: &Weights) -> Result<Option<Weights>> {
+        let Some(current) = weights.design.position(weights.stages) else { return Ok(None) };
+        let chains = interpose::merged_lower(weights, if self.rng.random() { 1.0 } else { -1.0 });
+        let position = self.locate(&chains)?;
+        Ok((position != current).then(|| interpose::around(&chains, weights.stages, position)))
+    }
+
+    /// Tries repairs for as long as they help.
+    fn mend(mut self, mut best: Candidate) -> Result<Candidate> {
+        let (mut failures, mut turn) = (0, 0);
+        while failures < PATIENCE && !best.complete && !self.is_done(&best) {
+            let weights = self.repaired(&best.weights, turn)?;
+            let next = self.sharpened(weights);
+            failures = if next.fit.correlation > best.fit.correlation + 0.02 { 0 } else { failures + 1 };
+            if next.fit.correlation > best.fit.correlation - if next.complete { 0.01 } else { 0.0 } {
+                best = next;
+            }
+            turn += 1;
+        }
+        Ok(best)
+    }
+
+    fn repaired(&mut self, weights: &Weights, turn: usize) -> Result<Weights> {
+        let upper = weights.design.upper_chains();
+        if upper > 0 && turn % 2 == 0 {
+            let moved = if turn % 4 == 2 { self.relocated(weights)? } else { None };
+            return self.completed(moved.unwrap_or_else(|| weights.clone()), true);
+        }
+        // A lost chain shows as a blunt one, as two that cancel, or as one that is all bias.
+        let mut weights = weights.clone();
+        let lower = weights.lower();
+        let twin = |i: usize| {
+            (0..lower.len()).filter(|&j| j != i).map(|j| cosine(&lower[i], &lower[j]).abs()).fold(0.0, f32::max)
+        };
+        let mut suspects: Vec<usize> = (0..lower.len()).collect();
+        suspects.shuffle(&mut self.rng);
+        match self.rng.random_range(0..4) {
+            0 | 1 => suspects.sort_by(|&a, &b| gain(&lower[a]).total_cmp(&gain(&lower[b]))),
+            2 => suspects.sort_by(|&a, &b| twin(b).max(lean(&lower[b])).total_cmp(&twin(a).max(lean(&lower[a])))),
+            _ => {}
+        }
+        weights.soften(knob("soft", 1.5));
+        for chain in suspects.into_iter().take(self.rng.random_range(2..=3)) {
+            randomise(&mut weights.chains[upper + chain], &mut self.rng);
+        }
+        Ok(weights)
+    }
+}

@@ -1,0 +1,138 @@
+//! Stochastic gradient ascent, with each chain's direction and gain stepped apart.
+//!
+//! A chain's *gain* is the norm of its weights: how sharply it switches. Its direction moves by steps of a set length
+//! along the gradient, so the noise in the gradient acts as a temperature. Features are all ±1 and nearly independent,
+//! so one scale for each chain does the job that Adam's scale for each weight would.
+
+use puf_core::{
+    Design,
+    kernel::{Precision, TILE},
+    seed::Rng,
+    with_simd,
+};
+use rand::seq::SliceRandom;
+
+use super::{
+    engine::{Engine, Fit},
+    likelihood::Objective,
+    weights::{Weights, dot},
+};
+use crate::{Run, Samples};
+
+/// The gain at which chains are searched for, and below which they never fall.
+pub(crate) const BASE_GAIN: f32 = 0.48;
+
+/// How fast a descent moves.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Pace {
+    /// The samples over which noise alone would turn a chain at the base gain by about a right angle. It is the inverse
+    /// of a temperature: a longer memory hears a fainter signal, and moves more slowly.
+    pub memory: f32,
+    /// The most gain that a chain may reach.
+    pub max_gain: f32,
+    pub objective: Objective,
+}
+
+/// A model on its way up the likelihood.
+#[derive(Debug, Clone)]
+pub(crate) struct Descent {
+    pub weights: Weights,
+    pub rng: Rng,
+    engine: Engine,
+    gradients: Vec<Vec<f32>>,
+    /// For each chain, the running mean square of the gradient across its direction and along it.
+    scales: Vec<[f32; 2]>,
+    /// The tiles that this epoch has yet to visit.
+    order: Vec<u32>,
+    left: usize,
+}
+
+impl Descent {
+    pub fn new(weights: Weights, rng: Rng) -> Self {
+        Self {
+            engine: Engine::new(weights.design, weights.stages),
+            gradients: weights.chains.iter().map(|chain| vec![0.0; chain.len()]).collect(),
+            scales: vec![[0.0; 2]; weights.chains.len()],
+            order: Vec::new(),
+            left: 0,
+            weights,
+            rng,
+        }
+    }
+
+    pub fn design(&self) -> Design {
+        self.weights.design
+    }
+
+    /// Measures the model on `samples`.
+    pub fn fit(&mut self, samples: &Samples, run: &mut Run<'_>) -> Fit {
+        self.engine.set_weights(&self.weights.chains, self.precision().max(Precision::Medium));
+        run.spend(samples.len());
+        self.engine.fit(samples)
+    }
+
+    /// Steps through about `count` samples, or until the run is over.
+    pub fn advance(&mut self, samples: &Samples, pace: Pace, count: f32, run: &mut Run<'_>) {
+        /// The samples between looks at the clock.
+        const STINT: usize = 1 << 17;
+        if self.order.len() != samples.tiles() {
+            (self.order, self.left) = ((0..samples.tiles() as u32).collect(), 0);
+        }
+        // Batches are as large as they can be while a step stays a small turn, since each step has a fixed cost.
+        let most = if pace.memory > 1e7 { 256 } else { 32 };
+        let tiles = ((pace.memory / (20 * TILE) as f32) as usize).clamp(1, most.min(self.order.len()));
+        let turn = (2.0 * (tiles * TILE).min(samples.len()) as f32 / pace.memory).sqrt().min(0.5);
+        let (mut steps, precision) = ((count as usize).div_ceil(tiles * TILE), self.precision());
+        while steps > 0 && !run.is_over() {
+            let stint = steps.min(STINT.div_ceil(tiles * TILE));
+            for _ in 0..stint {
+                if self.left < tiles {
+                    self.order.shuffle(&mut self.rng);
+                    self.left = self.order.len();
+                }
+                self.left -= tiles;
+                self.engine.set_weights(&self.weights.chains, precision);
+                self.engine.add_gradient(
+                    samples,
+                    &self.order[self.left..][..tiles],
+                    pace.objective,
+                    &mut self.gradients,
+                );
+                self.step(turn, pace.max_gain);
+            }
+            run.spend(stint * (tiles * TILE).min(samples.len()));
+            steps -= stint;
+        }
+    }
+
+    /// The least precision whose error is small beside the width of the sharpest chain's switch.
+    fn precision(&self) -> Precision {
+        match self.weights.gains().fold(0.0, f32::max) {
+            ..2.0 => Precision::Coarse,
+            ..30.0 => Precision::Medium,
+            _ => Precision::Fine,
+        }
+    }
+
+    fn step(&mut self, turn: f32, max_gain: f32) {
+        with_simd!(_ => for ((weights, gradient), scales) in self.weights.chains.iter_mut().zip(&mut self.gradients).zip(&mut self.scales) {
+            let (square, outward, total) = (dot(weights, weights), dot(weights, gradient), dot(gradient, gradient));
+            let (gain, along) = (square.sqrt(), outward / square);
+            let (radial, across) = (along * gain, (total - along * outward).max(0.0));
+            for (scale, sample) in scales.iter_mut().zip([across, radial * radial]) {
+                *scale = if *scale == 0.0 { sample } else { *scale + 0.1 * (sample - *scale) };
+            }
+            // Rounding leaves a little of the whole gradient across the direction, which must not be blown up.
+            let rate = turn * BASE_GAIN / ((scales[0] + 1e-6 * total).sqrt() + 1e-15);
+            let wanted = gain * (1.0 + GAIN_RATE * turn * radial / (scales[1].sqrt() + 1e-15));
+            let resize = wanted.min(max_gain).max(BASE_GAIN) / (square + rate * rate * across).sqrt();
+            let (keep, rate) = (resize * (1.0 - rate * along), resize * rate);
+            for (weight, gradient) in weights.iter_mut().zip(gradient) {
+                *weight = keep * *weight + rate * std::mem::take(gradient);
+            }
+        })
+    }
+}
+
+/// The relative change of a gain in one step, for each unit of turn.
+const GAIN_RATE: f32 = 0.25;

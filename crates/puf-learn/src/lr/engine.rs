@@ -1,0 +1,166 @@
+//! Passes over samples: the fused gradient of a batch, and the fit of a model to a validation set.
+
+use std::ops::Range;
+
+use puf_core::{
+    Design,
+    kernel::{Form, Gradient, Precision, Tile, prefetch},
+};
+use rayon::prelude::*;
+
+use super::likelihood::{Likelihood, Objective};
+use crate::Samples;
+
+/// A batch is summed in chunks of this many tiles, whatever the number of threads.
+const CHUNK_TILES: usize = 32;
+
+/// Which weights of which chain make up one kernel form.
+#[derive(Debug, Clone)]
+struct Part {
+    chain: usize,
+    weights: Range<usize>,
+    first_feature: usize,
+    bias: Option<usize>,
+}
+
+impl Part {
+    /// The parts of a design, in the order that [`Likelihood`] takes their delays.
+    fn all(design: Design, stages: usize) -> Vec<Self> {
+        let whole = |chain| Self { chain, weights: 0..stages, first_feature: 0, bias: Some(stages) };
+        let Some(at) = design.position(stages) else { return (0..design.chains()).map(whole).collect() };
+        // A bit that is interposed after the last stage has the constant 1 as its own feature.
+        let negated = |chain| Self {
+            chain,
+            weights: 0..stages.min(at + 1),
+            first_feature: 0,
+            bias: (at == stages).then_some(at),
+        };
+        let rest = |chain| Self { chain, weights: at + 1..stages + 1, first_feature: at, bias: Some(stages + 1) };
+        let lower = design.upper_chains()..design.chains();
+        (0..lower.start).map(whole).chain(lower.clone().map(negated)).chain(lower.map(rest)).collect()
+    }
+}
+
+/// The scratch space of one chunk.
+#[derive(Debug, Clone)]
+struct Worker {
+    tile: Tile,
+    likelihood: Likelihood,
+    gradients: Vec<Gradient>,
+}
+
+impl Worker {
+    fn race(&mut self, forms: &[Form], samples: &Samples, index: usize) {
+        let (rows, labels) = samples.tile(index);
+        self.tile.load(rows, samples.mapping());
+        self.likelihood.set_labels(labels);
+        Form::eval(forms, &self.tile, &mut self.likelihood.delays);
+    }
+
+    fn accumulate(&mut self, forms: &[Form], samples: &Samples, tiles: &[u32], objective: Objective) {
+        for (i, &index) in tiles.iter().enumerate() {
+            self.race(forms, samples, index as usize);
+            if let Some(&next) = tiles.get(i + 1) {
+                let (rows, labels) = samples.tile(next as usize);
+                prefetch(rows);
+                prefetch(labels);
+            }
+            self.likelihood.differentiate(objective);
+            self.tile.transpose();
+            Gradient::add(&mut self.gradients, &self.tile, &self.likelihood.slopes);
+        }
+    }
+}
+
+/// How well a model fits some samples.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Fit {
+    /// The weighted share of right answers.
+    pub accuracy: f32,
+    /// Pearson's correlation of labels with expected responses. A constant answer scores 0, however biased the device.
+    pub correlation: f32,
+    /// Among the samples on which the model is all but certain, the share on which it is wrong.
+    pub certain_but_wrong: f32,
+}
+
+/// Evaluates and differentiates models of one design.
+#[derive(Debug, Clone)]
+pub(crate) struct Engine {
+    parts: Vec<Part>,
+    forms: Vec<Form>,
+    workers: Vec<Worker>,
+}
+
+impl Engine {
+    pub fn new(design: Design, stages: usize) -> Self {
+        let parts = Part::all(design, stages);
+        let worker = Worker {
+            tile: Tile::new(stages),
+            likelihood: Likelihood::new(design.upper_chains(), parts.len()),
+            gradients: parts
+                .iter()
+                .map(|p| Gradient::new(p.first_feature..p.first_feature + p.weights.len()))
+                .collect(),
+        };
+        Self { forms: vec![Form::default(); parts.len()], parts, workers: vec![worker] }
+    }
+
+    /// Takes the weights that the next passes use: a list for each chain, with the bias last.
+    pub fn set_weights(&mut self, chains: &[Vec<f32>], precision: Precision) {
+        for (part, form) in self.parts.iter().zip(&mut self.forms) {
+            let weights = &chains[part.chain];
+            form.set(
+                part.first_feature,
+                &weights[part.weights.clone()],
+                part.bias.map_or(0.0, |i| weights[i]),
+                precision,
+            );
+        }
+    }
+
+    /// Adds the gradient of the objective over some tiles to `sums`, which is shaped like the weights.
+    pub fn add_gradient(&mut self, samples: &Samples, tiles: &[u32], objective: Objective, sums: &mut [Vec<f32>]) {
+        let chunks = tiles.len().div_ceil(CHUNK_TILES);
+        while self.workers.len() < chunks {
+            self.workers.push(self.workers[0].clone());
+        }
+        match &mut self.workers[..chunks] {
+            [worker] => worker.accumulate(&self.forms, samples, tiles, objective),
+            workers => (workers.par_iter_mut().zip(tiles.par_chunks(CHUNK_TILES)))
+                .for_each(|(worker, tiles)| worker.accumulate(&self.forms, samples, tiles, objective)),
+        }
+        for worker in &mut self.workers[..chunks] {
+            for (part, gradient) in self.parts.iter().zip(&mut worker.gradients) {
+                let by_bias = gradient.drain_into(&mut sums[part.chain][part.weights.clone()]);
+                if let Some(bias) = part.bias {
+                    sums[part.chain][bias] += by_bias;
+                }
+            }
+        }
+    }
+
+    /// Measures the current weights on `samples`.
+    pub fn fit(&mut self, samples: &Samples) -> Fit {
+        let worker = &mut self.workers[0];
+        let mut sums = [[0.0f32; 16]; 8];
+        for index in 0..samples.tiles() {
+            worker.race(&self.forms, samples, index);
+            worker.likelihood.expect();
+            let Likelihood { labels, expected, .. } = &worker.likelihood;
+            puf_core::with_simd!(_ => for (labels, expected) in labels.0.as_chunks::<16>().0.iter().zip(expected.0.as_chunks::<16>().0) {
+                for lane in 0..16 {
+                    let (y, e, w) = (labels[lane], expected[lane], labels[lane].abs());
+                    let (right, certain) = (if y * e > 0.0 { w } else { 0.0 }, if e.abs() > 0.97 { 1.0 } else { 0.0 });
+                    let terms = [w, y, w * e, y * e, w * e * e, right, certain * w, certain * (w - right)];
+                    for (sum, term) in sums.iter_mut().zip(terms) {
+                        sum[lane] += term;
+                    }
+                }
+            });
+        }
+        let [weight, rest @ ..] = sums.map(|lanes| lanes.iter().sum::<f32>());
+        let [y, e, ye, ee, accuracy, certain, wrong] = rest.map(|sum| sum / weight.max(1e-9));
+        let correlation = (ye - y * e) / ((1.0 - y * y) * (ee - e * e).max(1e-4 * ee)).sqrt().max(1e-15);
+        Fit { accuracy, correlation, certain_but_wrong: wrong / certain.max(1e-9) }
+    }
+}

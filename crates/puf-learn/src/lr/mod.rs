@@ -1,0 +1,87 @@
+//! Logistic regression for XOR and Interpose PUFs.
+
+mod attempt;
+mod descent;
+mod engine;
+mod explore;
+mod interpose;
+mod likelihood;
+mod refine;
+mod weights;
+
+use puf_core::{DelayPuf, Design, Puf, seed};
+
+use self::{attempt::Attempt, descent::Descent, refine::max_gain, weights::Weights};
+use crate::{Dataset, Error, Learner, Result, Run, Trial};
+
+/// Fits every weight and bias of an Arbiter, XOR or Interpose PUF at once. It has nothing to tune.
+///
+/// It maximises `Σ log(1 + 0.98 · r · E[r])` over responses `r = ±1`, where `E[r]` is the product of the chains' soft
+/// responses. For an Interpose PUF, `E[r]` averages over both values of the interposed bit, weighted by the upper
+/// layer, and the position of that bit is found if it is not where the design says.
+///
+/// ```
+/// use puf_core::{Blueprint, Challenges, Puf};
+/// use puf_learn::{Control, Dataset, Learner, Lr, StopRule};
+///
+/// let design = "xor:3".parse()?;
+/// let crps = Blueprint::new(design, 64).device(1)?.crps(&Challenges::random(64, 30_000, 2)?)?;
+/// let fitted = Lr::new(design).fit(&Dataset::new(&crps, 3)?, None, StopRule::default(), &Control::default())?;
+/// assert!(fitted.validation_accuracy > 0.97);
+/// # Ok::<(), puf_learn::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Lr {
+    design: Design,
+}
+
+impl Lr {
+    /// A learner of `design`.
+    pub fn new(design: Design) -> Self {
+        Self { design }
+    }
+}
+
+/// Refuses a starting model that has other layers or another challenge length than the learner's.
+pub(crate) fn check_start(design: Design, stages: usize, start: &DelayPuf) -> Result<()> {
+    let shape = |design: Design, stages| (design.upper_chains(), design.lower_chains(), stages);
+    if shape(design, stages) == shape(start.design(), start.challenge_bits()) {
+        return Ok(());
+    }
+    let describe = |design, stages| format!("{design} with {stages} stages");
+    Err(Error::StartModel {
+        expected: describe(design, stages),
+        found: describe(start.design(), start.challenge_bits()),
+    })
+}
+
+impl Learner for Lr {
+    type Model = DelayPuf;
+
+    fn fit_once(&self, data: &Dataset, start: Option<&DelayPuf>, run: &mut Run<'_>) -> Result<Trial<DelayPuf>> {
+        let stages = data.all().bits();
+        self.design.check(stages)?;
+        let attempt = Attempt::new(self.design, data, run);
+        let best = match start {
+            None => attempt.fresh()?,
+            Some(model) => {
+                check_start(self.design, stages, model)?;
+                attempt.resume(Weights::of(model, 4.0))?
+            }
+        };
+        Ok(Trial { model: best.weights.to_model()?, complete: best.complete })
+    }
+
+    fn finish(&self, data: &Dataset, model: DelayPuf, run: &mut Run<'_>) -> Result<DelayPuf> {
+        let samples = data.all();
+        let descent =
+            Descent::new(Weights::of(&model, max_gain(samples.len(), samples.bits())), seed::rng(run.seed, &[1]));
+        let finished = refine::finish(descent, samples, run).to_model()?;
+        let check = samples.slice(0..1 << 16);
+        Ok(if check.accuracy(&finished)? + 0.002 >= check.accuracy(&model)? { finished } else { model })
+    }
+
+    fn resumes(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,104 @@
+//! One run's view of a search: its seed, and the meter that tells it when to stop.
+
+use std::{
+    sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
+    time::Instant,
+};
+
+use puf_core::seed;
+
+use crate::{Budget, Control, Progress};
+
+/// What the runs of one search share.
+pub(crate) struct Meter<'a> {
+    pub control: &'a Control,
+    pub started: Instant,
+    /// The lowest-numbered run that ended the search. Higher-numbered runs are wasted, and stop.
+    pub winner: AtomicUsize,
+    pub runs: AtomicUsize,
+    samples: AtomicU64,
+    /// The bits of a positive `f64`, which order as the number does.
+    accuracy: AtomicU64,
+    reported_tenths: AtomicU64,
+}
+
+impl<'a> Meter<'a> {
+    pub fn new(control: &'a Control) -> Self {
+        let (runs, samples, accuracy, reported_tenths) = Default::default();
+        Self { control, started: Instant::now(), winner: usize::MAX.into(), runs, samples, accuracy, reported_tenths }
+    }
+
+    pub fn is_out_of_time(&self) -> bool {
+        matches!(self.control.budget, Budget::Time(limit) if self.started.elapsed() >= limit)
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.control.cancel.is_cancelled() || self.is_out_of_time()
+    }
+
+    pub fn note_accuracy(&self, accuracy: f64) {
+        self.accuracy.fetch_max(accuracy.clamp(0.0, 1.0).to_bits(), Relaxed);
+    }
+
+    /// Run `number` of the search, which may process `allowance` samples.
+    pub fn run(&self, number: usize, attempt: usize, target: Option<f64>, allowance: u64) -> Run<'_> {
+        let seed = seed::derive(self.control.seed, &[seed::label("run"), number as u64]);
+        Run { meter: self, number, seed, attempt, target, spent: 0, allowance }
+    }
+
+    fn count(&self, samples: u64) {
+        let samples = self.samples.fetch_add(samples, Relaxed) + samples;
+        let Some(report) = &self.control.progress else { return };
+        let elapsed = self.started.elapsed();
+        let tenths = elapsed.as_millis() as u64 / 100;
+        if self.reported_tenths.fetch_max(tenths, Relaxed) < tenths {
+            let (runs, accuracy) = (self.runs.load(Relaxed), f64::from_bits(self.accuracy.load(Relaxed)));
+            report(Progress { elapsed, samples, runs, accuracy });
+        }
+    }
+}
+
+/// One attempt at a fit. A [`crate::Learner`] reports its work here and asks whether to go on.
+pub struct Run<'a> {
+    meter: &'a Meter<'a>,
+    number: usize,
+    spent: u64,
+    allowance: u64,
+    /// The seed of everything random in this run.
+    pub seed: u64,
+    /// How many runs on the same data came before. A learner may vary its settings by it.
+    pub attempt: usize,
+    /// The validation accuracy at which the caller wants the run to end, if any.
+    pub target: Option<f64>,
+}
+
+impl Run<'_> {
+    /// Counts samples that were processed. Call it at least ten times a second.
+    pub fn spend(&mut self, samples: usize) {
+        self.spent += samples as u64;
+        self.meter.count(samples as u64);
+    }
+
+    /// The samples that this run has processed.
+    pub fn spent(&self) -> u64 {
+        self.spent
+    }
+
+    /// Whether the learner must now return the best model that it has.
+    pub fn is_over(&self) -> bool {
+        self.spent >= self.allowance || self.meter.winner.load(Relaxed) < self.number || self.meter.is_interrupted()
+    }
+
+    /// Whether a validation accuracy is enough for [`Self::target`].
+    pub fn reached(&self, accuracy: f64) -> bool {
+        self.target.is_some_and(|target| accuracy >= target)
+    }
+
+    /// Runs one step of a larger strategy, with a seed and a target of its own and this run's budget.
+    pub fn step<T>(&mut self, target: Option<f64>, work: impl FnOnce(&mut Run<'_>) -> T) -> T {
+        let mut step = Run { seed: seed::derive(self.seed, &[self.spent]), target, ..*self };
+        let result = work(&mut step);
+        self.spent = step.spent;
+        result
+    }
+}
