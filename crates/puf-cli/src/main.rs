@@ -2,6 +2,7 @@
 
 mod commands;
 mod output;
+mod search;
 
 use std::{io, process::ExitCode};
 

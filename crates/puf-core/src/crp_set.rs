@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::{Challenges, Counts, Error, Responses, Result, seed};
+use crate::{Bits, Challenges, Counts, Error, Responses, Result, seed};
 
 /// The challenge-response pairs (CRPs) of one device. A challenge may stand in several rows.
 #[derive(Debug, Clone, PartialEq)]
@@ -53,6 +53,15 @@ impl CrpSet {
     pub fn select(&self, rows: impl IntoIterator<Item = usize, IntoIter: Clone>) -> Result<Self> {
         let rows = rows.into_iter();
         Ok(Self { challenges: self.challenges.select(rows.clone())?, responses: self.responses.select(rows)? })
+    }
+
+    /// The CRPs whose bit in `keep` is set.
+    pub fn filter(&self, keep: &Bits) -> Result<Self> {
+        Error::check_equal("choices, one for each CRP", self.len(), keep.len())?;
+        let mut keep = keep.clone();
+        keep.force_align();
+        keep.set_uninitialized(false);
+        self.select(Ones { left: keep.count_ones(), words: keep.as_raw_slice(), word: 0, next: 0 })
     }
 
     /// The set with one row for each distinct challenge, in order of first appearance. Rows with the same challenge
@@ -120,5 +129,34 @@ impl Challenges {
         suspects.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| (rest(a.1), a.1).cmp(&(rest(b.1), b.1))));
         let groups = suspects.chunk_by(|a, b| a.0 == b.0 && rest(a.1) == rest(b.1));
         groups.flat_map(|group| group[1..].iter().map(|&(_, row)| (row, group[0].1))).collect()
+    }
+}
+
+/// The indices of the set bits. It is about ten times as quick as bitvec's iterator, which matters once a row.
+#[derive(Clone)]
+struct Ones<'a> {
+    words: &'a [u64],
+    /// What is left of the word before `next`.
+    word: u64,
+    next: usize,
+    left: usize,
+}
+
+impl Iterator for Ones<'_> {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        while self.word == 0 {
+            self.word = *self.words.get(self.next)?;
+            self.next += 1;
+        }
+        let index = 64 * (self.next - 1) + self.word.trailing_zeros() as usize;
+        (self.word, self.left) = (self.word & (self.word - 1), self.left - 1);
+        Some(index)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.left, Some(self.left))
     }
 }

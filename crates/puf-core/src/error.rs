@@ -34,6 +34,9 @@ pub enum Error {
         /// Challenge bits given.
         found: usize,
     },
+    /// One response bit is needed, and there are several.
+    #[error("the CRPs have {0} response bits and none is named as the final one; choose one")]
+    SeveralBits(usize),
     /// A name or description could not be understood.
     #[error("`{text}` is not {what}; write {forms}")]
     Unknown {

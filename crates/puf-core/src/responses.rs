@@ -90,6 +90,11 @@ impl Responses {
         self.final_bit
     }
 
+    /// The bit that stands for the device: the final one, or the only one.
+    pub fn output_bit(&self) -> Result<usize> {
+        self.final_bit.or((self.width() == 1).then_some(0)).ok_or(Error::SeveralBits(self.width()))
+    }
+
     /// The majority vote for each response bit. Each column starts at a word boundary and its unused bits are zero, so
     /// `as_raw_slice` is safe to count.
     pub fn votes(&self) -> &[Bits] {

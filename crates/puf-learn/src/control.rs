@@ -24,6 +24,25 @@ impl Default for Budget {
     }
 }
 
+impl Budget {
+    /// What is left once `elapsed` has passed and `samples` are processed.
+    pub fn after(self, elapsed: Duration, samples: u64) -> Self {
+        match self {
+            Self::Time(limit) => Self::Time(limit.saturating_sub(elapsed)),
+            Self::Samples(limit) => Self::Samples(limit.saturating_sub(samples)),
+        }
+    }
+
+    /// One of `parts` equal shares.
+    pub fn share(self, parts: usize) -> Self {
+        let parts = u32::try_from(parts.max(1)).unwrap_or(u32::MAX);
+        match self {
+            Self::Time(limit) => Self::Time(limit / parts),
+            Self::Samples(limit) => Self::Samples(limit / u64::from(parts)),
+        }
+    }
+}
+
 /// A snapshot of a fit, sent about ten times a second.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Progress {

@@ -1,6 +1,6 @@
 //! Training and validation samples.
 
-use puf_core::{Challenges, CrpSet, Mapping, Responses, seed};
+use puf_core::{Challenges, CrpSet, Mapping, seed};
 
 use crate::{Error, FULL_WEIGHT, Result, Samples};
 
@@ -27,15 +27,16 @@ impl Dataset {
     /// Like [`Self::new`], with a weight for each row. Weights are rounded to 127 levels of the largest.
     pub fn weighted(crps: &CrpSet, weights: &[f32], seed: u64) -> Result<Self> {
         puf_core::Error::check_equal("weights, one for each CRP", crps.len(), weights.len())?;
-        let checked =
-            |most: f32, &weight| puf_core::Error::check_range("a weight", weight, 0.0..=1e30).map(|w| w.max(most));
+        let checked = |most: f32, &weight: &f32| {
+            puf_core::Error::check_range("a weight", weight, 0.0..=1e30).map(|w| w.max(most))
+        };
         let most = weights.iter().try_fold(f32::MIN_POSITIVE, checked)?;
         Self::deal(crps, |row| weights[row] / most, seed)
     }
 
     fn deal(crps: &CrpSet, weight: impl Fn(usize) -> f32, seed: u64) -> Result<Self> {
         let (responses, challenges, len) = (crps.responses(), crps.challenges(), crps.len());
-        let bit = target_bit(responses)?;
+        let bit = responses.output_bit()?;
         let too_few = || Error::TooFew { task: "fit a model", found: challenges.distinct(), needed: MIN_SAMPLES };
         if len < MIN_SAMPLES {
             return Err(too_few());
@@ -85,11 +86,6 @@ impl Dataset {
     pub fn mapped(&self, mapping: Mapping) -> Result<Self> {
         Ok(Self { all: self.all.mapped(mapping)?, validation: self.validation })
     }
-}
-
-/// The response bit that a learner fits.
-pub(crate) fn target_bit(responses: &Responses) -> Result<usize> {
-    responses.final_bit().or((responses.width() == 1).then_some(0)).ok_or(Error::SeveralBits(responses.width()))
 }
 
 /// Deals the rows into piles by a hash of the challenge, and gives the size of the first few piles: about `wanted` rows.

@@ -20,9 +20,6 @@ pub enum Error {
     /// There is nothing to learn.
     #[error("every response is {}: the device is stuck or the capture is broken, so there is nothing to model", u8::from(*.0))]
     Constant(bool),
-    /// A learner takes one response bit.
-    #[error("the CRPs have {0} response bits and none is named as the final one; choose one")]
-    SeveralBits(usize),
     /// A model that was given to start from does not fit the learner.
     #[error("the starting model is {found}, but the learner fits {expected}")]
     StartModel {

@@ -61,6 +61,12 @@ pub trait Learner: Sync {
         false
     }
 
+    /// Roughly the fewest noise-free samples of `stages` stages from which the learner can succeed, if that is known.
+    fn samples_needed(&self, stages: usize) -> Option<u64> {
+        let _ = stages;
+        None
+    }
+
     /// Runs and restarts until a model is complete, `stop` holds or the budget is spent.
     fn fit(
         &self,

@@ -1,9 +1,15 @@
 //! One module for each command: its arguments, its report, and a `run` that joins them through the libraries.
 
+mod attack;
+mod blueprint;
 mod convert;
+mod demo;
 mod input;
 mod inspect;
 mod metrics;
+mod model_file;
+mod predict;
+mod simulate;
 
 use clap::Subcommand;
 
@@ -11,17 +17,25 @@ use crate::output::Output;
 
 #[derive(Subcommand)]
 pub enum Command {
+    Demo(demo::Args),
+    Simulate(simulate::Args),
     Inspect(inspect::Args),
     Convert(convert::Args),
     Metrics(metrics::Args),
+    Attack(attack::Args),
+    Predict(predict::Args),
 }
 
 impl Command {
     pub fn run(self, output: &Output) -> anyhow::Result<()> {
         match self {
+            Self::Demo(args) => demo::run(args, output),
+            Self::Simulate(args) => simulate::run(args, output),
             Self::Inspect(args) => inspect::run(args, output),
             Self::Convert(args) => convert::run(args, output),
             Self::Metrics(args) => metrics::run(args, output),
+            Self::Attack(args) => attack::run(args, output),
+            Self::Predict(args) => predict::run(args, output),
         }
     }
 }

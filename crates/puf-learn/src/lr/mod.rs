@@ -11,7 +11,7 @@ mod weights;
 
 use puf_core::{DelayPuf, Design, Puf, seed};
 
-use self::{attempt::Attempt, descent::Descent, refine::max_gain, weights::Weights};
+use self::{attempt::Attempt, descent::Descent, explore::natural_memory, refine::max_gain, weights::Weights};
 use crate::{Dataset, Error, Learner, Result, Run, Trial};
 
 /// Fits every weight and bias of an Arbiter, XOR or Interpose PUF at once. It has nothing to tune.
@@ -83,5 +83,13 @@ impl Learner for Lr {
 
     fn resumes(&self) -> bool {
         true
+    }
+
+    fn samples_needed(&self, stages: usize) -> Option<u64> {
+        // A foothold takes about a quarter of the natural memory, and 95% takes ten samples for each weight.
+        let upper = Design::Xor { chains: self.design.upper_chains().max(1) };
+        let memory = natural_memory(self.design, stages).max(natural_memory(upper, stages));
+        let for_weights = 10 * self.design.chains().saturating_mul(stages + 1) as u64;
+        Some(if memory > 4e3 { for_weights.max(memory as u64 / 4) } else { for_weights })
     }
 }

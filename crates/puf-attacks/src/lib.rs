@@ -1,0 +1,18 @@
+#![doc = include_str!("../README.md")]
+
+mod attack;
+mod error;
+mod evaluate;
+mod method;
+mod model;
+mod modelling;
+mod score;
+
+pub use attack::{Attack, BoxedAttack};
+pub use error::{Error, Result};
+pub use evaluate::{Evaluation, Evaluations, MIN_CHALLENGES, evaluate, evaluate_bits};
+pub use method::Method;
+pub use model::{Constant, Mapped, Model};
+pub use modelling::Modelling;
+pub use puf_learn::{Budget, Cancel, Control, Effort, Ending, Fitted, Progress, StopRule};
+pub use score::{Score, Verdict};

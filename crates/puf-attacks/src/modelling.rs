@@ -1,0 +1,94 @@
+//! The attack that any learner makes: restart it, over every likely reading of the challenges.
+
+use std::time::Instant;
+
+use puf_core::{BitOrder, CrpSet, Design, Mapping};
+use puf_learn::{Dataset, Learner, Lr, Search};
+
+use crate::{Attack, BoxedAttack, Control, Fitted, Mapped, Model, Result, StopRule};
+
+/// Fits a learner's model, with restarts, without assuming how the file orders a challenge's bits.
+///
+/// Half of the runs take the bits as stored and a third reverse them. The rest try swapped bytes, mirrored bytes and
+/// columns that are already parity features.
+pub struct Modelling<L: Learner> {
+    /// The back end.
+    pub learner: L,
+    /// The one mapping to use, where it is known.
+    pub mapping: Option<Mapping>,
+    /// A model to start from, such as that of a sibling device. Its mapping is tried first.
+    pub start: Option<Mapped<L::Model>>,
+    /// When to stop early.
+    pub stop: StopRule,
+}
+
+impl Modelling<Lr> {
+    /// The default attack: logistic regression on all the weights of `design` at once.
+    pub fn lr(design: Design) -> Self {
+        Self::new(Lr::new(design))
+    }
+}
+
+impl<L: Learner> Modelling<L> {
+    /// An attack by `learner`, from fresh weights and over every mapping.
+    pub fn new(learner: L) -> Self {
+        Self { learner, mapping: None, start: None, stop: StopRule::default() }
+    }
+
+    /// The attack in the form that serves a choice at run time.
+    pub fn boxed(self) -> BoxedAttack
+    where
+        L: Send + 'static,
+        L::Model: Into<Model>,
+    {
+        Box::new(Saving(self))
+    }
+
+    fn mappings(&self, bits: usize) -> Vec<Mapping> {
+        if let Some(known) = self.mapping {
+            return vec![known];
+        }
+        let (stored, reversed) = (Mapping::default(), Mapping::from(BitOrder::Reversed));
+        let features = |mapping| Mapping { parity_features: true, ..mapping };
+        let rare =
+            [BitOrder::BytesSwapped.into(), features(stored), BitOrder::ReversedInBytes.into(), features(reversed)];
+        let rare = rare
+            .into_iter()
+            .filter(|mapping: &Mapping| mapping.parity_features || bits > 8 && mapping.check(bits).is_ok());
+        let turns = rare.flat_map(|rare| [stored, reversed, stored, reversed, stored, rare]);
+        self.start.iter().map(|start| start.mapping).chain(turns).collect()
+    }
+}
+
+impl<L: Learner> Attack for Modelling<L> {
+    type Model = Mapped<L::Model>;
+
+    fn run(&self, train: &CrpSet, control: &Control) -> Result<Fitted<Self::Model>> {
+        let started = Instant::now();
+        let (data, mappings) = (Dataset::new(train, control.seed)?, self.mappings(train.challenges().bits()));
+        let start = self.start.as_ref().map(|start| &start.inner);
+        let search = Search { learner: &self.learner, data: &data, mappings: &mappings, start, stop: self.stop };
+        let mut fitted = search.run(&control.clone().with_budget(control.budget.after(started.elapsed(), 0)))?;
+        fitted.effort.elapsed = started.elapsed();
+        let mapping = fitted.mapping;
+        Ok(fitted.map(|inner| Mapped { mapping, inner }))
+    }
+
+    fn crps_needed(&self, stages: usize) -> Option<u64> {
+        self.learner.samples_needed(stages)
+    }
+}
+
+struct Saving<L: Learner>(Modelling<L>);
+
+impl<L: Learner<Model: Into<Model>>> Attack for Saving<L> {
+    type Model = Mapped<Model>;
+
+    fn run(&self, train: &CrpSet, control: &Control) -> Result<Fitted<Self::Model>> {
+        Ok(self.0.run(train, control)?.map(|Mapped { mapping, inner }| Mapped { mapping, inner: inner.into() }))
+    }
+
+    fn crps_needed(&self, stages: usize) -> Option<u64> {
+        self.0.crps_needed(stages)
+    }
+}

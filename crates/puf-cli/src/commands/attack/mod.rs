@@ -1,0 +1,66 @@
+//! `puf attack`
+
+mod report;
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use puf_attacks::{Constant, Mapped, Method, Model};
+use puf_core::{Design, Mapping};
+
+pub use self::report::Report;
+use super::{input::ReadArgs, model_file};
+use crate::{output::Output, search::SearchArgs};
+
+/// Learn a model of a device from its CRPs, and score it on CRPs that it has not seen
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  puf attack board.npz --design ipuf:1,5 -o model.json")]
+pub struct Args {
+    /// A file of CRPs
+    file: PathBuf,
+    /// arbiter, xor:K or ipuf:X,Y (X upper and Y lower chains)
+    #[arg(long)]
+    design: Design,
+    /// The attack
+    #[arg(long, default_value_t, value_parser = methods())]
+    method: Method,
+    /// The response bit to attack, from 0 [default: the final response if the file names one, else each]
+    #[arg(long, value_name = "N")]
+    bit: Option<usize>,
+    /// Save the model here, for `puf predict`
+    #[arg(short, long, value_name = "MODEL")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    search: SearchArgs,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+fn methods() -> impl TypedValueParser<Value = Method> {
+    let values = Method::ALL.iter().map(|&(_, name, about)| PossibleValue::new(name).help(about));
+    PossibleValuesParser::new(values).try_map(|name| name.parse::<Method>())
+}
+
+pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
+    args.output.as_deref().map(model_file::check_destination).transpose()?;
+    let attack = args.method.attack(args.design)?;
+    let file = args.read.read(&args.file)?;
+    let challenge_bits = file.set.challenges().bits();
+    let result = args.search.run(|control| puf_attacks::evaluate_bits(&attack, file.set, args.bit, control))?;
+    let result = result.with_context(|| args.file.display().to_string())?;
+
+    let report = Report {
+        skipped: file.layout.skipped.iter().map(ToString::to_string).collect(),
+        ..Report::new(args.method, args.design, &result)
+    };
+    let constant = |(bit, response)| {
+        (bit, Mapped { mapping: Mapping::default(), inner: Model::Constant(Constant { challenge_bits, response }) })
+    };
+    let models = result.attacked.into_iter().map(|(bit, evaluation)| (bit, evaluation.fitted.model));
+    let models = models.chain(result.constant.into_iter().map(constant)).collect();
+    // The model is saved even if nobody reads the report, and the report printed even if the model cannot be saved.
+    let saved = args.output.map(|path| model_file::save(&path, models)).transpose();
+    let printed = output.print(&report);
+    saved.and(printed)
+}

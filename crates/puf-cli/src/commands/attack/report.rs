@@ -1,0 +1,175 @@
+//! What an attack found, in words and as JSON.
+
+use std::fmt;
+
+use puf_attacks::{Ending, Evaluation, Evaluations, Mapped, Method, Model, Score, Verdict};
+use puf_core::{Design, Mapping};
+use puf_metrics::Suspect;
+use serde::Serialize;
+
+use crate::output::percent;
+
+/// The figures at the top are those of the one attacked bit, or the means over several.
+#[derive(Serialize)]
+pub struct Report {
+    pub accuracy: f64,
+    pub baseline: f64,
+    /// That of the bit which was modelled best.
+    pub verdict: Verdict,
+    pub design: Design,
+    pub method: &'static str,
+    pub seconds: f64,
+    pub simd: &'static str,
+    pub bits: Vec<Bit>,
+    pub constant_bits: Vec<usize>,
+    pub suspects: Vec<Suspect>,
+    pub skipped: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Bit {
+    bit: usize,
+    #[serde(flatten)]
+    score: Score,
+    /// As found: the interpose position may differ from the one asked for.
+    design: Design,
+    mapping: Mapping,
+    train_crps: usize,
+    crps_needed: Option<u64>,
+    ending: Ending,
+    runs: usize,
+    samples: u64,
+    seconds: f64,
+    mappings_tried: Vec<Mapping>,
+}
+
+impl Report {
+    pub fn new(method: Method, design: Design, result: &Evaluations<Mapped<Model>>) -> Self {
+        let bits: Vec<Bit> =
+            result.attacked.iter().map(|(bit, evaluation)| Bit::new(*bit, design, evaluation)).collect();
+        let sum = |figure: fn(&Bit) -> f64| bits.iter().map(figure).sum::<f64>();
+        Self {
+            accuracy: sum(|bit| bit.score.accuracy.estimate) / bits.len() as f64,
+            baseline: sum(|bit| bit.score.baseline.estimate) / bits.len() as f64,
+            verdict: bits.iter().map(|bit| bit.score.verdict).max().unwrap_or(Verdict::NoAdvantage),
+            design,
+            method: method.name(),
+            seconds: sum(|bit| bit.seconds),
+            simd: puf_core::simd::name(),
+            constant_bits: result.constant.iter().map(|&(bit, _)| bit).collect(),
+            suspects: result.suspects.clone(),
+            skipped: Vec::new(),
+            bits,
+        }
+    }
+
+    fn write_one(&self, f: &mut fmt::Formatter<'_>, bit: &Bit) -> fmt::Result {
+        let Score { accuracy, baseline, noise_ceiling, verdict } = bit.score;
+        writeln!(f, "Accuracy       {accuracy} on {} unseen challenges", accuracy.count)?;
+        writeln!(f, "Baseline       {} by always giving the commoner answer", percent(baseline.estimate))?;
+        if let Some(ceiling) = noise_ceiling {
+            writeln!(f, "Noise ceiling  {} for a perfect model", percent(ceiling.estimate))?;
+        }
+        if verdict == Verdict::NoAdvantage {
+            let tried: Vec<_> = bit.mappings_tried.iter().map(ToString::to_string).collect();
+            writeln!(f, "Tried          {} by {} on {} CRPs", self.design, self.method, bit.train_crps)?;
+            writeln!(f, "Bit orders     {}", tried.join("; "))?;
+        } else {
+            writeln!(f, "Model          {} by {} from {} CRPs", bit.design, self.method, bit.train_crps)?;
+            writeln!(f, "Bit order      {}", bit.mapping)?;
+        }
+        let runs = if bit.runs == 1 { "run" } else { "runs" };
+        writeln!(
+            f,
+            "Search         {} {runs} in {:.2} s on {}; {}",
+            bit.runs,
+            bit.seconds,
+            self.simd,
+            bit.why_it_ended()
+        )
+    }
+
+    fn write_table(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, " Bit  Accuracy  Baseline  Result           Bit order")?;
+        for Bit { bit, score, mapping, .. } in &self.bits {
+            let (accuracy, baseline) = (percent(score.accuracy.estimate), percent(score.baseline.estimate));
+            let (result, order) = match score.verdict {
+                Verdict::Modelled => ("modelled", mapping.to_string()),
+                Verdict::PartlyModelled => ("partly modelled", mapping.to_string()),
+                Verdict::NoAdvantage => ("no advantage", "unknown".into()),
+            };
+            writeln!(f, "{bit:4}  {accuracy:>8}  {baseline:>8}  {result:15}  {order}")?;
+        }
+        writeln!(f, "Mean  {:>8}  {:>8}", percent(self.accuracy), percent(self.baseline))?;
+        writeln!(f, "Search         {} by {} in {:.2} s on {}", self.design, self.method, self.seconds, self.simd)
+    }
+}
+
+impl Bit {
+    fn new(bit: usize, design: Design, evaluation: &Evaluation<Mapped<Model>>) -> Self {
+        let Evaluation { fitted, score, train_crps, crps_needed } = evaluation;
+        Self {
+            bit,
+            score: *score,
+            design: fitted.model.inner.design().unwrap_or(design),
+            mapping: fitted.mapping,
+            train_crps: *train_crps,
+            crps_needed: *crps_needed,
+            ending: fitted.effort.ending,
+            runs: fitted.effort.runs,
+            samples: fitted.effort.samples,
+            seconds: fitted.effort.elapsed.as_secs_f64(),
+            mappings_tried: fitted.effort.mappings.clone(),
+        }
+    }
+
+    fn why_it_ended(&self) -> &'static str {
+        match self.ending {
+            Ending::Complete => "nothing was left to learn from these CRPs",
+            Ending::Settled => "further runs found nothing better",
+            Ending::OutOfBudget => "the time limit was reached",
+            Ending::Cancelled => "interrupted",
+            _ => "the goal was reached",
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.bits[..] {
+            [bit] if self.constant_bits.is_empty() => self.write_one(f, bit)?,
+            _ => self.write_table(f)?,
+        }
+        if !self.constant_bits.is_empty() {
+            writeln!(f, "Constant bits  {:?}", self.constant_bits)?;
+        }
+        self.skipped.iter().try_for_each(|part| writeln!(f, "Skipped        {part}"))?;
+        self.suspects.iter().try_for_each(|suspect| writeln!(f, "Suspect        {suspect}"))?;
+        let modelled = self.bits.iter().filter(|bit| bit.score.verdict == Verdict::Modelled).count();
+        f.write_str("Verdict        ")?;
+        match self.verdict {
+            Verdict::Modelled if self.bits.len() > 1 => {
+                writeln!(f, "Modelled: {modelled} of {} response bits can be predicted.", self.bits.len())
+            }
+            Verdict::Modelled => writeln!(f, "Modelled: the responses can be predicted from CRPs."),
+            Verdict::PartlyModelled => writeln!(
+                f,
+                "Partly modelled: the model clearly beats the baseline. The rest may be noise, or may\n{:15}yield to more \
+                 CRPs, more time or another design.",
+                ""
+            ),
+            Verdict::NoAdvantage => writeln!(
+                f,
+                "No advantage over the baseline was found. That does not show that the device resists\n{:15}modelling: \
+                 check the design, and try more CRPs or more time.",
+                ""
+            ),
+        }?;
+        match self.bits.iter().find(|bit| bit.score.verdict != Verdict::Modelled).and_then(|bit| bit.crps_needed) {
+            Some(needed) => {
+                writeln!(f, "{:15}These are too few CRPs to judge {}, which takes {needed} or more.", "", self.design)
+            }
+            None => Ok(()),
+        }
+    }
+}

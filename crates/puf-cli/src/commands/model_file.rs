@@ -1,0 +1,46 @@
+//! Joins the envelope of a model file, which `puf-io` knows, to the kinds of model, which `puf-attacks` knows.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use puf_attacks::{Mapped, Model};
+use puf_core::Puf;
+use puf_io::{ModelEntry, ModelFile};
+
+/// The model of each response bit.
+pub type Models = Vec<(usize, Mapped<Model>)>;
+
+/// Refuses, before any long work, a place where a model cannot be saved or would replace something else.
+pub fn check_destination(path: &Path) -> Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    ensure!(folder.is_dir(), "{}: there is no folder {}; make it first", path.display(), folder.display());
+    let is_free =
+        path.metadata().map_or(true, |file| file.is_file() && file.len() == 0) || puf_io::read_model(path).is_ok();
+    ensure!(is_free, "{}: this exists and is not a model file; choose another name for the model", path.display());
+    Ok(())
+}
+
+pub fn save(path: &Path, mut models: Models) -> Result<()> {
+    models.sort_by_key(|&(bit, _)| bit);
+    let entry = |(bit, model): &(usize, Mapped<Model>)| -> Result<ModelEntry> {
+        let (kind, payload) = model.inner.to_payload()?;
+        Ok(ModelEntry { bit: *bit, kind: kind.into(), mapping: model.mapping, payload })
+    };
+    let challenge_bits = models.first().map_or(0, |(_, model)| model.challenge_bits());
+    Ok(puf_io::write_model(
+        path,
+        &ModelFile { challenge_bits, models: models.iter().map(entry).collect::<Result<_>>()? },
+    )?)
+}
+
+/// The challenge length and the models.
+pub fn load(path: &Path) -> Result<(usize, Models)> {
+    let file = puf_io::read_model(path)?;
+    let model = |entry: ModelEntry| -> Result<_> {
+        let inner = Model::from_payload(&entry.kind, entry.payload)?;
+        puf_core::Error::check_equal("challenge bits of the model", file.challenge_bits, inner.challenge_bits())?;
+        Ok((entry.bit, Mapped { mapping: entry.mapping, inner }))
+    };
+    let models = file.models.into_iter().map(model).collect::<Result<_>>();
+    Ok((file.challenge_bits, models.with_context(|| path.display().to_string())?))
+}

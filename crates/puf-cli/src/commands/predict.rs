@@ -1,0 +1,63 @@
+//! `puf predict`
+
+use std::{fmt, path::PathBuf};
+
+use anyhow::Context;
+use puf_core::{Bits, Puf};
+use serde::{Serialize, Serializer};
+
+use super::model_file;
+use crate::output::Output;
+
+/// Print a model's response to each challenge of a file, one a line
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  puf predict model.json challenges.txt")]
+pub struct Args {
+    /// A model that `puf attack -o` saved. One with several response bits prints them side by side
+    model: PathBuf,
+    /// A file of CRPs or of challenges alone, with the bits in the order that the model was trained on
+    file: PathBuf,
+}
+
+#[derive(Serialize)]
+struct Report {
+    bits: Vec<usize>,
+    #[serde(serialize_with = "rows")]
+    responses: Vec<Bits>,
+}
+
+pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
+    let (challenge_bits, models) = model_file::load(&args.model)?;
+    let challenges = puf_io::read_challenges_expecting(&args.file, challenge_bits)?;
+    let responses = models.iter().map(|(_, model)| model.eval_bits(&challenges)).collect::<Result<_, _>>();
+    let responses = responses.with_context(|| args.file.display().to_string())?;
+    output.print(&Report { bits: models.iter().map(|&(bit, _)| bit).collect(), responses })
+}
+
+fn bit(column: &Bits, row: usize) -> u8 {
+    (column.as_raw_slice()[row / 64] >> (row % 64) & 1) as u8
+}
+
+/// A number for each challenge, or a list of them if there are several response bits.
+fn rows<S: Serializer>(columns: &[Bits], serializer: S) -> Result<S::Ok, S::Error> {
+    let rows = 0..columns[0].len();
+    match columns {
+        [column] => serializer.collect_seq(rows.map(|row| bit(column, row))),
+        _ => serializer.collect_seq(rows.map(|row| columns.iter().map(|column| bit(column, row)).collect::<Vec<_>>())),
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut lines = String::new();
+        for row in 0..self.responses[0].len() {
+            self.responses.iter().for_each(|column| lines.push(char::from(b'0' + bit(column, row))));
+            lines.push('\n');
+            if lines.len() >= 1 << 16 {
+                f.write_str(&lines)?;
+                lines.clear();
+            }
+        }
+        f.write_str(&lines)
+    }
+}
