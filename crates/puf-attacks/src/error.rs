@@ -23,12 +23,12 @@ pub enum Error {
         /// What it was given.
         design: puf_core::Design,
     },
-    /// A stored model of a kind that this build does not know.
-    #[error("the model is of kind `{0}`, which this build of pufkit cannot run; use the build that wrote it")]
-    UnknownKind(String),
-    /// A stored model that does not describe a valid one of its kind.
-    #[error("the model is damaged: {0}")]
-    Damaged(#[from] serde_json::Error),
+    /// A starting model that the method cannot take up.
+    #[error("the method {0} cannot start from this model; lr starts from its own models, and so does mlp")]
+    Start(&'static str),
+    /// A stored model that is damaged, or of a kind that this build does not have.
+    #[error("the model cannot be read: {0}")]
+    Unreadable(#[from] serde_json::Error),
 }
 
 /// A result with this crate's [`Error`].

@@ -7,12 +7,14 @@ mod method;
 mod model;
 mod modelling;
 mod score;
+mod splitting;
 
 pub use attack::{Attack, BoxedAttack};
 pub use error::{Error, Result};
 pub use evaluate::{Evaluation, Evaluations, MIN_CHALLENGES, evaluate, evaluate_bits};
-pub use method::Method;
+pub use method::{Method, Options};
 pub use model::{Constant, Mapped, Model};
 pub use modelling::Modelling;
 pub use puf_learn::{Budget, Cancel, Control, Effort, Ending, Fitted, Progress, StopRule};
 pub use score::{Score, Verdict};
+pub use splitting::{SplitModel, Splitting};

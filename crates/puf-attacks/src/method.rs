@@ -2,23 +2,67 @@
 
 use std::{fmt, str::FromStr};
 
-use puf_core::Design;
+use puf_core::{Design, Mapping};
+#[cfg(feature = "mlp")]
+use puf_learn::Mlp;
+use puf_learn::{Lr, PaperLr};
 
-use crate::{BoxedAttack, Modelling, Result};
+use crate::{BoxedAttack, Error, Mapped, Model, Modelling, Result, Splitting, StopRule};
 
-/// An attack with its usual settings.
+/// An attack with its usual settings. For other settings, give a learner to [`Modelling`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 #[non_exhaustive]
 pub enum Method {
     /// Logistic regression on all weights at once: the strongest.
     #[default]
     Lr,
+    /// A multilayer perceptron: pypuf's for four or more XORed chains, and else the paper's naive ANN.
+    #[cfg(feature = "mlp")]
+    Mlp,
+    /// The splitting attack with the paper's perceptron for each layer.
+    #[cfg(feature = "mlp")]
+    SplitMlp,
+    /// The splitting attack with [`PaperLr`] for each layer.
+    SplitLr {
+        /// Whether chains have a bias weight.
+        bias: bool,
+    },
+    /// [`PaperLr`] on an XOR PUF.
+    PaperLr {
+        /// Whether chains have a bias weight.
+        bias: bool,
+    },
+    /// [`PaperLr`] on an `(x, y)` Interpose PUF taken for an `(x + y)`-XOR PUF, which reaches about 75% at best.
+    Linearise {
+        /// Whether chains have a bias weight.
+        bias: bool,
+    },
+    /// L2-regularised logistic regression on an Arbiter PUF.
+    #[cfg(feature = "linfa")]
+    Logistic,
 }
 
 impl Method {
     /// Every method of this build, with its name and a line about it.
-    pub const ALL: &[(Self, &str, &str)] =
-        &[(Self::Lr, "lr", "logistic regression on all weights at once; the strongest")];
+    pub const ALL: &[(Self, &str, &str)] = &[
+        (Self::Lr, "lr", "logistic regression on all weights at once; the strongest"),
+        #[cfg(feature = "mlp")]
+        (Self::Mlp, "mlp", "a multilayer perceptron"),
+        (
+            Self::SplitLr { bias: true },
+            "split-lr",
+            "the splitting attack on an Interpose PUF, with paper-lr for each layer",
+        ),
+        #[cfg(feature = "mlp")]
+        (Self::SplitMlp, "split-mlp", "the splitting attack, with a perceptron for each layer"),
+        (Self::PaperLr { bias: true }, "paper-lr", "the published LR on an XOR PUF: sigmoid of the product, RPROP"),
+        (Self::Linearise { bias: true }, "linearise", "paper-lr on an Interpose PUF taken for an XOR PUF"),
+        #[cfg(feature = "linfa")]
+        (Self::Logistic, "logistic", "L2-regularised logistic regression on an Arbiter PUF"),
+        (Self::SplitLr { bias: false }, "split-lr-unbiased", "split-lr as first published, with no bias weights"),
+        (Self::PaperLr { bias: false }, "paper-lr-unbiased", "paper-lr with no bias weights"),
+        (Self::Linearise { bias: false }, "linearise-unbiased", "linearise with no bias weights"),
+    ];
 
     /// The method's name.
     pub fn name(self) -> &'static str {
@@ -27,9 +71,71 @@ impl Method {
 
     /// The attack on `design`.
     pub fn attack(self, design: Design) -> Result<BoxedAttack> {
-        Ok(match self {
-            Self::Lr => Modelling::lr(design).boxed(),
-        })
+        self.attack_with(design, Options::default())
+    }
+
+    /// The attack on `design`, with options that every method shares.
+    pub fn attack_with(self, design: Design, options: Options) -> Result<BoxedAttack> {
+        let Options { mapping, start, stop } = options;
+        let paper = |chains, bias| PaperLr { bias, ..PaperLr::new(chains) };
+        let needs = |needs| Err(Error::Design { method: self.name(), needs, design });
+        // Each learner has its own type of model, so this cannot be a closure.
+        macro_rules! boxed {
+            ($learner:expr, $start:expr) => {
+                Ok(Modelling { learner: $learner, mapping, start: $start, stop }.boxed())
+            };
+        }
+        match (self, design, start) {
+            (Self::Lr, _, None) => boxed!(Lr::new(design), None),
+            (Self::Lr, _, Some(Mapped { mapping, inner: Model::Delay(inner) })) => {
+                boxed!(Lr::new(design), Some(Mapped { mapping, inner }))
+            }
+            #[cfg(feature = "mlp")]
+            (Self::Mlp, _, None) => boxed!(network(design), None),
+            #[cfg(feature = "mlp")]
+            (Self::Mlp, _, Some(Mapped { mapping, inner: Model::Mlp(inner) })) => {
+                boxed!(network(design), Some(Mapped { mapping, inner }))
+            }
+            (_, _, Some(_)) => Err(Error::Start(self.name())),
+            #[cfg(feature = "mlp")]
+            (Self::SplitMlp, Design::Interpose { position, .. }, None) => {
+                let at_rate = |learning_rate| Mlp { learning_rate, ..Mlp::paper() };
+                boxed!(Splitting { position, ..Splitting::new(at_rate(0.001), at_rate(0.003)) }, None)
+            }
+            (Self::SplitLr { bias }, Design::Interpose { upper, lower, position }, None) => {
+                boxed!(Splitting { position, ..Splitting::new(paper(upper, bias), paper(lower, bias)) }, None)
+            }
+            (Self::PaperLr { bias }, Design::Xor { .. }, None)
+            | (Self::Linearise { bias }, Design::Interpose { .. }, None) => {
+                boxed!(paper(design.chains(), bias), None)
+            }
+            #[cfg(feature = "linfa")]
+            (Self::Logistic, Design::ARBITER, None) => boxed!(puf_learn::Logistic::default(), None),
+            #[cfg(feature = "linfa")]
+            (Self::Logistic, ..) => needs("an Arbiter PUF"),
+            (Self::PaperLr { .. }, ..) => needs("an XOR PUF"),
+            _ => needs("an Interpose PUF"),
+        }
+    }
+}
+
+/// The settings of [`Modelling`] that do not depend on its learner.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// The one mapping to use, where it is known.
+    pub mapping: Option<Mapping>,
+    /// A model to start from. `lr` and `mlp` can each start from their own kind.
+    pub start: Option<Mapped<Model>>,
+    /// When to stop early.
+    pub stop: StopRule,
+}
+
+/// pypuf's network doubles with each chain. For a few chains it is too narrow, and the paper's serves.
+#[cfg(feature = "mlp")]
+fn network(design: Design) -> Mlp {
+    match design {
+        Design::Xor { chains: chains @ 4.. } => Mlp::pypuf(chains),
+        _ => Mlp::paper(),
     }
 }
 

@@ -1,10 +1,13 @@
 //! Learned models, and the kinds that a model file may hold.
 
-use puf_core::{Bits, Challenges, DelayPuf, Design, Mapping, Puf, Responses};
+use puf_core::{Bits, Challenges, DelayPuf, Design, Interpose, Mapping, Puf, Responses};
+#[cfg(feature = "mlp")]
+use puf_learn::MlpModel;
+use puf_learn::ProductModel;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Error, Result};
+use crate::{Result, SplitModel};
 
 /// A model together with the way that stored challenges must be read for it.
 #[derive(Debug, Clone, PartialEq)]
@@ -26,14 +29,22 @@ impl<M: Puf> Puf for Mapped<M> {
     }
 }
 
-/// Any model that can be saved.
-#[derive(Debug, Clone, PartialEq)]
+/// Any model that can be saved. A model file names each variant as its kind, in lower case.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", content = "payload", rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Model {
-    /// Kind `delay`: the weights of arbiter chains.
+    /// The weights of arbiter chains.
     Delay(DelayPuf),
-    /// Kind `constant`: a response bit that never changes.
+    /// A response bit that never changes.
     Constant(Constant),
+    /// Chains whose product has an offset.
+    Product(ProductModel),
+    /// A model of each layer of an Interpose PUF.
+    Split(Box<SplitModel<Model, Model>>),
+    /// A multilayer perceptron.
+    #[cfg(feature = "mlp")]
+    Mlp(MlpModel),
 }
 
 /// The same answer to every challenge.
@@ -56,26 +67,25 @@ impl Model {
     }
 
     /// The kind and the payload that a model file stores.
-    pub fn to_payload(&self) -> Result<(&'static str, Value)> {
-        Ok(match self {
-            Self::Delay(puf) => ("delay", serde_json::to_value(puf)?),
-            Self::Constant(constant) => ("constant", serde_json::to_value(constant)?),
-        })
+    pub fn to_payload(&self) -> Result<(String, Value)> {
+        let mut stored = serde_json::to_value(self)?;
+        Ok((serde_json::from_value(stored["kind"].take())?, stored["payload"].take()))
     }
 
     /// The model that a kind and a payload describe.
     pub fn from_payload(kind: &str, payload: Value) -> Result<Self> {
-        Ok(match kind {
-            "delay" => Self::Delay(serde_json::from_value(payload)?),
-            "constant" => Self::Constant(serde_json::from_value(payload)?),
-            _ => return Err(Error::UnknownKind(kind.into())),
-        })
+        let stored = [("kind".to_owned(), kind.into()), ("payload".to_owned(), payload)];
+        Ok(serde_json::from_value(Value::Object(stored.into_iter().collect()))?)
     }
 
     fn as_puf(&self) -> &dyn Puf {
         match self {
             Self::Delay(puf) => puf,
             Self::Constant(constant) => constant,
+            Self::Product(product) => product,
+            Self::Split(layers) => layers,
+            #[cfg(feature = "mlp")]
+            Self::Mlp(network) => network,
         }
     }
 }
@@ -83,6 +93,37 @@ impl Model {
 impl From<DelayPuf> for Model {
     fn from(puf: DelayPuf) -> Self {
         Self::Delay(puf)
+    }
+}
+
+impl From<ProductModel> for Model {
+    fn from(product: ProductModel) -> Self {
+        if product.offset == 0.0 { Self::Delay(product.chains) } else { Self::Product(product) }
+    }
+}
+
+#[cfg(feature = "mlp")]
+impl From<MlpModel> for Model {
+    fn from(network: MlpModel) -> Self {
+        Self::Mlp(network)
+    }
+}
+
+/// Two layers of plain chains become one Interpose PUF, whose weights can be compared with a device's.
+impl<U: Into<Model>, L: Into<Model>> From<SplitModel<U, L>> for Model {
+    fn from(SplitModel { upper, lower, position }: SplitModel<U, L>) -> Self {
+        let (upper, lower) = (upper.into(), lower.into());
+        if let (Self::Delay(upper), Self::Delay(lower)) = (&upper, &lower)
+            && (upper.upper(), lower.upper()) == (None, None)
+            && let Ok(whole) = DelayPuf::interpose(Interpose {
+                upper: upper.lower().to_owned(),
+                lower: lower.lower().to_owned(),
+                position,
+            })
+        {
+            return Self::Delay(whole);
+        }
+        Self::Split(Box::new(SplitModel { upper, lower, position }))
     }
 }
 

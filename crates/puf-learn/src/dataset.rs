@@ -1,6 +1,6 @@
 //! Training and validation samples.
 
-use puf_core::{Challenges, CrpSet, Mapping, seed};
+use puf_core::{Bits, Challenges, CrpSet, Mapping, seed};
 
 use crate::{Error, FULL_WEIGHT, Result, Samples};
 
@@ -80,6 +80,32 @@ impl Dataset {
     /// The validation samples and then the training samples, for a last fit once nothing is left to choose.
     pub fn all(&self) -> &Samples {
         &self.all
+    }
+
+    /// The same data with no more than `most` training samples.
+    pub fn truncated(&self, most: usize) -> Self {
+        Self { all: self.all.slice(0..self.validation.saturating_add(most.max(1))), validation: self.validation }
+    }
+
+    /// The data of a lower Interpose layer: each challenge of [`Self::all`] with its bit of `inserted` at `position`.
+    pub fn for_lower_layer(&self, position: usize, inserted: &Bits) -> Result<Self> {
+        let challenges = self.all.challenges()?.interpose(position, inserted)?;
+        Self::from_shuffled(Samples::new(challenges, self.all.labels().to_vec())?, self.validation)
+    }
+
+    /// The data of an upper Interpose layer, given a lower layer's answers to [`Self::all`] with an interposed 0 and
+    /// with an interposed 1. It holds the samples on which those differ, labelled with the bit that gives the observed
+    /// response, and is `None` if they are too few to split.
+    pub fn for_upper_layer(&self, [if_zero, if_one]: [Bits; 2]) -> Result<Option<Self>> {
+        for answers in [&if_zero, &if_one] {
+            puf_core::Error::check_equal("answers, one for each sample", self.all.len(), answers.len())?;
+        }
+        let (deciding, labels) = (if_one ^ &if_zero, self.all.labels());
+        let rows: Vec<usize> = deciding.iter_ones().collect();
+        let labels =
+            rows.iter().map(|&row| if if_zero[row] { labels[row].saturating_neg() } else { labels[row] }).collect();
+        let kept = Samples::new(self.all.challenges()?.select(rows)?, labels)?;
+        Ok(Self::from_shuffled(kept, deciding[..self.validation].count_ones()).ok())
     }
 
     /// The same data, with the stored challenges read through `mapping`. Nothing is copied.

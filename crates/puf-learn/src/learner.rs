@@ -1,8 +1,8 @@
 //! The trait that back ends implement.
 
 use puf_core::{
-    Challenges, DelayPuf, Puf,
-    ndarray::{Array1, ArrayView2, Axis},
+    Bits, Challenges, DelayPuf, Puf,
+    ndarray::{Array1, Axis},
 };
 
 use crate::{Control, Dataset, Fitted, Result, Run, Search, StopRule};
@@ -16,18 +16,24 @@ pub trait SoftPuf: Puf {
 /// Each chain answers `tanh(D)` on average, so the size of a learned chain's weights is its confidence.
 impl SoftPuf for DelayPuf {
     fn expectation(&self, challenges: &Challenges) -> Result<Array1<f32>> {
-        let xor = |weights: ArrayView2<'_, f64>, challenges: &Challenges| -> Result<Array1<f32>> {
-            let delays = DelayPuf::xor(weights.to_owned())?.delays(challenges)?;
-            Ok(delays.fold_axis(Axis(0), 1.0, |product, delay| product * delay.tanh()))
-        };
         let (Some(upper), Some(position)) = (self.upper(), self.design().position(self.challenge_bits())) else {
-            return xor(self.lower(), challenges);
+            return Ok(self.delays(challenges)?.fold_axis(Axis(0), 1.0, |product, delay| product * delay.tanh()));
         };
-        let chance_of_zero = (xor(upper, challenges)? + 1.0) / 2.0;
-        let given =
-            |bit| xor(self.lower(), &challenges.interpose(position, &puf_core::Bits::repeat(bit, challenges.len()))?);
-        Ok(given(false)? * &chance_of_zero + given(true)? * (1.0 - &chance_of_zero))
+        let (upper, lower) = (DelayPuf::xor(upper.to_owned())?, DelayPuf::xor(self.lower().to_owned())?);
+        interposed_expectation(&upper, &lower, position, challenges)
     }
+}
+
+/// The expectation of an Interpose PUF: that of `lower`, averaged over the bit that `upper` may insert at `position`.
+pub fn interposed_expectation(
+    upper: &impl SoftPuf,
+    lower: &impl SoftPuf,
+    position: usize,
+    challenges: &Challenges,
+) -> Result<Array1<f32>> {
+    let chance_of_zero = (upper.expectation(challenges)? + 1.0) / 2.0;
+    let given = |bit| lower.expectation(&challenges.interpose(position, &Bits::repeat(bit, challenges.len()))?);
+    Ok(given(false)? * &chance_of_zero + given(true)? * (1.0 - &chance_of_zero))
 }
 
 /// The outcome of one run.

@@ -16,12 +16,12 @@ mod search;
 pub use control::{Budget, Cancel, Control, Progress, ProgressCallback, StopRule};
 pub use dataset::Dataset;
 pub use error::{Error, Result};
-pub use learner::{Learner, SoftPuf, Trial};
+pub use learner::{Learner, SoftPuf, Trial, interposed_expectation};
 #[cfg(feature = "linfa")]
 pub use linfa_bridge::{Linfa, to_linfa};
 #[cfg(feature = "linfa")]
 pub use logistic::Logistic;
-pub use lr::Lr;
+pub use lr::{Lr, PaperLr, ProductModel};
 pub use run::Run;
 pub use samples::{FULL_WEIGHT, Samples};
 pub use search::{Effort, Ending, Fitted, Search};

@@ -36,7 +36,6 @@ impl Learner for Logistic {
         run.spend(100 * samples.len());
         // The expected response is tanh of half the log-odds.
         let model = DelayPuf::from_chains(Design::ARBITER, &[log_odds.iter().map(|weight| weight / 2.0).collect()])?;
-        let validation = data.validation();
-        Ok(Trial { complete: 1.0 - validation.accuracy(&model)? < 0.2 * (1.0 - validation.baseline()), model })
+        Ok(Trial { complete: data.validation().is_mastered_by(&model)?, model })
     }
 }

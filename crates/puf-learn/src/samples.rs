@@ -104,6 +104,12 @@ impl Samples {
         self.share(self.labels().iter().map(|&label| i64::from(label)).sum::<i64>().abs())
     }
 
+    /// Whether `model` makes under a tenth of the errors of the baseline: 95% on a balanced device. The literature
+    /// calls that a success and stops there.
+    pub fn is_mastered_by(&self, model: &(impl Puf + ?Sized)) -> Result<bool> {
+        Ok(1.0 - self.accuracy(model)? < 0.1 * (1.0 - self.baseline()))
+    }
+
     fn share(&self, right_less_wrong: i64) -> f64 {
         let total: i64 = self.labels().iter().map(|&label| i64::from(label).abs()).sum();
         0.5 + 0.5 * right_less_wrong as f64 / total.max(1) as f64

@@ -9,6 +9,7 @@ mod inspect;
 mod metrics;
 mod model_file;
 mod predict;
+mod score;
 mod simulate;
 
 use clap::Subcommand;
@@ -24,6 +25,7 @@ pub enum Command {
     Metrics(metrics::Args),
     Attack(attack::Args),
     Predict(predict::Args),
+    Score(score::Args),
 }
 
 impl Command {
@@ -36,6 +38,7 @@ impl Command {
             Self::Metrics(args) => metrics::run(args, output),
             Self::Attack(args) => attack::run(args, output),
             Self::Predict(args) => predict::run(args, output),
+            Self::Score(args) => score::run(args, output),
         }
     }
 }

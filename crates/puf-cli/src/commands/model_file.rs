@@ -24,7 +24,7 @@ pub fn save(path: &Path, mut models: Models) -> Result<()> {
     models.sort_by_key(|&(bit, _)| bit);
     let entry = |(bit, model): &(usize, Mapped<Model>)| -> Result<ModelEntry> {
         let (kind, payload) = model.inner.to_payload()?;
-        Ok(ModelEntry { bit: *bit, kind: kind.into(), mapping: model.mapping, payload })
+        Ok(ModelEntry { bit: *bit, kind, mapping: model.mapping, payload })
     };
     let challenge_bits = models.first().map_or(0, |(_, model)| model.challenge_bits());
     Ok(puf_io::write_model(
@@ -43,4 +43,16 @@ pub fn load(path: &Path) -> Result<(usize, Models)> {
     };
     let models = file.models.into_iter().map(model).collect::<Result<_>>();
     Ok((file.challenge_bits, models.with_context(|| path.display().to_string())?))
+}
+
+/// The only model of a file, or its model of response bit `bit`.
+pub fn load_one(path: &Path, bit: Option<usize>) -> Result<Mapped<Model>> {
+    let (_, models) = load(path)?;
+    let count = models.len();
+    let chosen = models.into_iter().find(|&(modelled, _)| count == 1 || Some(modelled) == bit);
+    Ok(chosen
+        .with_context(|| {
+            format!("{}: this has models of {count} response bits; name one of them with --bit", path.display())
+        })?
+        .1)
 }

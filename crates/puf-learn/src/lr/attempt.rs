@@ -8,7 +8,7 @@ use super::{
     engine::Fit,
     explore::{Recipe, explore, natural_memory},
     interpose,
-    refine::{knob, max_gain, sharpen},
+    refine::{max_gain, sharpen},
     weights::{Weights, cosine, gain, lean, randomise},
 };
 use crate::{Dataset, Result, Run, Samples};
@@ -40,7 +40,10 @@ impl<'a, 'r> Attempt<'a, 'r> {
     pub fn new(design: Design, data: &'a Dataset, run: &'a mut Run<'r>) -> Self {
         let (train, mut rng) = (data.train(), seed::rng(run.seed, &[]));
         let recipe = Recipe::new(design, train.bits(), train.len(), run.attempt, &mut rng);
-        Self { design, data, train, validation: data.validation().slice(0..CHECK_SAMPLES), recipe, rng, run }
+        // A handful of validation samples cannot steer a run, and the training samples of so small a set can.
+        let validation =
+            if data.validation().len() < 100 { train.clone() } else { data.validation().slice(0..CHECK_SAMPLES) };
+        Self { design, data, train, validation, recipe, rng, run }
     }
 
     /// Fits from random weights.
@@ -97,16 +100,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
     fn sharpened_in_place(&mut self, weights: Weights) -> Candidate {
         let mut descent = self.descent(weights);
         let fit = sharpen(&mut descent, &self.train, &self.validation, self.recipe.memory, self.run);
-        if std::env::var("trace").is_ok() {
-            eprintln!(
-                "  {} {} {:.1}M {fit:.3?} {:.1?}",
-                self.train.mapping(),
-                descent.design(),
-                self.run.spent() as f32 / 1e6,
-                descent.weights.gains().collect::<Vec<_>>()
-            );
-        }
-        Candidate { complete: self.is_complete(&mut descent, fit), weights: descent.weights, fit }
+        Candidate { complete: self.is_complete(&mut descent), weights: descent.weights, fit }
     }
 
     fn is_done(&self, best: &Candidate) -> bool {
@@ -115,18 +109,21 @@ impl<'a, 'r> Attempt<'a, 'r> {
 
     /// Whether only noise is left. Noise on delays flips close races alone, so a sharp model is then never wrong where
     /// it is certain. A missing chain, a wrong bit order or a wrong design makes it so, or keeps some chain blunt.
-    fn is_complete(&mut self, descent: &mut Descent, fit: Fit) -> bool {
-        let (errors, blind_errors) = (1.0 - f64::from(fit.accuracy), 1.0 - self.validation.baseline());
+    fn is_complete(&mut self, descent: &mut Descent) -> bool {
+        let unseen = self.data.validation().slice(0..CHECK_SAMPLES);
+        let fit = descent.fit(&unseen, self.run);
+        let (errors, blind_errors) = (1.0 - f64::from(fit.accuracy), 1.0 - unseen.baseline());
         if errors >= 0.5 * blind_errors || self.run.is_over() {
             return false;
         }
-        // The bias is left out, because a chain that has opted out is all bias.
-        let mut gains: Vec<f32> = descent.weights.chains.iter().map(|chain| gain(&chain[..chain.len() - 1])).collect();
-        gains.sort_by(f32::total_cmp);
-        let sharp = (0.5 * max_gain(self.train.len(), self.train.bits())).min(3.0).max(0.4 * gains[gains.len() / 2]);
+        // The bias is left out, because a chain that has opted out is all bias. Chains that are less than very sharp
+        // must be about equally so: noise blunts them alike, and a model of the wrong shape does not.
+        let gains = descent.weights.chains.iter().map(|chain| gain(&chain[..chain.len() - 1]));
+        let (least, most) = gains.fold((f32::MAX, 0.0), |(least, most), gain| (gain.min(least), gain.max(most)));
+        let sharp = (0.55 * most).clamp((0.5 * max_gain(self.train.len(), self.train.bits())).min(3.0), 8.0);
         let close = descent.fit(&self.train.slice(0..8 * CHECK_SAMPLES), self.run);
         let flawless = f64::from(1.0 - close.accuracy) < 0.01 * blind_errors;
-        flawless || gains[0] >= sharp && close.certain_but_wrong < 0.008
+        flawless || least >= sharp && close.certain_but_wrong < 0.008
     }
 
     /// Turns a model of the lower layer into one of the whole design, with an upper layer that is `fitted` or random.
@@ -140,8 +137,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
         let mut best =
             Candidate { weights: Weights::random(upper, stages, &mut self.rng), complete: false, fit: Fit::default() };
         let most = (32.0 * natural_memory(upper, stages)).clamp(1e5, 5e7) as usize;
-        // Too few samples may hang on the interposed bit to fit anything.
-        if let Some(data) = fitted.then(|| interpose::upper_data(&weights, self.data, most).ok()).flatten() {
+        if fitted && let Some(data) = interpose::upper_data(&weights, &self.data.truncated(most))? {
             self.run.spend(2 * data.all().len());
             for attempt in 0..4 {
                 let found = self.run.step(None, |run| {
@@ -207,7 +203,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
             2 => suspects.sort_by(|&a, &b| twin(b).max(lean(&lower[b])).total_cmp(&twin(a).max(lean(&lower[a])))),
             _ => {}
         }
-        weights.soften(knob("soft", 1.5));
+        weights.soften(1.5);
         for chain in suspects.into_iter().take(self.rng.random_range(2..=3)) {
             randomise(&mut weights.chains[upper + chain], &mut self.rng);
         }

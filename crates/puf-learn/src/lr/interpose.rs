@@ -32,17 +32,9 @@ fn merge(chain: &[f32], position: usize, sign: f32) -> Vec<f32> {
     merged
 }
 
-/// The samples on which the lower layer's answer hangs on the interposed bit, labelled with the bit that gives the
-/// observed response: training data for the upper layer alone. It looks at no more than `most` training samples.
-pub(crate) fn upper_data(weights: &Weights, data: &Dataset, most: usize) -> Result<Dataset> {
-    let validation = data.validation().len();
-    let samples = data.all().slice(0..validation.saturating_add(most));
-    let (challenges, labels) = (samples.challenges()?, samples.labels());
-    let [if_zero, if_one] = both_answers(weights, &challenges)?;
-    let deciding = if_one ^ &if_zero;
-    let label = |row: usize| if if_zero[row] { -labels[row] } else { labels[row] };
-    let kept = Samples::new(challenges.select(deciding.iter_ones())?, deciding.iter_ones().map(label).collect())?;
-    Dataset::from_shuffled(kept, deciding[..validation].count_ones())
+/// Training data for the upper layer alone, if enough samples hang on the interposed bit.
+pub(crate) fn upper_data(weights: &Weights, data: &Dataset) -> Result<Option<Dataset>> {
+    data.for_upper_layer(both_answers(weights, &data.all().challenges()?)?)
 }
 
 /// `weights` with other upper chains.

@@ -23,6 +23,8 @@ pub(crate) enum Objective {
     Log { trust: f32 },
     /// `r · E - shrink · E² / 2`: the same while `E` is small, with the weight of its second term set freely.
     Squared { shrink: f32 },
+    /// `log σ(scale · r · Π D)`: the literature's LR for XOR PUFs, whose product is of the delays themselves.
+    Sigmoid { scale: f32 },
 }
 
 impl Objective {
@@ -32,8 +34,19 @@ impl Objective {
         match self {
             Self::Log { trust } => label / f32x16::splat(label.simd, trust).copysign(label).mul_add(expected, 1.0),
             Self::Squared { shrink } => (label.abs() * expected).mul_add(-shrink, label),
+            Self::Sigmoid { scale } => label - label.abs() * tanh(expected * (0.5 * scale)),
         }
     }
+}
+
+/// Lambert's continued fraction, cut after seven terms, which is within 1e-4.
+#[inline(always)]
+fn tanh<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    let x = x.max(-4.97).min(4.97);
+    let square = x * x;
+    let above = (square + 378.0).mul_add(square, 17_325.0).mul_add(square, 135_135.0);
+    let below = square.mul_add(28.0, 3150.0).mul_add(square, 62_370.0).mul_add(square, 135_135.0);
+    x * above / below
 }
 
 /// One tile's numbers on their way from delays to slopes.
@@ -88,7 +101,10 @@ impl Likelihood {
         let Self { upper, delays, slopes, labels, expected, products: [top_product, plus_product, minus_product] } =
             self;
         if *upper == 0 {
-            forward(simd, delays, slopes, expected);
+            match objective {
+                Objective::Sigmoid { .. } => forward::<S, false>(simd, delays, slopes, expected),
+                _ => forward::<S, true>(simd, delays, slopes, expected),
+            }
             if SLOPES {
                 for v in 0..VECTORS {
                     expected.set(v, objective.slope(labels.get(simd, v), expected.get(simd, v)));
@@ -101,9 +117,9 @@ impl Likelihood {
         let ((top, rest), (top_slopes, rest_slopes)) = (delays.split_at_mut(*upper), slopes.split_at_mut(*upper));
         let ((plus, minus), (plus_slopes, minus_slopes)) = (rest.split_at_mut(lower), rest_slopes.split_at_mut(lower));
         sum_and_difference(simd, plus, minus, false);
-        forward(simd, top, top_slopes, top_product);
-        forward(simd, plus, plus_slopes, plus_product);
-        forward(simd, minus, minus_slopes, minus_product);
+        forward::<S, true>(simd, top, top_slopes, top_product);
+        forward::<S, true>(simd, plus, plus_slopes, plus_product);
+        forward::<S, true>(simd, minus, minus_slopes, minus_product);
         for v in 0..VECTORS {
             let chance = top_product.get(simd, v).mul_add(0.5, 0.5);
             let gap = plus_product.get(simd, v) - minus_product.get(simd, v);
@@ -142,15 +158,19 @@ fn sum_and_difference<S: Simd>(simd: S, firsts: &mut [Lanes], seconds: &mut [Lan
 const GROUP: usize = 4;
 
 /// Gives `Π t(D)`. It leaves `t(D)` in place of each delay, and `t'(D)` times the earlier factors as each slope.
+/// Unless `SOFT`, `t` is the identity.
 #[inline(always)]
-fn forward<S: Simd>(simd: S, delays: &mut [Lanes], slopes: &mut [Lanes], product: &mut Lanes) {
+fn forward<S: Simd, const SOFT: bool>(simd: S, delays: &mut [Lanes], slopes: &mut [Lanes], product: &mut Lanes) {
     for group in 0..VECTORS / GROUP {
         let mut products = [f32x16::splat(simd, 1.0); GROUP];
         for (delay, slope) in delays.iter_mut().zip(&mut *slopes) {
             for (i, product) in products.iter_mut().enumerate() {
-                let x = delay.get(simd, GROUP * group + i).max(-1.0).min(1.0);
-                let steepness = (-x).mul_add(x, 1.0);
-                let t = x * steepness.mul_add(0.5, 1.0);
+                let (mut t, mut steepness) = (delay.get(simd, GROUP * group + i), f32x16::splat(simd, 1.0));
+                if SOFT {
+                    let x = t.max(-1.0).min(1.0);
+                    steepness = (-x).mul_add(x, 1.0);
+                    t = x * steepness.mul_add(0.5, 1.0);
+                }
                 delay.set(GROUP * group + i, t);
                 slope.set(GROUP * group + i, steepness * *product);
                 *product *= t;

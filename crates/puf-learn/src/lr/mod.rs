@@ -6,11 +6,13 @@ mod engine;
 mod explore;
 mod interpose;
 mod likelihood;
+mod paper;
 mod refine;
 mod weights;
 
 use puf_core::{DelayPuf, Design, Puf, seed};
 
+pub use self::paper::{PaperLr, ProductModel};
 use self::{attempt::Attempt, descent::Descent, explore::natural_memory, refine::max_gain, weights::Weights};
 use crate::{Dataset, Error, Learner, Result, Run, Trial};
 

@@ -1,7 +1,7 @@
 //! From a foothold to a sharp model, and from there to the best that the data allows.
 
 use super::{
-    descent::{BASE_GAIN, Descent, Pace},
+    descent::{Descent, Pace},
     engine::Fit,
     likelihood::Objective,
     weights::Weights,
@@ -13,11 +13,12 @@ const LIKELIHOOD: Objective = Objective::Log { trust: 0.98 };
 /// The most gain that `samples` can support. Beyond it, too few samples lie near a chain's switch to place it, and the
 /// chain freezes wherever it first fits them.
 pub(crate) fn max_gain(samples: usize, stages: usize) -> f32 {
-    (knob("cap", 0.2) * samples as f32 / (stages + 1) as f32).clamp(2.0 * BASE_GAIN, 1500.0)
+    (0.4 * samples as f32 / (stages + 1) as f32).clamp(4.0, 1500.0)
 }
 
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+/// Once the signal is strong, a short memory follows it sooner: 100 samples for each weight.
+fn brisk_memory(weights: &Weights) -> f32 {
+    100.0 * (weights.chains.len() * (weights.stages + 1)) as f32
 }
 
 /// Frees the gains and cools the descent until it stops improving. `memory` is the one that found the foothold.
@@ -28,10 +29,8 @@ pub(crate) fn sharpen(
     memory: f32,
     run: &mut Run<'_>,
 ) -> Fit {
-    let (stages, design) = (descent.weights.stages, descent.design());
-    let ceiling = max_gain(train.len(), stages);
-    // Once the signal is strong, a short memory follows it sooner.
-    let brisk = memory.min(knob("brisk", 100.0) * (design.chains() * (stages + 1)) as f32);
+    let ceiling = max_gain(train.len(), train.bits());
+    let brisk = memory.min(brisk_memory(&descent.weights));
     let mut best = (descent.fit(validation, run), descent.weights.clone());
     let (mut cooling, mut idle, mut mark) = (1.0, 0, best.0.correlation);
     while !run.is_over() && !run.reached(f64::from(best.0.accuracy) - 0.002) {
@@ -46,7 +45,7 @@ pub(crate) fn sharpen(
         }
         (idle, mark) =
             if fit.correlation > mark + 0.002 + 0.02 * (1.0 - mark) { (0, fit.correlation) } else { (idle + 1, mark) };
-        if idle >= if cooling == 1.0 { knob("idle", 4.0) as i32 } else { 2 } {
+        if idle >= if cooling == 1.0 { 4 } else { 2 } {
             if cooling > 4.0 {
                 break;
             }
@@ -62,15 +61,15 @@ pub(crate) fn finish(mut descent: Descent, samples: &Samples, run: &mut Run<'_>)
     const SNAPSHOTS: usize = 32;
     let (stages, count) = (descent.weights.stages, samples.len() as f32);
     let pace = |memory| Pace { memory, max_gain: max_gain(samples.len(), stages), objective: LIKELIHOOD };
-    let last = (knob("last", 4.0) * count).min(30e6);
-    let mut memory = (100.0 * (descent.design().chains() * (stages + 1)) as f32).min(last / 4.0);
+    let last = (3.0 * count).min(30e6);
+    let mut memory = brisk_memory(&descent.weights).min(last / 4.0);
     while memory < last {
         descent.advance(samples, pace(memory), memory.max(50e3), run);
         memory *= 2.0;
     }
     let mut mean = descent.weights.clone();
     for snapshot in 1..=SNAPSHOTS {
-        descent.advance(samples, pace(last), last.max(count).max(knob("avg", 500e3)) / SNAPSHOTS as f32, run);
+        descent.advance(samples, pace(last), last.max(count).max(500e3) / SNAPSHOTS as f32, run);
         for (mean, weight) in mean.chains.iter_mut().flatten().zip(descent.weights.chains.iter().flatten()) {
             *mean += (weight - *mean) / snapshot as f32;
         }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use puf_attacks::{Constant, Mapped, Method, Model};
+use puf_attacks::{Constant, Mapped, Method, Model, Options};
 use puf_core::{Design, Mapping};
 
 pub use self::report::Report;
@@ -28,6 +28,9 @@ pub struct Args {
     /// The response bit to attack, from 0 [default: the final response if the file names one, else each]
     #[arg(long, value_name = "N")]
     bit: Option<usize>,
+    /// Start from this model, such as that of a sibling device, which takes far fewer CRPs
+    #[arg(long, value_name = "MODEL")]
+    from: Option<PathBuf>,
     /// Save the model here, for `puf predict`
     #[arg(short, long, value_name = "MODEL")]
     output: Option<PathBuf>,
@@ -44,7 +47,8 @@ fn methods() -> impl TypedValueParser<Value = Method> {
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     args.output.as_deref().map(model_file::check_destination).transpose()?;
-    let attack = args.method.attack(args.design)?;
+    let start = args.from.as_ref().map(|path| model_file::load_one(path, args.bit)).transpose()?;
+    let attack = args.method.attack_with(args.design, Options { start, ..Options::default() })?;
     let file = args.read.read(&args.file)?;
     let challenge_bits = file.set.challenges().bits();
     let result = args.search.run(|control| puf_attacks::evaluate_bits(&attack, file.set, args.bit, control))?;

@@ -1,0 +1,142 @@
+//! How few CRPs the default attack needs, on fresh simulated devices and one thread.
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+use puf_attacks::{Attack, Method};
+use puf_core::{Bias, Blueprint, Noise, Preset};
+use pufkit_benches::{agreement, cpu_limit, cpu_seconds, measure, median, use_one_thread};
+
+/// The design, its stages, and the CRPs of the `usual` and the `fewest` set.
+const LADDER: [(&str, usize, Option<usize>, usize); 14] = [
+    ("xor:4", 64, Some(15_000), 8_000),
+    ("xor:5", 64, Some(40_000), 20_000),
+    ("xor:6", 64, Some(160_000), 80_000),
+    ("xor:7", 64, Some(560_000), 280_000),
+    ("xor:8", 64, Some(2_700_000), 1_300_000),
+    ("xor:9", 64, None, 20_000_000),
+    ("ipuf:1,5", 64, Some(75_000), 40_000),
+    ("ipuf:1,6", 64, Some(400_000), 200_000),
+    ("ipuf:1,7", 64, Some(2_000_000), 1_000_000),
+    ("ipuf:5,5", 64, Some(150_000), 75_000),
+    ("ipuf:6,6", 64, Some(600_000), 300_000),
+    ("ipuf:7,7", 64, None, 4_000_000),
+    ("ipuf:8,8", 64, None, 20_000_000),
+    ("xor:5", 128, Some(400_000), 200_000),
+];
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Set {
+    /// Standard noise-free devices, 10 a row, within 240 CPU-seconds each
+    Usual,
+    /// The same from far fewer CRPs, 3 a row, within 1,200 CPU-seconds each
+    Fewest,
+    /// More data, noise, bias and resemblance
+    Imperfect,
+    /// The rand1 preset over the whole range of resemblance
+    Rand1,
+}
+
+#[derive(Parser)]
+struct Args {
+    set: Set,
+    /// Only the rows whose names are exactly these, such as xor:6 or xor:5/128
+    rows: Vec<String>,
+    /// The seed of the first device; the others follow it
+    #[arg(long, default_value_t = 1000)]
+    seed: u64,
+    #[arg(long)]
+    devices: Option<u64>,
+    /// CPU-seconds for each device
+    #[arg(long)]
+    limit: Option<f64>,
+}
+
+struct Row {
+    name: String,
+    variant: String,
+    blueprint: Blueprint,
+    crps: usize,
+    bar: f64,
+}
+
+fn ladder(set: Set) -> Result<Vec<Row>> {
+    let mut rows = Vec::new();
+    for (design, stages, usual, fewest) in LADDER {
+        let name = if stages == 64 { design.into() } else { format!("{design}/{stages}") };
+        let plain = Blueprint::new(design.parse()?, stages);
+        let mut add = |variant: &str, blueprint, crps, bar| {
+            rows.push(Row { name: name.clone(), variant: variant.into(), blueprint, crps, bar });
+        };
+        match (set, usual) {
+            (Set::Fewest, _) => add("", plain, fewest, 0.98),
+            (Set::Usual, Some(crps)) => add("", plain, crps, 0.98),
+            (Set::Imperfect, Some(crps)) if ["xor:6", "ipuf:1,5", "ipuf:5,5"].contains(&design) => {
+                let shares = Preset::RAND1.chain_uniformity.into_iter().cycle().take(plain.design.chains());
+                add("", plain.clone(), 5 * crps, 0.98);
+                add("90% reliable", Blueprint { noise: Noise::Reliability(0.9), ..plain.clone() }, 2 * crps, 0.95);
+                add("biased", Blueprint { bias: Bias::Uniformity(shares.collect()), ..plain.clone() }, 2 * crps, 0.98);
+                for resemblance in [0.2, 0.5, 0.8] {
+                    add(
+                        &format!("resemblance {resemblance}"),
+                        Blueprint { resemblance, ..plain.clone() },
+                        2 * crps,
+                        0.98,
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(rows)
+}
+
+fn rand1() -> Vec<Row> {
+    let preset = Preset::RAND1.blueprint();
+    let sizes = [(preset.noise, 100_000, 0.98), (preset.noise, 1_000_000, 0.99), (Noise::None, 1_000_000, 0.997)];
+    let row = |resemblance, (noise, crps, bar)| Row {
+        name: "rand1".into(),
+        variant: format!("{}resemblance {resemblance}", if noise == Noise::None { "noise-free, " } else { "" }),
+        blueprint: Blueprint { resemblance, noise, ..preset.clone() },
+        crps,
+        bar,
+    };
+    sizes
+        .into_iter()
+        .flat_map(|size| [0.0, 0.2, preset.resemblance, 0.5, 0.65, 0.8].map(|share| row(share, size)))
+        .collect()
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    use_one_thread()?;
+    let (devices, limit) = if args.set == Set::Fewest { (3, 1200.0) } else { (10, 240.0) };
+    let (devices, limit) = (args.devices.unwrap_or(devices), args.limit.unwrap_or(limit));
+    let mut rows = if args.set == Set::Rand1 { rand1() } else { ladder(args.set)? };
+    rows.retain(|row| args.rows.is_empty() || args.rows.contains(&row.name));
+    anyhow::ensure!(!rows.is_empty(), "this set has no such row");
+
+    println!(
+        "| Design | CRPs | Bar | Reached | Least agreement | CPU seconds: median | most | Runs |\n|---|---|---|---|---|---|---|---|"
+    );
+    for Row { name, variant, blueprint, crps, bar } in rows {
+        let (attack, mut agreements, mut times, mut runs) =
+            (Method::default().attack(blueprint.design)?, vec![], vec![], 0);
+        for seed in args.seed..args.seed + devices {
+            let device = blueprint.device(seed)?;
+            let train = measure(&device, crps, seed)?;
+            let (fitted, seconds) = cpu_seconds(|| attack.run(&train, &cpu_limit(seed, limit)));
+            let fitted = fitted?;
+            agreements.push(agreement(&fitted.model, &device, seed)?);
+            times.push(seconds);
+            runs += fitted.effort.runs;
+        }
+        let reached = agreements.iter().filter(|&&agreement| agreement >= bar).count();
+        let (least, most) = (agreements.into_iter().fold(1.0, f64::min), times.iter().copied().fold(0.0, f64::max));
+        let (label, bar, least, median) = (format!("{name} {variant}"), 100.0 * bar, 100.0 * least, median(times));
+        println!(
+            "| {} | {crps} | {bar:.1}% | {reached}/{devices} | {least:.2}% | {median:.2} | {most:.2} | {runs} |",
+            label.trim()
+        );
+    }
+    Ok(())
+}
