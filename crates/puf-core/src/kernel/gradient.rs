@@ -28,13 +28,15 @@ pub struct Gradient {
     /// For each slab that the features touch, in the byte order of the tile's planes.
     sums: Vec<[[f32; 16]; 2]>,
     bias: [f32; 16],
+    /// What the slopes of the tile in hand are multiplied by, or 0 if they are all but zero.
+    scale: f32,
 }
 
 impl Gradient {
     /// A zero gradient by the weights of `features`.
     pub fn new(features: Range<usize>) -> Self {
         let slabs = (features.start / 32..features.end.div_ceil(32)).len();
-        Self { features, sums: vec![[[0.0; 16]; 2]; slabs], bias: [0.0; 16] }
+        Self { features, sums: vec![[[0.0; 16]; 2]; slabs], bias: [0.0; 16], scale: 0.0 }
     }
 
     /// Adds a tile to each gradient, given the derivative of the loss by that form's delay on each challenge.
@@ -42,8 +44,14 @@ impl Gradient {
     /// # Panics
     /// If the tile was never transposed, or a gradient has features past the tile's.
     pub fn add(gradients: &mut [Gradient], tile: &Tile, slopes: &[Lanes]) {
-        with_simd!(simd => for (gradient, slopes) in gradients.iter_mut().zip(slopes) {
-            gradient.add_with(simd, tile, slopes);
+        // Two loops, so that no form waits for its own square root.
+        with_simd!(simd => {
+            for (gradient, slopes) in gradients.iter_mut().zip(slopes) {
+                gradient.measure(simd, slopes);
+            }
+            for (gradient, slopes) in gradients.iter_mut().zip(slopes).filter(|(gradient, _)| gradient.scale > 0.0) {
+                gradient.add_with(simd, tile, slopes);
+            }
         })
     }
 
@@ -64,7 +72,7 @@ impl Gradient {
     }
 
     #[inline(always)]
-    fn add_with<S: Simd>(&mut self, simd: S, tile: &Tile, slopes: &Lanes) {
+    fn measure<S: Simd>(&mut self, simd: S, slopes: &Lanes) {
         let (mut totals, mut squares) = ([f32x16::splat(simd, 0.0); 2], [f32x16::splat(simd, 0.0); 2]);
         for pair in 0..VECTORS / 2 {
             let (a, b) = (slopes.get(simd, 2 * pair), slopes.get(simd, 2 * pair + 1));
@@ -73,20 +81,22 @@ impl Gradient {
         }
         (f32x16::load_array(simd, self.bias) + totals[0] + totals[1]).store_array(&mut self.bias);
         let norm = (squares[0] + squares[1]).reduce_sum().sqrt();
-        if norm < 1e-15 {
-            return;
-        }
+        self.scale = if norm < 1e-15 { 0.0 } else { SLOPE_NORM / norm };
+    }
+
+    #[inline(always)]
+    fn add_with<S: Simd>(&mut self, simd: S, tile: &Tile, slopes: &Lanes) {
         let mut tables = [[i8x64::splat(simd, 0); 4]; TILE / 64];
         for (run, tables) in tables.iter_mut().enumerate() {
-            *tables = signed_sums(simd, slopes, run, SLOPE_NORM / norm);
+            *tables = signed_sums(simd, slopes, run, self.scale);
         }
         let planes = &tile.by_feature[self.features.start / 32..][..self.sums.len()];
         let ((pairs, last), (plane_pairs, last_planes)) = (self.sums.as_chunks_mut::<2>(), planes.as_chunks::<2>());
         for (sums, planes) in pairs.iter_mut().zip(plane_pairs) {
-            look_up(simd, &tables, planes, norm / SLOPE_NORM, sums);
+            look_up(simd, &tables, planes, self.scale.recip(), sums);
         }
         if let ([sums], [planes]) = (last, last_planes) {
-            look_up(simd, &tables, std::array::from_ref(planes), norm / SLOPE_NORM, std::array::from_mut(sums));
+            look_up(simd, &tables, std::array::from_ref(planes), self.scale.recip(), std::array::from_mut(sums));
         }
     }
 }

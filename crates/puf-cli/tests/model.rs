@@ -1,0 +1,134 @@
+//! `puf demo`, `simulate`, `attack`, `predict` and `score`, as scripts call them.
+
+use std::{env, fs, path::Path};
+
+use assert_cmd::Command;
+use serde_json::Value;
+use tempfile::TempDir;
+
+fn puf(folder: impl AsRef<Path>, args: &str) -> assert_cmd::assert::Assert {
+    Command::new(env!("CARGO_BIN_EXE_puf")).current_dir(folder).args(args.split(' ')).assert()
+}
+
+fn text(folder: impl AsRef<Path>, args: &str) -> String {
+    String::from_utf8(puf(folder, args).success().get_output().stdout.clone()).unwrap()
+}
+
+fn json(folder: impl AsRef<Path>, args: &str) -> Value {
+    serde_json::from_str(&text(folder, &format!("{args} --json"))).unwrap()
+}
+
+fn assert_refused(folder: impl AsRef<Path>, args: &str, cause: &str) {
+    let message = String::from_utf8(puf(folder, args).failure().get_output().stderr.clone()).unwrap();
+    assert!(message.contains(cause), "{args}: {message}");
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+#[test]
+fn the_demo_models_its_board_and_says_that_it_is_simulated() {
+    let report = json(".", "demo");
+    assert!(report["simulated"] == true && number(&report["agreement"]) > 0.99);
+}
+
+#[test]
+fn a_saved_model_predicts_fresh_challenges() {
+    let folder = TempDir::new().unwrap();
+    let device = "simulate --design ipuf:1,2 --uniformity 43,40%,0.31 --seed 5";
+    text(&folder, &format!("{device} --crps 40k --reliability 96 --repeats 3 -o train.npz"));
+    text(&folder, &format!("{device} --crps 2000 --challenge-seed 6 -o fresh.csv --weights true.json"));
+
+    let report = json(&folder, "attack train.npz --design ipuf:1,2 -o model.json");
+    assert!(report["design"] == "ipuf:1,2" && report["verdict"] == "modelled" && number(&report["seconds"]) > 0.0);
+    assert!((number(&report["accuracy"]) - number(&report["bits"][0]["noise_ceiling"]["estimate"])).abs() < 0.01);
+
+    let (truth, predicted) =
+        (text(&folder, "predict true.json fresh.csv"), text(&folder, "predict model.json fresh.csv"));
+    let file = fs::read_to_string(folder.path().join("fresh.csv")).unwrap();
+    assert!(truth.lines().rev().zip(file.lines().rev()).all(|(bit, row)| row.ends_with(&format!(",{bit}"))));
+    let agreeing = truth.lines().zip(predicted.lines()).filter(|(a, b)| a == b).count();
+    assert!(truth.lines().count() == 2000 && agreeing > 1960);
+    assert_eq!(number(&json(&folder, "score model.json fresh.csv")["accuracy"][0]), agreeing as f64 / 2000.0);
+}
+
+#[test]
+fn a_population_shares_its_routing() {
+    let folder = TempDir::new().unwrap();
+    text(&folder, "simulate --design xor:2 --crps 20000 --devices 3 --routing 97 -o board.crp");
+    let uniqueness = number(&json(&folder, "metrics board-0.crp board-1.crp board-2.crp")["uniqueness"]);
+    assert!((0.1..0.2).contains(&uniqueness), "{uniqueness}");
+    text(&folder, "attack board-0.crp --design xor:2 -o first.json");
+    assert_eq!(json(&folder, "attack board-1.crp --design xor:2 --from first.json")["bits"][0]["runs"], 1);
+}
+
+#[test]
+fn running_out_of_time_is_a_result_that_claims_no_security() {
+    let folder = TempDir::new().unwrap();
+    text(&folder, "simulate --design xor:9 --crps 5000 -o hard.crp");
+    let report = text(&folder, "attack hard.crp --design xor:9 --time-limit 0.2");
+    for part in ["No advantage", "does not show", "time limit was reached", "too few CRPs to judge xor:9"] {
+        assert!(report.contains(part), "{report}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ctrl_c_saves_the_best_model_so_far() {
+    use std::process::{Command, Stdio};
+
+    let folder = TempDir::new().unwrap();
+    text(&folder, "simulate --design xor:9 --crps 5000 -o hard.crp");
+    let args = "attack hard.crp --design xor:9 -o model.json --json".split(' ');
+    let attack =
+        Command::new(env!("CARGO_BIN_EXE_puf")).current_dir(&folder).args(args).stdout(Stdio::piped()).spawn().unwrap();
+    // SIGINT is bit 1 of the mask of signals that the process has a handler for.
+    let is_listening = || {
+        let status = fs::read_to_string(format!("/proc/{}/status", attack.id())).unwrap();
+        let mask = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
+        u64::from_str_radix(mask.trim(), 16).unwrap() & 2 != 0
+    };
+    let waited = (0..3000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        is_listening()
+    });
+    assert!(Command::new("sh").arg("-c").arg(format!("kill -INT {}", attack.id())).status().unwrap().success());
+    let report: Value = serde_json::from_slice(&attack.wait_with_output().unwrap().stdout).unwrap();
+    assert!(waited && report["bits"][0]["ending"] == "cancelled");
+    assert_eq!(text(&folder, "predict model.json hard.crp").lines().count(), 5000);
+}
+
+#[test]
+fn bad_input_is_refused_with_its_cause_and_loses_nothing() {
+    let folder = TempDir::new().unwrap();
+    text(&folder, "simulate --design arbiter --crps 100 -o few.crp --weights model.json");
+    text(&folder, "simulate --design arbiter --crps 1000 --stages 32 -o short.crp");
+    text(&folder, "simulate --design arbiter --crps 1000 --uniformity 0 -o stuck.crp");
+    let before = fs::read(folder.path().join("short.crp")).unwrap();
+
+    assert_refused(&folder, "attack few.crp --design arbiter", "few.crp: 100 distinct challenges are too few");
+    assert_refused(&folder, "attack stuck.crp --design arbiter", "every response is 0");
+    assert_refused(&folder, "attack short.crp --design arbiter -o short.crp", "not a model file");
+    assert_refused(&folder, "attack short.crp --design arbiter -o nowhere/model.json", "no folder nowhere");
+    assert_refused(&folder, "attack short.crp --design arbiter --bit 1", "from 0 to 0, not 1");
+    assert_refused(&folder, "attack short.crp --design xor4", "xor:K");
+    assert_refused(&folder, "predict model.json short.crp", "64");
+    assert_refused(
+        &folder,
+        "score model.json short.crp",
+        "the model is for 64 stages, but the challenges have 32 bits",
+    );
+    assert_refused(&folder, "simulate --design xor:3 --uniformity 40,50 --crps 9 -o short.crp", "expected 3, found 2");
+    assert_eq!(fs::read(folder.path().join("short.crp")).unwrap(), before);
+}
+
+#[test]
+#[ignore = "needs the public CRP files in the folder that PUF_CORPUS names"]
+fn public_captures_are_modelled_with_no_options() {
+    let corpus = env::var("PUF_CORPUS").unwrap();
+    let arbiter = json(&corpus, "attack hex-arbiter/output_50000.txt --design arbiter");
+    assert!(number(&arbiter["accuracy"]) >= 0.992 && arbiter["bits"][0]["mapping"]["order"] == "reversed");
+    assert!(number(&json(&corpus, "attack xor4-npz/crps.npz --design xor:4")["accuracy"]) >= 0.99);
+    assert!(text(&corpus, "attack hex-arbiter/output.txt --design arbiter").contains("probably broken"));
+}

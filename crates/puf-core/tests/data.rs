@@ -1,0 +1,111 @@
+//! Challenges, responses and mappings, against the same operations on plain lists of bits.
+
+use std::collections::BTreeMap;
+
+use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+use puf_core::{BitOrder, Bits, Challenges, Counts, CrpSet, Design, Mapping, Responses, pack};
+
+fn unpack(challenges: &Challenges) -> Vec<Vec<bool>> {
+    challenges.iter().map(|bits| bits.iter().by_vals().collect()).collect()
+}
+
+fn stages() -> impl Strategy<Value = usize> {
+    prop_oneof![1..=200usize, (1..=128usize).prop_map(|bytes| 8 * bytes)]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn challenges_survive_unpacking(stages in stages(), count in 0..40usize, seed: u64) {
+        let challenges = Challenges::random(stages, count, seed)?;
+        prop_assert_eq!(&Challenges::from_rows(stages, unpack(&challenges))?, &challenges);
+        prop_assert_eq!(Challenges::from_words(stages, challenges.words().to_vec())?, challenges);
+    }
+
+    #[test]
+    fn a_parity_feature_is_the_xor_of_the_later_bits(stages in stages(), seed: u64) {
+        let challenges = Challenges::random(stages, 3, seed)?;
+        for (bits, features) in unpack(&challenges).iter().zip(unpack(&challenges.parity())) {
+            let expected: Vec<bool> = (0..stages).map(|i| bits[i..].iter().fold(false, |sum, bit| sum ^ bit)).collect();
+            prop_assert_eq!(features, expected);
+        }
+        let from_features = Mapping { parity_features: true, ..Mapping::default() };
+        prop_assert_eq!(from_features.apply(&challenges.parity())?, challenges);
+    }
+
+    #[test]
+    fn bit_orders_move_the_bits_that_they_name(stages in stages(), seed: u64) {
+        let challenges = Challenges::random(stages, 3, seed)?;
+        let orders: [(BitOrder, fn(&[bool]) -> Vec<bool>); 3] = [
+            (BitOrder::Reversed, |bits| bits.iter().rev().copied().collect()),
+            (BitOrder::BytesSwapped, |bits| bits.rchunks(8).flatten().copied().collect()),
+            (BitOrder::ReversedInBytes, |bits| bits.chunks(8).flat_map(|byte| byte.iter().rev().copied()).collect()),
+        ];
+        for (order, naive) in orders {
+            let mapped = Mapping::from(order).apply(&challenges);
+            if order != BitOrder::Reversed && stages % 8 != 0 {
+                prop_assert!(mapped.is_err());
+            } else {
+                prop_assert_eq!(mapped?, Challenges::from_rows(stages, unpack(&challenges).iter().map(|bits| naive(bits)))?);
+            }
+        }
+    }
+
+    #[test]
+    fn interposing_inserts_one_bit(stages in stages(), place in 0.0..=1.0f64, bits in vec(any::<bool>(), 4), seed: u64) {
+        let (challenges, position) = (Challenges::random(stages, 4, seed)?, (place * stages as f64).round() as usize);
+        let mut expected = unpack(&challenges);
+        expected.iter_mut().zip(&bits).for_each(|(row, &bit)| row.insert(position, bit));
+        prop_assert_eq!(challenges.interpose(position, &pack(bits))?, Challenges::from_rows(stages + 1, expected)?);
+    }
+
+    #[test]
+    fn repeated_rows_merge_into_counts(stages in stages(), readings in vec((0..12usize, any::<bool>()), 1..150), seed: u64) {
+        let challenges = Challenges::random(stages, 12, seed)?.select(readings.iter().map(|&(row, _)| row))?;
+        let mut expected = BTreeMap::<_, Vec<bool>>::new();
+        for (row, &(_, bit)) in challenges.rows().zip(&readings) {
+            expected.entry(row.to_vec()).or_default().push(bit);
+        }
+        let merged = CrpSet::new(challenges.clone(), pack(readings.iter().map(|&(_, bit)| bit)))?.merge_repeats()?;
+        prop_assert_eq!((merged.len(), challenges.distinct()), (expected.len(), expected.len()));
+        for (row, challenge) in merged.challenges().rows().enumerate() {
+            let bits = &expected[challenge];
+            let ones = bits.iter().filter(|&&bit| bit).count();
+            prop_assert_eq!(merged.responses().tally(0, row), Some((ones as u32, bits.len() as u32)));
+            prop_assert_eq!(merged.responses().votes()[0][row], if 2 * ones == bits.len() { bits[0] } else { 2 * ones > bits.len() });
+        }
+    }
+
+    #[test]
+    fn filtering_keeps_the_chosen_rows(rows in vec(any::<(bool, bool)>(), 0..200), seed: u64) {
+        let set = CrpSet::new(Challenges::random(70, rows.len(), seed)?, rows.iter().map(|row| row.0).collect::<Bits>())?;
+        let chosen = (0..rows.len()).filter(|&row| rows[row].1);
+        let kept = set.filter(&pack(rows.iter().map(|row| row.1)))?;
+        prop_assert!(kept.responses().votes()[0].iter().eq(chosen.clone().map(|row| rows[row].0)));
+        prop_assert!(kept.challenges().rows().eq(chosen.map(|row| set.challenges().rows().nth(row).unwrap())));
+    }
+
+    #[test]
+    fn any_text_is_a_design_that_prints_back_or_an_error(text in "(xor|ipuf|arbiter|x)?[:,@ 0-9-]{0,24}") {
+        if let Ok(design) = text.parse::<Design>() {
+            prop_assert_eq!(design.to_string().parse::<Design>()?, design);
+        }
+    }
+}
+
+#[test]
+fn an_interpose_design_is_written_upper_first() {
+    assert_eq!("ipuf:1,5".parse(), Ok(Design::Interpose { upper: 1, lower: 5, position: None }));
+    assert_eq!("ipuf:1,5@0".parse::<Design>().unwrap().position(64), Some(0));
+    assert!(["xor:0", "xor:65", "ipuf:5", "ipuf:0,1", "ring"].iter().all(|text| text.parse::<Design>().is_err()));
+}
+
+#[test]
+fn inconsistent_parts_are_refused_with_their_counts() {
+    let message = CrpSet::new(Challenges::random(8, 3, 0).unwrap(), pack([true, false])).unwrap_err().to_string();
+    assert_eq!(message, "responses, one for each challenge: expected 3, found 2");
+    assert!(Challenges::from_words(4, [0x10]).is_err());
+    assert!(Challenges::from_rows(2, [vec![true, false], vec![true]]).is_err());
+    assert!(Responses::from_counts(Counts { trials: vec![2], ones: vec![vec![3]] }, vec![pack([true])]).is_err());
+}
