@@ -1,0 +1,108 @@
+//! `NET.json`, the network file.
+
+use std::{
+    fs::File,
+    io::{Read, Write},
+    path::Path,
+};
+
+use atomic_write_file::AtomicWriteFile;
+use encoding_rs_io::DecodeReaderBytes;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Network, Result, Shape, Tensor};
+
+const VERSION: u32 = 1;
+
+/// The longest file that is read. The largest network, with each word on an indented line, takes about 12 MiB.
+const MAX_BYTES: u64 = 32 << 20;
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with word_bits, w1, b1, w2 and b2")]
+struct Header {
+    version: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    version: Option<u32>,
+    word_bits: u32,
+    w1: Vec<Vec<i64>>,
+    b1: Vec<i64>,
+    w2: Vec<Vec<i64>>,
+    b2: Vec<i64>,
+}
+
+fn check_length(what: impl ToString, found: usize, reference: &'static str, expected: usize) -> Result<()> {
+    if found == expected { Ok(()) } else { Err(Error::Length { what: what.to_string(), reference, expected, found }) }
+}
+
+impl Network {
+    /// Reads the text of a network file.
+    pub fn from_json(text: &str) -> Result<Self> {
+        let malformed = |error: serde_json::Error| Error::Format(error.to_string());
+        // The version comes first, because another version may have other fields.
+        let version = serde_json::from_str::<Header>(text).map_err(malformed)?.version.unwrap_or(VERSION);
+        if version != VERSION {
+            return Err(Error::Format(format!("it has version {version}, and this release reads version {VERSION}")));
+        }
+        let Stored { word_bits, w1, b1, w2, b2, .. } = serde_json::from_str(text).map_err(malformed)?;
+        let shape = Shape { inputs: w1.len(), hidden: b1.len(), classes: b2.len(), word_bits };
+        for (i, row) in w1.iter().enumerate() {
+            check_length(format_args!("w1[{i}]"), row.len(), "the length of b1", shape.hidden)?;
+        }
+        check_length("w2", w2.len(), "the length of b1", shape.hidden)?;
+        for (j, row) in w2.iter().enumerate() {
+            check_length(format_args!("w2[{j}]"), row.len(), "the length of b2", shape.classes)?;
+        }
+        Self::new(shape, &[w1.concat(), b1, w2.concat(), b2].concat())
+    }
+
+    /// The text of its network file.
+    pub fn to_json(&self) -> String {
+        let Shape { hidden, classes, word_bits, .. } = self.shape();
+        let widen = |words: &[i16]| words.iter().map(|&word| word.into()).collect();
+        let stored = Stored {
+            version: Some(VERSION),
+            word_bits,
+            w1: self.tensor(Tensor::W1).chunks(hidden).map(widen).collect(),
+            b1: widen(self.tensor(Tensor::B1)),
+            w2: self.tensor(Tensor::W2).chunks(classes).map(widen).collect(),
+            b2: widen(self.tensor(Tensor::B2)),
+        };
+        serde_json::to_string(&stored).expect("integers always serialise") + "\n"
+    }
+
+    /// Reads a network file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        in_file(path.as_ref(), |path| {
+            let mut text = String::new();
+            DecodeReaderBytes::new(File::open(path)?).take(MAX_BYTES + 1).read_to_string(&mut text)?;
+            if text.len() as u64 > MAX_BYTES {
+                return Err(Error::Format(format!("it is longer than {} MiB", MAX_BYTES >> 20)));
+            }
+            Self::from_json(&text)
+        })
+    }
+
+    /// Writes a network file, atomically. On Unix only its owner can read it, even where it replaces an open one.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        in_file(path.as_ref(), |path| {
+            let mut options = AtomicWriteFile::options();
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::OpenOptionsExt as _;
+
+                use atomic_write_file::unix::OpenOptionsExt as _;
+                options.preserve_mode(false).preserve_owner(false).mode(0o600);
+            }
+            let mut file = options.open(path)?;
+            file.write_all(self.to_json().as_bytes())?;
+            Ok(file.commit()?)
+        })
+    }
+}
+
+fn in_file<T>(path: &Path, work: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    work(path).map_err(|cause| Error::File { path: path.into(), cause: Box::new(cause) })
+}

@@ -1,0 +1,199 @@
+//! Training on burn, followed by quantisation.
+//!
+//! Every step is one Adam update on all inputs. With scores `y`, right class `c` and weights `w1`, `w2`:
+//!
+//! | Objective | Loss | Words |
+//! |---|---|---|
+//! | [`Objective::CrossEntropy`] | `-mean log softmax(y)[c] + l2·(Σ w1² + Σ w2²)` | the narrowest that hold the result |
+//! | [`Objective::WorstFault`] | `-mean log softmax(y - D·onehot(c))[c]`, with every parameter held in `[-1, 1]` | 8 bits |
+//!
+//! `D` bounds what one fault can take from the right class's lead: `2·max h` through an output weight, and `2·2`
+//! through a first-layer word, which moves a neuron by at most 2 where two output weights differ by at most 2. A lead
+//! above `D` meets the conditions on all four tensors, and the exact analysis confirms it after rounding.
+
+use std::ops::ControlFlow;
+
+use burn::{
+    module::{Module, Param},
+    optim::{AdamConfig, GradientsParams},
+    tensor::{
+        Device, Tensor, TensorData,
+        activation::{log_softmax, relu},
+    },
+};
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use crate::{
+    Error, MAX_WORD_BITS, Network, Result, Shape, Table,
+    faults::{Analysis, Space},
+};
+
+/// Steps between progress reports and, against the worst fault, between exact checks.
+const REPORT_STEPS: usize = 50;
+
+/// What training minimises.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Objective {
+    /// The paper's method.
+    CrossEntropy {
+        /// The weight of the L2 penalty, from 0 (none) to 1.
+        l2: f32,
+        /// The precision, from 1 to 1,000: `w1`, `b1` and `w2` are multiplied by it and `b2` by its square, then
+        /// rounded. 10 keeps one decimal place.
+        scale: f32,
+    },
+    /// The lead of the right class under the worst single fault. The result has no faulty output in the word space.
+    WorstFault,
+}
+
+/// The settings of a training run.
+///
+/// ```
+/// use nn_sbox::{Table, train::Training};
+///
+/// let table = Table::present().keyed(0x5)?;
+/// let network = Training { hidden: 64, ..Training::default() }.run(&table)?;
+/// assert_eq!(network.table(), table);
+/// # Ok::<(), nn_sbox::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Training {
+    /// Hidden neurons; 128 by default.
+    pub hidden: usize,
+    /// [`Objective::WorstFault`] by default.
+    pub objective: Objective,
+    /// Steps; 2,000 by default. Training against the worst fault stops as soon as no output is faulty.
+    pub steps: usize,
+    /// The seed of the starting weights.
+    pub seed: u64,
+}
+
+impl Default for Training {
+    fn default() -> Self {
+        Self { hidden: 128, objective: Objective::WorstFault, steps: 2000, seed: 0 }
+    }
+}
+
+impl Training {
+    /// Trains a network for `table`. One that is wrong on any input is never returned.
+    pub fn run(&self, table: &Table) -> Result<Network> {
+        self.run_with(table, |_| ControlFlow::Continue(()))
+    }
+
+    /// As [`Training::run`], telling `progress` the steps taken. A `Break` ends training as if they were all.
+    pub fn run_with(&self, table: &Table, mut progress: impl FnMut(usize) -> ControlFlow<()>) -> Result<Network> {
+        let shape = Shape { inputs: table.input_bits(), hidden: self.hidden, classes: table.classes(), word_bits: 8 };
+        shape.checked()?;
+        Error::check("the number of steps", self.steps, 1..=1_000_000)?;
+        if let Objective::CrossEntropy { l2, scale } = self.objective {
+            Error::check("the L2 weight", l2, 0.0..=1.0)?;
+            Error::check("the scale", scale, 1.0..=1000.0)?;
+        }
+        let against_faults = self.objective == Objective::WorstFault;
+        let device = Device::flex().autodiff();
+        let (cases, outputs) = (table.outputs().len(), table.outputs());
+        let bits = matrix([cases, shape.inputs], &device, |x, bit| (x >> bit & 1) as f32);
+        let right = matrix([cases, shape.classes], &device, |x, class| (usize::from(outputs[x]) == class).into());
+        let mut model = Model::new(shape, self.seed, &device);
+        let mut optimiser = AdamConfig::new().with_epsilon(1e-8).init();
+        let mut steps = 0;
+        loop {
+            let gradients = model.loss(&bits, &right, self.objective).backward();
+            let gradients = GradientsParams::from_grads(gradients, &model);
+            model = optimiser.step(if against_faults { 0.03 } else { 0.01 }, model, gradients);
+            if against_faults {
+                model = model.clamped();
+            }
+            steps += 1;
+            if steps % REPORT_STEPS == 0 || steps == self.steps {
+                let last = progress(steps).is_break() || steps == self.steps;
+                if last || against_faults {
+                    let result = self.finish(&model, shape, table, steps);
+                    if last || result.is_ok() {
+                        return result;
+                    }
+                }
+            }
+        }
+    }
+
+    /// Quantises the model, and refuses it unless it is all that the objective promises.
+    fn finish(&self, model: &Model, shape: Shape, table: &Table, steps: usize) -> Result<Network> {
+        let network = match self.objective {
+            Objective::WorstFault => Network::new(shape, &model.words(127.0, 0.0))?,
+            Objective::CrossEntropy { scale, .. } => {
+                let words = model.words(scale, scale * scale);
+                let bits = words.iter().map(|&word| 33 - word.max(!word).leading_zeros()).fold(2, u32::max);
+                let word_bits =
+                    Error::check(format_args!("at scale {scale}, the bits of a word"), bits, 2..=MAX_WORD_BITS)?;
+                Network::new(Shape { word_bits, ..shape }, &words)?
+            }
+        };
+        let wrong = table.mismatches(&network);
+        if wrong > 0 {
+            return Err(Error::Inaccurate { wrong, steps });
+        }
+        if self.objective == Objective::WorstFault {
+            let faulty = Analysis::new(&network, Space::Word).count().faulty;
+            if faulty > 0 {
+                return Err(Error::NotTolerant { faulty, steps });
+            }
+        }
+        Ok(network)
+    }
+}
+
+fn matrix([rows, columns]: [usize; 2], device: &Device, mut value: impl FnMut(usize, usize) -> f32) -> Tensor<2> {
+    let values: Vec<f32> = (0..rows * columns).map(|i| value(i / columns, i % columns)).collect();
+    Tensor::from_data(TensorData::new(values, [rows, columns]), device)
+}
+
+#[derive(Module, Debug)]
+struct Model {
+    w1: Param<Tensor<2>>,
+    b1: Param<Tensor<2>>,
+    w2: Param<Tensor<2>>,
+    b2: Param<Tensor<2>>,
+}
+
+impl Model {
+    /// Glorot-uniform weights and zero biases, from a generator of our own because burn's is shared by the process.
+    fn new(Shape { inputs, hidden, classes, .. }: Shape, seed: u64, device: &Device) -> Self {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let mut weights = |rows: usize, columns: usize| {
+            let limit = (6.0 / (rows + columns) as f32).sqrt();
+            Param::from_tensor(matrix([rows, columns], device, |_, _| rng.random_range(-limit..limit)))
+        };
+        let biases = |columns| Param::from_tensor(Tensor::zeros([1, columns], device));
+        Self { w1: weights(inputs, hidden), b1: biases(hidden), w2: weights(hidden, classes), b2: biases(classes) }
+    }
+
+    fn loss(&self, bits: &Tensor<2>, right: &Tensor<2>, objective: Objective) -> Tensor<1> {
+        let hidden = relu(bits.clone().matmul(self.w1.val()) + self.b1.val());
+        let votes = hidden.clone().matmul(self.w2.val());
+        let entropy = |scores| -(log_softmax(scores, 1) * right.clone()).sum() / right.dims()[0] as f32;
+        match objective {
+            Objective::CrossEntropy { l2: 0.0, .. } => entropy(votes + self.b2.val()),
+            Objective::CrossEntropy { l2, .. } => {
+                entropy(votes + self.b2.val()) + (self.w1.val().square().sum() + self.w2.val().square().sum()) * l2
+            }
+            // An 8-bit `b2` is too small beside products of two words to matter, so it stays zero.
+            Objective::WorstFault => entropy(votes - right.clone() * (hidden.max_dim(1).clamp_min(2.0) * 2.0)),
+        }
+    }
+
+    fn clamped(self) -> Self {
+        let clamp =
+            |param: Param<Tensor<2>>| param.map(|tensor| tensor.detach().clamp(-1.0, 1.0).detach().require_grad());
+        Self { w1: clamp(self.w1), b1: clamp(self.b1), w2: clamp(self.w2), b2: self.b2 }
+    }
+
+    fn words(&self, scale: f32, b2_scale: f32) -> Vec<i32> {
+        let mut words = Vec::new();
+        for (param, scale) in [(&self.w1, scale), (&self.b1, scale), (&self.w2, scale), (&self.b2, b2_scale)] {
+            words.extend(param.val().into_data().iter::<f32>().map(|value| (value * scale).round() as i32));
+        }
+        words
+    }
+}

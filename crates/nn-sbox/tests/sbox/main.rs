@@ -1,0 +1,11 @@
+//! Tests of the public API. They share one binary, because each binary links burn anew.
+
+mod aes;
+mod analysis;
+mod build;
+mod certificate;
+mod file;
+mod inference;
+mod oracle;
+#[cfg(feature = "train")]
+mod train;
