@@ -1,6 +1,8 @@
 //! Inference over borrowed words: no allocator, and no branch or index that depends on the input or the words.
+//!
+//! Selections are made with masks. `black_box` hides how a mask arises, or the optimiser turns it back into a branch.
 
-use core::fmt;
+use core::{fmt, hint::black_box};
 
 use fearless_simd::{Level, dispatch};
 
@@ -39,8 +41,9 @@ impl Shape {
 
     /// Bits of a signed accumulator that holds every partial sum of an output, whatever the words are.
     pub const fn accumulator_bits(&self) -> u32 {
-        let word = 1u64 << (self.word_bits - 1);
-        let sum = self.hidden as u64 * (self.inputs as u64 + 1) * word * word + word;
+        let word = 2u128.saturating_pow(self.word_bits.saturating_sub(1));
+        let products = (self.hidden as u128 * (self.inputs as u128 + 1)).saturating_mul(word.saturating_mul(word));
+        let sum = products.saturating_add(word);
         sum.ilog2() + 2
     }
 
@@ -106,8 +109,8 @@ impl<'a, W: Copy + Into<i16>> Weights<'a, W> {
         let (w1, rest) = self.words.split_at(inputs * hidden);
         let (b1, rest) = rest.split_at(hidden);
         let (w2, b2) = rest.split_at(hidden * classes);
-        // Hidden from the optimiser, which would otherwise turn each mask back into a branch on the bit.
-        let masks: [i16; 8] = core::hint::black_box(core::array::from_fn(|i| -i16::from(input >> i & 1)));
+        let sign = black_box(31) & 31;
+        let masks: [i16; 8] = black_box(core::array::from_fn(|i| -i16::from(input >> i & 1)));
 
         scores.iter_mut().zip(b2).for_each(|(y, &b)| *y = read(b).into());
         for (chunk, (biases, rows)) in b1.chunks(CHUNK).zip(w2.chunks(CHUNK * classes)).enumerate() {
@@ -118,7 +121,7 @@ impl<'a, W: Copy + Into<i16>> Weights<'a, W> {
                 sums.iter_mut().zip(weights).for_each(|(z, &w)| *z = z.wrapping_add((read(w) & mask).into()));
             }
             for (row, z) in rows.chunks_exact(classes).zip(sums) {
-                let h = A::activation(z & !(z >> 31));
+                let h = A::activation(z & !(z >> sign));
                 for (y, &w) in scores.iter_mut().zip(row) {
                     *y = y.plus_product(h, read(w));
                 }
@@ -131,10 +134,21 @@ impl<'a, W: Copy + Into<i16>> Weights<'a, W> {
         let mut scores = [A::from(0); 256];
         let scores = &mut scores[..self.shape.classes];
         self.scores(input, scores);
-        let top = scores.iter().fold(scores[0], |top, &y| top.max(y));
-        // A class below the top has its index masked to 255, so the least that remains is the first at the top.
-        let masked = scores.iter().enumerate().map(|(class, &y)| class as u32 | u32::from(y == top).wrapping_sub(1));
-        masked.fold(255, u32::min) as u8
+        // A knock-out round by round, on keys whose low byte makes the lower class win a tie.
+        let mut keys = [i64::MIN / 2; 256];
+        for (class, (key, &y)) in keys.iter_mut().zip(&*scores).enumerate() {
+            *key = y.into() << 8 | (class ^ 255) as i64;
+        }
+        let (mut half, sign) = (scores.len().next_power_of_two() / 2, black_box(63) & 63);
+        while half > 0 {
+            let (winners, others) = keys.split_at_mut(half);
+            for (key, other) in winners.iter_mut().zip(others) {
+                let lead = key.wrapping_sub(*other);
+                *key = key.wrapping_sub(lead & ((lead as u64 >> sign) as i64).wrapping_neg());
+            }
+            half /= 2;
+        }
+        !(keys[0] as u8)
     }
 }
 
@@ -161,7 +175,7 @@ pub(crate) fn simd_level() -> Level {
 }
 
 /// An accumulator. [`Shape::accumulator_bits`] rules out overflow; wrapping only drops the check, which is a branch.
-pub(crate) trait Sum: Copy + Ord + From<i16> {
+pub(crate) trait Sum: Copy + From<i16> + Into<i64> {
     fn activation(h: i32) -> Self;
     fn plus_product(self, h: Self, w: i16) -> Self;
 }

@@ -1,10 +1,10 @@
 //! Training on burn, followed by quantisation.
 //!
-//! Every step is one Adam update on all inputs. With scores `y`, right class `c` and weights `w1`, `w2`:
+//! Every step is one Adam update on all inputs. With scores `y`, right class `c` and parameters `p`:
 //!
 //! | Objective | Loss | Words |
 //! |---|---|---|
-//! | [`Objective::CrossEntropy`] | `-mean log softmax(y)[c] + l2·(Σ w1² + Σ w2²)` | the narrowest that hold the result |
+//! | [`Objective::CrossEntropy`] | `-mean log softmax(y)[c] + l2·Σ p²` | the narrowest that hold the result |
 //! | [`Objective::WorstFault`] | `-mean log softmax(y - D·onehot(c))[c]`, with every parameter held in `[-1, 1]` | 8 bits |
 //!
 //! `D` bounds what one fault can take from the right class's lead: `2·max h` through an output weight, and `2·2`
@@ -176,7 +176,8 @@ impl Model {
         match objective {
             Objective::CrossEntropy { l2: 0.0, .. } => entropy(votes + self.b2.val()),
             Objective::CrossEntropy { l2, .. } => {
-                entropy(votes + self.b2.val()) + (self.w1.val().square().sum() + self.w2.val().square().sum()) * l2
+                let [w1, b1, w2, b2] = [&self.w1, &self.b1, &self.w2, &self.b2].map(|param| param.val().square().sum());
+                entropy(votes + self.b2.val()) + (w1 + b1 + w2 + b2) * l2
             }
             // An 8-bit `b2` is too small beside products of two words to matter, so it stays zero.
             Objective::WorstFault => entropy(votes - right.clone() * (hidden.max_dim(1).clamp_min(2.0) * 2.0)),

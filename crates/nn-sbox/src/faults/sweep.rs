@@ -15,22 +15,19 @@
 //! `(slack + ½) / d` has the same floor as `slack / d`, and it is at least 2^-48 of itself away from any integer,
 //! while three roundings move it by less than 2^-51 of itself.
 
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, f64x8, prelude::*};
 
 use super::space::{Space, Values};
 use crate::{Network, Tensor, infer::simd_level};
 
 /// A distance that no word can move.
 const FAR: f64 = 1e15;
-const LANES: usize = 16;
 
 /// For each word: its faulty outputs, and how far it can fall and rise with none.
 pub(super) struct Sweep {
     pub faulty: Vec<f64>,
     pub down: Vec<f64>,
     pub up: Vec<f64>,
-    /// The furthest that a word can move.
-    widest: f64,
 }
 
 /// What one input contributes.
@@ -58,18 +55,21 @@ impl Case {
 
 impl Sweep {
     pub fn new(network: &Network, space: Space) -> Self {
-        let (words, widest) = (network.words().len(), f64::from((1u32 << network.shape().word_bits) - 1));
-        let mut sweep = Self { faulty: vec![0.0; words], down: vec![FAR; words], up: vec![FAR; words], widest };
-        dispatch!(simd_level(), _ => sweep.run(network, space));
+        let words = network.words().len();
+        let mut sweep = Self { faulty: vec![0.0; words], down: vec![FAR; words], up: vec![FAR; words] };
+        dispatch!(simd_level(), simd => sweep.run(simd, network, space));
         sweep
     }
 
     #[inline(always)]
-    fn run(&mut self, network: &Network, space: Space) {
+    fn run<S: Simd>(&mut self, simd: S, network: &Network, space: Space) {
         let shape = network.shape();
         let [w1, b1, w2, b2] = Tensor::ALL.map(|tensor| space.values(network, tensor));
-        let (second, widest) = (shape.span(Tensor::W2).start, self.widest);
+        let (second, widest) = (shape.span(Tensor::W2).start, f64::from((1u32 << shape.word_bits) - 1));
         let words: Vec<f64> = network.words().iter().map(|&word| word.into()).collect();
+        let top = *shape.word_range().end();
+        let headroom = |row: &[i16]| f64::from(top) - f64::from(row.iter().copied().fold(top, i16::min));
+        let headrooms: Vec<f64> = network.words()[second..].chunks(shape.classes).map(headroom).collect();
         let inputs: Vec<u8> = network.inputs().collect();
         // A few inputs at a time, so that they and one row of weights stay in the first-level cache.
         for inputs in inputs.chunks(4) {
@@ -77,18 +77,18 @@ impl Sweep {
             for &input in inputs {
                 cases.push(Case::new(network, input));
             }
-            for (neuron, row) in words[second..].chunks_exact(shape.classes).enumerate() {
+            for (neuron, (row, &headroom)) in words[second..].chunks_exact(shape.classes).zip(&headrooms).enumerate() {
                 let start = second + neuron * shape.classes;
                 for case in &cases {
                     let Some(&sum) = case.sums.get(neuron) else {
-                        self.output_row(start, row, 1.0, case, b2);
+                        self.output_row(start, row, headroom, 1.0, case, b2);
                         continue;
                     };
                     let (sum, h) = (f64::from(sum), f64::from(sum.max(0)));
                     if h * widest > case.least_slack {
-                        self.output_row(start, row, h, case, w2);
+                        self.output_row(start, row, headroom, h, case, w2);
                     }
-                    let (fall, rise) = hidden_room(row, case);
+                    let (fall, rise) = hidden_room(simd, row, case);
                     let (down, up) = (if fall < h { fall } else { FAR }, h + rise - sum);
                     if down.min(up) < widest {
                         // The bias is the weight of an input bit that is always set.
@@ -112,11 +112,14 @@ impl Sweep {
         self.up[index] = lesser(self.up[index], up);
     }
 
-    /// Faults in the weights from a neuron whose activation is `h`.
+    /// Faults in the weights from a neuron whose activation is `h`. None can rise by more than `headroom`.
     #[inline(always)]
-    fn output_row(&mut self, start: usize, row: &[f64], h: f64, case: &Case, values: Values) {
-        let (scale, widest) = (h.recip(), self.widest);
+    fn output_row(&mut self, start: usize, row: &[f64], headroom: f64, h: f64, case: &Case, values: Values) {
+        let scale = h.recip();
         self.record(start + case.winner, row[case.winner], (case.least_slack * scale).floor(), FAR, values);
+        if h * headroom < case.least_slack {
+            return;
+        }
         let totals = self.faulty[start..].iter_mut().zip(&mut self.up[start..]);
         let cells = totals.zip(row.iter().zip(&case.slacks));
         if let Values::Between(_, most) = values {
@@ -124,12 +127,13 @@ impl Sweep {
             for ((faulty, up), (word, slack)) in cells {
                 let room = (slack * scale).floor();
                 *faulty += greater(most - word - room, 0.0);
-                *up = lesser(*up, room);
+                // `lesser` would become a masked store here, which is very slow on AMD processors.
+                *up = up.min(room);
             }
         } else {
             for ((faulty, up), (&word, slack)) in cells {
                 let room = (slack * scale).floor();
-                if room < widest {
+                if room < headroom {
                     *faulty += values.beyond(word, FAR, room);
                 }
                 *up = lesser(*up, room);
@@ -140,33 +144,21 @@ impl Sweep {
 
 /// How far a neuron with these output weights can fall and rise before some class overtakes the winner.
 #[inline(always)]
-fn hidden_room(row: &[f64], case: &Case) -> (f64, f64) {
+fn hidden_room<S: Simd>(simd: S, row: &[f64], case: &Case) -> (f64, f64) {
     let right = row[case.winner];
-    let (mut low, mut high) = ([-FAR.recip(); LANES], [FAR.recip(); LANES]);
-    let mut take = |weights: &[f64], reciprocals: &[f64]| {
-        for (((low, high), weight), reciprocal) in low.iter_mut().zip(&mut high).zip(weights).zip(reciprocals) {
-            let rate = (weight - right) * reciprocal;
-            (*low, *high) = (lesser(*low, rate), greater(*high, rate));
-        }
-    };
+    let (mut low, mut high) = (f64x8::splat(simd, -FAR.recip()), f64x8::splat(simd, FAR.recip()));
     let ((weights, last_weights), (reciprocals, last_reciprocals)) =
-        (row.as_chunks::<LANES>(), case.reciprocals.as_chunks::<LANES>());
+        (row.as_chunks::<8>(), case.reciprocals.as_chunks::<8>());
     for (weights, reciprocals) in weights.iter().zip(reciprocals) {
-        take(weights, reciprocals);
+        let rate = (f64x8::from_slice(simd, weights) - right) * f64x8::from_slice(simd, reciprocals);
+        (low, high) = (low.min(rate), high.max(rate));
     }
-    take(last_weights, last_reciprocals);
-    ((-reduce(low, lesser).recip()).floor(), reduce(high, greater).recip().floor())
-}
-
-/// Folds by halves, which keeps the chain of dependent steps short.
-#[inline(always)]
-fn reduce(mut lanes: [f64; LANES], pick: impl Fn(f64, f64) -> f64) -> f64 {
-    for half in [8, 4, 2, 1] {
-        for lane in 0..half {
-            lanes[lane] = pick(lanes[lane], lanes[lane + half]);
-        }
+    let (mut low, mut high) = (low.reduce_min(), high.reduce_max());
+    for (weight, reciprocal) in last_weights.iter().zip(last_reciprocals) {
+        let rate = (weight - right) * reciprocal;
+        (low, high) = (lesser(low, rate), greater(high, rate));
     }
-    lanes[0]
+    ((-low.recip()).floor(), high.recip().floor())
 }
 
 /// `f64::min` without its care for NaN, so one instruction.

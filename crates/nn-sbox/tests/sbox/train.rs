@@ -48,7 +48,7 @@ fn a_seed_fixes_the_network() {
 fn a_network_that_breaks_the_promise_is_never_returned() {
     let table = Table::present();
     assert!(matches!(Training { steps: 1, ..paper(0.0, 10.0) }.run(&table), Err(Error::Inaccurate { .. })));
-    let small = Training { hidden: 8, steps: 400, ..Training::default() };
+    let small = Training { hidden: 16, steps: 400, ..Training::default() };
     assert!(matches!(small.run(&table), Err(Error::NotTolerant { steps: 400, .. })));
     let stopped = small.run_with(&table, |_| ControlFlow::Break(()));
     assert!(matches!(stopped, Err(Error::NotTolerant { steps: 50, .. } | Error::Inaccurate { steps: 50, .. })));
