@@ -15,7 +15,7 @@ fn main() -> Result<()> {
     let network = Training { objective, steps: 300, ..Training::default() }.run(&table)?;
     let analysis = Analysis::new(&network, Space::Word);
     let sensitive = analysis.sensitive();
-    println!("cross-entropy: {} outputs are faulty, from {} parameters", analysis.count(), sensitive.len());
+    println!("cross-entropy: faulty outputs {}, from {} parameters", analysis.count(), sensitive.len());
 
     let worst = sensitive.iter().take(1000).map(|exposure| exposure.parameter);
     println!("with the worst 1,000 protected: {}", analysis.count_protecting(worst)?);

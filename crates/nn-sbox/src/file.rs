@@ -10,27 +10,51 @@ use atomic_write_file::AtomicWriteFile;
 use encoding_rs_io::DecodeReaderBytes;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Network, Result, Shape, Tensor};
+use crate::{Error, MAX_WORD_BITS, Network, Result, Shape, Tensor};
 
-const VERSION: u32 = 1;
+const VERSION: i64 = 1;
 
 /// The longest file that is read. The largest network, with each word on an indented line, takes about 12 MiB.
 const MAX_BYTES: u64 = 32 << 20;
 
+/// A whole number, which NumPy and MATLAB may write as `3.0`.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(try_from = "f64")]
+struct Whole(i64);
+
+impl TryFrom<f64> for Whole {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        let whole = number as i32;
+        if f64::from(whole) == number {
+            Ok(Self(whole.into()))
+        } else {
+            Err(format!("{number:?} is not a 32-bit integer"))
+        }
+    }
+}
+
+impl From<Whole> for i64 {
+    fn from(whole: Whole) -> Self {
+        whole.0
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(expecting = "an object with word_bits, w1, b1, w2 and b2")]
 struct Header {
-    version: Option<u32>,
+    version: Option<Whole>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
-    version: Option<u32>,
-    word_bits: u32,
-    w1: Vec<Vec<i64>>,
-    b1: Vec<i64>,
-    w2: Vec<Vec<i64>>,
-    b2: Vec<i64>,
+    version: Option<Whole>,
+    word_bits: Whole,
+    w1: Vec<Vec<Whole>>,
+    b1: Vec<Whole>,
+    w2: Vec<Vec<Whole>>,
+    b2: Vec<Whole>,
 }
 
 fn check_length(what: impl ToString, found: usize, reference: &'static str, expected: usize) -> Result<()> {
@@ -42,11 +66,12 @@ impl Network {
     pub fn from_json(text: &str) -> Result<Self> {
         let malformed = |error: serde_json::Error| Error::Format(error.to_string());
         // The version comes first, because another version may have other fields.
-        let version = serde_json::from_str::<Header>(text).map_err(malformed)?.version.unwrap_or(VERSION);
+        let version = serde_json::from_str::<Header>(text).map_err(malformed)?.version.map_or(VERSION, i64::from);
         if version != VERSION {
             return Err(Error::Format(format!("it has version {version}, and this release reads version {VERSION}")));
         }
         let Stored { word_bits, w1, b1, w2, b2, .. } = serde_json::from_str(text).map_err(malformed)?;
+        let word_bits = Error::check("word_bits", word_bits.0, 2..=MAX_WORD_BITS.into())? as u32;
         let shape = Shape { inputs: w1.len(), hidden: b1.len(), classes: b2.len(), word_bits };
         for (i, row) in w1.iter().enumerate() {
             check_length(format_args!("w1[{i}]"), row.len(), "the length of b1", shape.hidden)?;
@@ -61,10 +86,10 @@ impl Network {
     /// The text of its network file.
     pub fn to_json(&self) -> String {
         let Shape { hidden, classes, word_bits, .. } = self.shape();
-        let widen = |words: &[i16]| words.iter().map(|&word| word.into()).collect();
+        let widen = |words: &[i16]| words.iter().map(|&word| Whole(word.into())).collect();
         let stored = Stored {
-            version: Some(VERSION),
-            word_bits,
+            version: Some(Whole(VERSION)),
+            word_bits: Whole(word_bits.into()),
             w1: self.tensor(Tensor::W1).chunks(hidden).map(widen).collect(),
             b1: widen(self.tensor(Tensor::B1)),
             w2: self.tensor(Tensor::W2).chunks(classes).map(widen).collect(),

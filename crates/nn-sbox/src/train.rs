@@ -65,7 +65,7 @@ pub struct Training {
     pub objective: Objective,
     /// Steps; 2,000 by default. Training against the worst fault stops as soon as no output is faulty.
     pub steps: usize,
-    /// The seed of the starting weights.
+    /// The seed of the starting weights. Whoever knows it can match the network's fault counts to a key.
     pub seed: u64,
 }
 

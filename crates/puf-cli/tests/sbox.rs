@@ -67,7 +67,7 @@ fn a_refusal_names_its_cause_and_leaves_the_file_alone() {
 #[test]
 fn training_aims_at_the_worst_fault_unless_the_papers_method_is_chosen() {
     let folder = tempfile::tempdir().unwrap();
-    let train = "train --key 5 --table present --hidden 64 -o net.json";
+    let train = "train --key 5 --table present --hidden 64 --seed 0 -o net.json";
     assert_eq!(report(folder.path(), train)["faulty"], 0);
     let paper = report(folder.path(), &format!("{train} --l2 0 --steps 200 --scale 100"));
     assert!(paper["table"] == "present" && paper["faulty"] != 0);

@@ -26,7 +26,7 @@ fn a_damaged_file_gets_its_place_and_cause() {
         ("7,-7,-7]", "7,-7]", "w2[1] has 3 entries, but the length of b2 calls for 4"),
         ("[7,7,", "[7,8,", "with word_bits 4, w2[1][1] must be from -8 to 7, not 8"),
         ("[0,-1]", "[0,65536]", "b1[1] must be from -8 to 7, not 65536"),
-        ("[0,-1]", "[0,0.5]", "floating point `0.5`"),
+        ("[0,-1]", "[0,0.5]", "0.5 is not a 32-bit integer at line 1"),
         ("[[7,0],[0,7]]", "[]", "input bits (rows of w1) must be from 1 to 8, not 0"),
         ("\"word_bits\":4", "\"word_bits\":17", "word_bits must be from 2 to 16"),
         ("\"b2\"", "\"bias\"", "missing field `b2`"),
@@ -36,6 +36,12 @@ fn a_damaged_file_gets_its_place_and_cause() {
         let error = Network::from_json(&SAMPLE.replace(old, new)).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }
+}
+
+#[test]
+fn whole_numbers_may_have_a_decimal_point() {
+    let pointed = SAMPLE.replace('7', "7.0").replace(":4", ":4.0");
+    assert_eq!(Network::from_json(&pointed).unwrap(), Network::from_json(SAMPLE).unwrap());
 }
 
 #[test]

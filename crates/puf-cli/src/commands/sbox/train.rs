@@ -1,6 +1,7 @@
 //! `puf sbox train`
 
 use std::{
+    hash::{BuildHasher, RandomState},
     ops::ControlFlow,
     time::{Duration, Instant},
 };
@@ -29,9 +30,9 @@ pub struct Args {
     /// Training steps, at most
     #[arg(long, value_name = "N", default_value_t = Training::default().steps)]
     steps: usize,
-    /// Seed of the starting weights
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
+    /// Seed of the starting weights; with a known seed, fault counts can identify the key [default: random]
+    #[arg(long)]
+    seed: Option<u64>,
     /// Stop training after this long
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<Duration>,
@@ -43,6 +44,7 @@ fn seconds(text: &str) -> Result<Duration> {
 
 pub fn run(args: Args, output: &Output) -> Result<()> {
     let Args { job, hidden, l2, scale, steps, seed, time_limit } = args;
+    let seed = seed.unwrap_or_else(|| RandomState::new().hash_one(()));
     let objective = l2.map_or(Objective::WorstFault, |l2| Objective::CrossEntropy { l2, scale });
     let (bar, start) = (progress("training", Some(steps as u64)), Instant::now());
     let network = Training { hidden, objective, steps, seed }.run_with(&job.table.keyed(job.key)?, |steps| {
