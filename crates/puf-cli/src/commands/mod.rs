@@ -1,6 +1,5 @@
 //! One module for each command: its arguments, its report, and a `run` that joins them through the libraries.
 
-mod sbox;
 mod attack;
 mod blueprint;
 mod convert;
@@ -10,6 +9,7 @@ mod inspect;
 mod metrics;
 mod model_file;
 mod predict;
+mod sbox;
 mod simulate;
 
 use clap::Subcommand;
@@ -18,8 +18,6 @@ use crate::output::Output;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Build, train and analyse a fault-tolerant S-box network
-    Sbox(sbox::Args),
     Demo(demo::Args),
     Simulate(simulate::Args),
     Inspect(inspect::Args),
@@ -27,12 +25,12 @@ pub enum Command {
     Metrics(metrics::Args),
     Attack(attack::Args),
     Predict(predict::Args),
+    Sbox(sbox::Args),
 }
 
 impl Command {
     pub fn run(self, output: &Output) -> anyhow::Result<()> {
         match self {
-            Self::Sbox(args) => sbox::run(args, output),
             Self::Demo(args) => demo::run(args, output),
             Self::Simulate(args) => simulate::run(args, output),
             Self::Inspect(args) => inspect::run(args, output),
@@ -40,6 +38,7 @@ impl Command {
             Self::Metrics(args) => metrics::run(args, output),
             Self::Attack(args) => attack::run(args, output),
             Self::Predict(args) => predict::run(args, output),
+            Self::Sbox(args) => sbox::run(args, output),
         }
     }
 }

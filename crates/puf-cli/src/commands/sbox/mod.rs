@@ -16,6 +16,7 @@ use serde::Serialize;
 
 use crate::output::Output;
 
+/// Build, train and analyse a fault-tolerant S-box network
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  puf sbox build --key 0x25 --hidden 24 -o net.json\n  puf sbox faults net.json")]
 pub struct Args {
