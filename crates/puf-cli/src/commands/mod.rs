@@ -10,6 +10,7 @@ mod metrics;
 mod model_file;
 mod predict;
 mod score;
+mod sbox;
 mod simulate;
 
 use clap::Subcommand;
@@ -26,6 +27,7 @@ pub enum Command {
     Attack(attack::Args),
     Predict(predict::Args),
     Score(score::Args),
+    Sbox(sbox::Args),
 }
 
 impl Command {
@@ -39,6 +41,7 @@ impl Command {
             Self::Attack(args) => attack::run(args, output),
             Self::Predict(args) => predict::run(args, output),
             Self::Score(args) => score::run(args, output),
+            Self::Sbox(args) => sbox::run(args, output),
         }
     }
 }
