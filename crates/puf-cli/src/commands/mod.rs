@@ -9,8 +9,8 @@ mod inspect;
 mod metrics;
 mod model_file;
 mod predict;
-mod score;
 mod sbox;
+mod score;
 mod simulate;
 
 use clap::Subcommand;
