@@ -1,6 +1,8 @@
 //! Learned models, and the kinds that a model file may hold.
 
 use puf_core::{Bits, Challenges, DelayPuf, Design, Mapping, Puf, Responses};
+#[cfg(feature = "mlp")]
+use puf_learn::MlpModel;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -34,6 +36,9 @@ pub enum Model {
     Delay(DelayPuf),
     /// Kind `constant`: a response bit that never changes.
     Constant(Constant),
+    /// Kind `mlp`: a multilayer perceptron.
+    #[cfg(feature = "mlp")]
+    Mlp(MlpModel),
 }
 
 /// The same answer to every challenge.
@@ -60,6 +65,8 @@ impl Model {
         Ok(match self {
             Self::Delay(puf) => ("delay", serde_json::to_value(puf)?),
             Self::Constant(constant) => ("constant", serde_json::to_value(constant)?),
+            #[cfg(feature = "mlp")]
+            Self::Mlp(network) => ("mlp", serde_json::to_value(network)?),
         })
     }
 
@@ -68,6 +75,8 @@ impl Model {
         Ok(match kind {
             "delay" => Self::Delay(serde_json::from_value(payload)?),
             "constant" => Self::Constant(serde_json::from_value(payload)?),
+            #[cfg(feature = "mlp")]
+            "mlp" => Self::Mlp(serde_json::from_value(payload)?),
             _ => return Err(Error::UnknownKind(kind.into())),
         })
     }
@@ -76,6 +85,8 @@ impl Model {
         match self {
             Self::Delay(puf) => puf,
             Self::Constant(constant) => constant,
+            #[cfg(feature = "mlp")]
+            Self::Mlp(network) => network,
         }
     }
 }
@@ -83,6 +94,13 @@ impl Model {
 impl From<DelayPuf> for Model {
     fn from(puf: DelayPuf) -> Self {
         Self::Delay(puf)
+    }
+}
+
+#[cfg(feature = "mlp")]
+impl From<MlpModel> for Model {
+    fn from(network: MlpModel) -> Self {
+        Self::Mlp(network)
     }
 }
 
@@ -104,5 +122,25 @@ impl Puf for Constant {
     fn eval(&self, challenges: &Challenges) -> puf_core::Result<Responses> {
         self.check(challenges)?;
         Ok(Bits::repeat(self.response, challenges.len()).into())
+    }
+}
+
+#[cfg(all(test, feature = "mlp"))]
+mod tests {
+    use super::*;
+
+    /// The two ReLU units add up to `|x0 + x1|` of the parity features, so the response is challenge bit 0.
+    const STORED_MLP: &str = r#"{
+        "shape": {"challenge_bits": 2, "hidden": [2], "activation": "relu"},
+        "weights": [1.0, 1.0, 0.0, -1.0, -1.0, 0.0, 0.5, 0.5, -0.25]
+    }"#;
+
+    #[test]
+    fn a_stored_mlp_predicts_and_is_saved_unchanged() {
+        let payload: Value = serde_json::from_str(STORED_MLP).unwrap();
+        let model = Model::from_payload("mlp", payload.clone()).unwrap();
+        let responses = model.eval_bits(&Challenges::from_words(2, [0, 1, 2, 3]).unwrap()).unwrap();
+        assert_eq!(responses, puf_core::pack([false, true, false, true]));
+        assert_eq!(model.to_payload().unwrap(), ("mlp", payload));
     }
 }

@@ -9,6 +9,8 @@ mod linfa_bridge;
 #[cfg(feature = "linfa")]
 mod logistic;
 mod lr;
+#[cfg(feature = "mlp")]
+mod mlp;
 mod run;
 mod samples;
 mod search;
@@ -22,6 +24,8 @@ pub use linfa_bridge::{Linfa, to_linfa};
 #[cfg(feature = "linfa")]
 pub use logistic::Logistic;
 pub use lr::Lr;
+#[cfg(feature = "mlp")]
+pub use mlp::{Activation, Backend, Mlp, MlpModel};
 pub use run::Run;
 pub use samples::{FULL_WEIGHT, Samples};
 pub use search::{Effort, Ending, Fitted, Search};

@@ -1,0 +1,217 @@
+//! An extension of burn-flex: each operation of a layer in one pass.
+//!
+//! The matrices here are so small that a general product spends as long on packing, biases and activations as on
+//! multiplying. These kernels keep a tile of [`ROWS`] by [`VECTORS`] sums in registers and finish it there.
+
+use std::array::from_fn;
+
+use burn::tensor::{Tensor, TensorData};
+use burn_flex::{Flex, FlexTensor, Layout};
+use puf_core::{
+    Challenges,
+    fearless_simd::{f32x16, prelude::*, u32x16},
+    with_simd,
+};
+
+use super::Activation;
+
+const ROWS: usize = 4;
+const VECTORS: usize = 3;
+
+/// The number of samples in a tensor is a multiple of this, which is a whole tile at every SIMD width.
+pub(super) const COLUMNS: usize = 16 * VECTORS;
+
+/// A row-major tensor of burn-flex.
+struct Matrix {
+    tensor: FlexTensor,
+    rows: usize,
+    columns: usize,
+}
+
+impl Matrix {
+    /// Zeros that start on a cache line.
+    fn zeros(rows: usize, columns: usize) -> Self {
+        let len = rows * columns + 16;
+        let tensor = FlexTensor::from_data(TensorData::new(vec![0f32; len], [len]));
+        let offset = tensor.bytes().as_ptr().addr().wrapping_neg() % 64 / 4;
+        let layout = Layout::new([rows, columns].into(), vec![columns as isize, 1], offset);
+        Self { tensor: tensor.with_layout(layout), rows, columns }
+    }
+
+    fn of(tensor: Tensor<2>) -> Self {
+        let [rows, columns] = tensor.dims();
+        let tensor = tensor.try_into_primitive::<Flex>().expect("only the Flex back end comes here");
+        Self { tensor: if tensor.is_contiguous() { tensor } else { tensor.to_contiguous() }, rows, columns }
+    }
+
+    fn values(&self) -> &[f32] {
+        &self.tensor.storage()[self.tensor.layout().start_offset()..][..self.rows * self.columns]
+    }
+
+    fn values_mut(&mut self) -> &mut [f32] {
+        let start = self.tensor.layout().start_offset();
+        &mut self.tensor.storage_mut()[start..][..self.rows * self.columns]
+    }
+
+    fn into_tensor(self) -> Tensor<2> {
+        Tensor::from_primitive::<Flex>(self.tensor)
+    }
+}
+
+/// The parity features of `challenges` as ±1: a row for each feature, and columns padded to [`COLUMNS`].
+pub(super) fn features(challenges: &Challenges) -> Tensor<2> {
+    let (parity, columns) = (challenges.parity(), challenges.len().next_multiple_of(COLUMNS));
+    let (mut features, mut slab) = (Matrix::zeros(parity.bits(), columns), vec![0u32; columns]);
+    for (index, rows) in features.values_mut().chunks_mut(32 * columns).enumerate() {
+        slab.iter_mut().zip(parity.rows()).for_each(|(bits, row)| *bits = (row[index / 2] >> (index % 2 * 32)) as u32);
+        with_simd!(simd => for (bit, row) in rows.chunks_exact_mut(columns).enumerate() {
+            for (values, bits) in row.as_chunks_mut::<16>().0.iter_mut().zip(slab.as_chunks::<16>().0) {
+                let signs = u32x16::load_array_ref(simd, bits) << (31 - bit as u32) & (1 << 31);
+                (signs | 1f32.to_bits()).bitcast::<f32x16<_>>().store_array(values);
+            }
+        });
+    }
+    features.into_tensor()
+}
+
+pub(super) fn forward(weights: &Tensor<2>, inputs: &Tensor<2>, activation: Activation) -> Tensor<2> {
+    let (weights, inputs) = (Matrix::of(weights.clone()), Matrix::of(inputs.clone()));
+    let mut signals = Matrix::zeros(weights.rows, inputs.columns);
+    let panels = panels(weights.values(), [weights.rows, weights.columns], [weights.columns, 1]);
+    match activation {
+        Activation::Relu => with_simd!(simd => product::<_, false, false>(simd, &panels, &inputs, &mut signals)),
+        Activation::Tanh => with_simd!(simd => product::<_, false, true>(simd, &panels, &inputs, &mut signals)),
+    }
+    signals.into_tensor()
+}
+
+/// The result takes the place of `inputs`.
+pub(super) fn backward(
+    weights: &Tensor<2>,
+    errors: &Tensor<2>,
+    inputs: Tensor<2>,
+    activation: Activation,
+) -> Tensor<2> {
+    let (weights, errors, mut below) = (Matrix::of(weights.clone()), Matrix::of(errors.clone()), Matrix::of(inputs));
+    let panels = panels(weights.values(), [below.rows, weights.rows], [1, weights.columns]);
+    match activation {
+        Activation::Relu => with_simd!(simd => product::<_, true, false>(simd, &panels, &errors, &mut below)),
+        Activation::Tanh => with_simd!(simd => product::<_, true, true>(simd, &panels, &errors, &mut below)),
+    }
+    below.into_tensor()
+}
+
+pub(super) fn gradient(errors: &Tensor<2>, inputs: &Tensor<2>) -> Tensor<2> {
+    let (errors, inputs) = (Matrix::of(errors.clone()), Matrix::of(inputs.clone()));
+    let mut gradient = Matrix::zeros(errors.rows, inputs.rows + 1);
+    with_simd!(simd => dot_products(simd, &errors, &inputs, gradient.values_mut()));
+    gradient.into_tensor()
+}
+
+/// A strided matrix in panels of [`ROWS`] rows, each stored column by column. The last row fills up the last panel.
+fn panels(values: &[f32], [rows, columns]: [usize; 2], [down, across]: [usize; 2]) -> Vec<[f32; ROWS]> {
+    let mut panels = Vec::with_capacity(rows.div_ceil(ROWS) * columns);
+    for first in (0..rows).step_by(ROWS) {
+        if down == 1 && first + ROWS <= rows {
+            panels.extend(values[first..].chunks(across).take(columns).filter_map(|column| column.first_chunk()));
+        } else {
+            let starts: [usize; ROWS] = from_fn(|r| (first + r).min(rows - 1) * down);
+            panels.extend((0..columns).map(|column| starts.map(|start| values[start + column * across])));
+        }
+    }
+    panels
+}
+
+/// ```text
+/// forward:  out = activation(panels · right + bias), where the bias is the last column of the panels
+/// backward: out = (panels · right) * slope of the activation that made out
+/// ```
+#[inline(always)]
+fn product<S: Simd, const BACKWARD: bool, const TANH: bool>(
+    simd: S,
+    panels: &[[f32; ROWS]],
+    right: &Matrix,
+    out: &mut Matrix,
+) {
+    let (lanes, columns, depth, rows) = (S::f32s::LEN, right.columns, right.rows, out.rows);
+    let (right, out, zero) = (right.values(), out.values_mut(), S::f32s::splat(simd, 0.0));
+    // A strip of `right` is copied, so that it stays in the nearest cache whatever the stride.
+    let mut strip = vec![[zero; VECTORS]; depth];
+    for column in (0..columns).step_by(VECTORS * lanes) {
+        for (vectors, row) in strip.iter_mut().zip(right.chunks_exact(columns)) {
+            let row = &row[column..][..VECTORS * lanes];
+            for v in 0..VECTORS {
+                vectors[v] = S::f32s::from_slice(simd, &row[v * lanes..][..lanes]);
+            }
+        }
+        for (first, panel) in (0..rows).step_by(ROWS).zip(panels.chunks_exact(depth + usize::from(!BACKWARD))) {
+            let mut sums = [[zero; VECTORS]; ROWS];
+            for r in 0..if BACKWARD { 0 } else { ROWS } {
+                sums[r] = [S::f32s::splat(simd, panel[depth][r]); VECTORS];
+            }
+            for (weights, vectors) in panel.iter().zip(&strip) {
+                for r in 0..ROWS {
+                    for v in 0..VECTORS {
+                        sums[r][v] = vectors[v].mul_add(weights[r], sums[r][v]);
+                    }
+                }
+            }
+            for (r, sums) in sums.into_iter().enumerate().take(rows - first) {
+                let places = &mut out[(first + r) * columns + column..][..VECTORS * lanes];
+                for (place, sum) in places.chunks_exact_mut(lanes).zip(sums) {
+                    let signal = S::f32s::from_slice(simd, place);
+                    let value = match (BACKWARD, TANH) {
+                        (false, false) => sum.max(zero),
+                        (false, true) => tanh(simd, sum),
+                        (true, false) => signal.simd_gt(zero).select(sum, zero),
+                        (true, true) => sum - sum * signal * signal,
+                    };
+                    value.store_slice(place);
+                }
+            }
+        }
+    }
+}
+
+/// The [9/8] Padé approximant, up to where it meets 1. It is off by less than 1e-5.
+#[inline(always)]
+fn tanh<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+    let x = x.max(-6.2).min(6.2);
+    let (square, mut odd, mut even) = (x * x, S::f32s::splat(simd, 1.0), S::f32s::splat(simd, 45.0));
+    for (a, b) in [(990.0, 13_860.0), (135_135.0, 945_945.0), (4_729_725.0, 16_216_200.0), (34_459_425.0, 34_459_425.0)]
+    {
+        (odd, even) = (odd.mul_add(square, a), even.mul_add(square, b));
+    }
+    x * odd / even
+}
+
+/// `out = errors · [inputs; ones]ᵀ`. Tiles that overhang repeat the last row, and their extra sums are dropped.
+#[inline(always)]
+fn dot_products<S: Simd>(simd: S, errors: &Matrix, inputs: &Matrix, out: &mut [f32]) {
+    let (lanes, columns, width) = (S::f32s::LEN, inputs.columns, inputs.rows + 1);
+    let ones = vec![1.0; columns];
+    let (units, errors) = (errors.rows, errors.values());
+    let inputs: Vec<&[f32]> = inputs.values().chunks_exact(columns).chain([&ones[..]; VECTORS]).collect();
+    for first in (0..units).step_by(ROWS) {
+        let [a, b, c, d] = from_fn(|r| &errors[(first + r).min(units - 1) * columns..][..columns]);
+        for (tile, &[x, y, z]) in inputs.as_chunks::<VECTORS>().0.iter().enumerate() {
+            let mut sums = [[S::f32s::splat(simd, 0.0); VECTORS]; ROWS];
+            let [a, b, c, d, x, y, z] = [a, b, c, d, x, y, z].map(|row| row.chunks_exact(lanes));
+            for ((((a, b), c), d), ((x, y), z)) in a.zip(b).zip(c).zip(d).zip(x.zip(y).zip(z)) {
+                let vectors =
+                    [S::f32s::from_slice(simd, x), S::f32s::from_slice(simd, y), S::f32s::from_slice(simd, z)];
+                for (sums, error) in sums.iter_mut().zip([a, b, c, d]) {
+                    let error = S::f32s::from_slice(simd, error);
+                    for v in 0..VECTORS {
+                        sums[v] = vectors[v].mul_add(error, sums[v]);
+                    }
+                }
+            }
+            for (r, sums) in sums.into_iter().enumerate().take(units - first) {
+                for (place, sum) in out[(first + r) * width..][tile * VECTORS..width].iter_mut().zip(sums) {
+                    *place = sum.reduce_sum();
+                }
+            }
+        }
+    }
+}
