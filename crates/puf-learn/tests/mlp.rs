@@ -58,7 +58,7 @@ fn a_run_ends_at_its_target_and_goes_on_from_its_model() {
     let data = data(&device("xor:2", 65), 30_000);
     let rough = fit(&Mlp { learning_rate: 0.001, ..small() }, &data, None, until(0.65));
     assert!((0.65..0.95).contains(&rough.validation_accuracy), "{}", rough.validation_accuracy);
-    let one_epoch = Mlp { max_epochs: 1, learning_rate: 0.003, ..small() };
+    let one_epoch = Mlp { max_epochs: 1, learning_rate: 0.0003, ..small() };
     assert!(fit(&one_epoch, &data, None, ONE_RUN).validation_accuracy < 0.65);
     assert!(fit(&one_epoch, &data, Some(&rough.model), ONE_RUN).validation_accuracy > rough.validation_accuracy);
 }
@@ -77,14 +77,14 @@ fn only_a_nearly_perfect_model_is_complete() {
     assert_eq!(fit(&small(), &data(&puf, 40_000), None, ONE_RUN).effort.ending, Ending::Complete);
     let challenges = Challenges::random(16, 40_000, 2).unwrap();
     let noisy = pack(puf.eval_bits(&challenges).unwrap().iter().enumerate().map(|(i, bit)| *bit ^ (i % 25 == 0)));
-    let noisy = Dataset::new(&CrpSet::new(challenges, noisy.into()).unwrap(), 3).unwrap();
+    let noisy = Dataset::new(&CrpSet::new(challenges, noisy).unwrap(), 3).unwrap();
     assert_eq!(fit(&small(), &noisy, None, ONE_RUN).effort.ending, Ending::StopRule);
 }
 
 #[test]
 fn patience_ends_a_run_on_random_responses() {
     let responses = pack((0..20_000).map(|row| seed::derive(5, &[row]) & 1 == 1));
-    let data = Dataset::new(&CrpSet::new(Challenges::random(32, 20_000, 2).unwrap(), responses.into()).unwrap(), 3);
+    let data = Dataset::new(&CrpSet::new(Challenges::random(32, 20_000, 2).unwrap(), responses).unwrap(), 3);
     let fitted = fit(&Mlp { patience: 2, max_epochs: 500, ..small() }, &data.unwrap(), None, ONE_RUN);
     assert!((8..30).contains(&(fitted.effort.samples / 20_000)), "{:?}", fitted.effort);
     assert!(fitted.validation_accuracy < 0.6);
@@ -96,7 +96,7 @@ fn weights_outvote_numbers() {
     let wrong = |row: usize| !row.is_multiple_of(3);
     let responses = pack(puf.eval_bits(&challenges).unwrap().iter().enumerate().map(|(row, bit)| *bit ^ wrong(row)));
     let weights: Vec<f32> = (0..30_000).map(|row| if wrong(row) { 0.02 } else { 1.0 }).collect();
-    let data = Dataset::weighted(&CrpSet::new(challenges, responses.into()).unwrap(), &weights, 3).unwrap();
+    let data = Dataset::weighted(&CrpSet::new(challenges, responses).unwrap(), &weights, 3).unwrap();
     assert!(agreement(&fit(&small(), &data, None, ONE_RUN).model, &puf) > 0.95);
 }
 

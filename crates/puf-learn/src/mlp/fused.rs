@@ -3,6 +3,8 @@
 //! The matrices here are so small that a general product spends as long on packing, biases and activations as on
 //! multiplying. These kernels keep a tile of [`ROWS`] by [`VECTORS`] sums in registers and finish it there.
 
+#![expect(clippy::needless_range_loop, reason = "loops over constant ranges unroll, so the sums stay in registers")]
+
 use std::array::from_fn;
 
 use burn::tensor::{Tensor, TensorData};
@@ -115,8 +117,8 @@ fn panels(values: &[f32], [rows, columns]: [usize; 2], [down, across]: [usize; 2
         if down == 1 && first + ROWS <= rows {
             panels.extend(values[first..].chunks(across).take(columns).filter_map(|column| column.first_chunk()));
         } else {
-            let starts: [usize; ROWS] = from_fn(|r| (first + r).min(rows - 1) * down);
-            panels.extend((0..columns).map(|column| starts.map(|start| values[start + column * across])));
+            let [a, b, c, d] = from_fn(|r| &values[(first + r).min(rows - 1) * down..]);
+            panels.extend((0..columns).map(|column| column * across).map(|at| [a[at], b[at], c[at], d[at]]));
         }
     }
     panels
@@ -141,25 +143,19 @@ fn product<S: Simd, const BACKWARD: bool, const TANH: bool>(
         for (vectors, row) in strip.iter_mut().zip(right.chunks_exact(columns)) {
             let row = &row[column..][..VECTORS * lanes];
             for v in 0..VECTORS {
-                vectors[v] = S::f32s::from_slice(simd, &row[v * lanes..][..lanes]);
+                vectors[v] = load(simd, &row[v * lanes..][..lanes]);
             }
         }
         for (first, panel) in (0..rows).step_by(ROWS).zip(panels.chunks_exact(depth + usize::from(!BACKWARD))) {
-            let mut sums = [[zero; VECTORS]; ROWS];
-            for r in 0..if BACKWARD { 0 } else { ROWS } {
-                sums[r] = [S::f32s::splat(simd, panel[depth][r]); VECTORS];
-            }
-            for (weights, vectors) in panel.iter().zip(&strip) {
-                for r in 0..ROWS {
-                    for v in 0..VECTORS {
-                        sums[r][v] = vectors[v].mul_add(weights[r], sums[r][v]);
-                    }
+            let sums = tile(simd, panel, &strip);
+            for r in 0..ROWS {
+                if first + r == rows {
+                    break;
                 }
-            }
-            for (r, sums) in sums.into_iter().enumerate().take(rows - first) {
                 let places = &mut out[(first + r) * columns + column..][..VECTORS * lanes];
-                for (place, sum) in places.chunks_exact_mut(lanes).zip(sums) {
-                    let signal = S::f32s::from_slice(simd, place);
+                for v in 0..VECTORS {
+                    let (place, sum) = (&mut places[v * lanes..][..lanes], sums[r][v]);
+                    let signal = load(simd, place);
                     let value = match (BACKWARD, TANH) {
                         (false, false) => sum.max(zero),
                         (false, true) => tanh(simd, sum),
@@ -171,6 +167,42 @@ fn product<S: Simd, const BACKWARD: bool, const TANH: bool>(
             }
         }
     }
+}
+
+/// `panel · strip`, plus the column of `panel` that is left over, if any. The loop needs all 16 registers of AVX2, and
+/// would spill if it shared a function with anything else.
+#[inline(never)]
+fn tile<S: Simd>(simd: S, panel: &[[f32; ROWS]], strip: &[[S::f32s; VECTORS]]) -> [[S::f32s; VECTORS]; ROWS] {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            let biases = panel.get(strip.len()).unwrap_or(&[0.0; ROWS]);
+            let mut sums = [[S::f32s::splat(simd, 0.0); VECTORS]; ROWS];
+            for r in 0..ROWS {
+                sums[r] = [S::f32s::splat(simd, biases[r]); VECTORS];
+            }
+            for (k, &vectors) in strip.iter().enumerate() {
+                for r in 0..ROWS {
+                    // The bounds check stops the compiler from loading weights early, which would spill a sum.
+                    let weight = panel.as_flattened()[ROWS * k + r];
+                    for v in 0..VECTORS {
+                        sums[r][v] = vectors[v].mul_add(weight, sums[r][v]);
+                    }
+                }
+            }
+            sums
+        },
+    )
+}
+
+/// As `from_slice`, which takes a detour through the stack when debug assertions are on.
+#[inline(always)]
+fn load<S: Simd>(simd: S, values: &[f32]) -> S::f32s {
+    let mut vector = S::f32s::splat(simd, 0.0);
+    for lane in 0..S::f32s::LEN {
+        vector.as_mut_slice()[lane] = values[lane];
+    }
+    vector
 }
 
 /// The [9/8] Padé approximant, up to where it meets 1. It is off by less than 1e-5.
@@ -189,27 +221,40 @@ fn tanh<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
 #[inline(always)]
 fn dot_products<S: Simd>(simd: S, errors: &Matrix, inputs: &Matrix, out: &mut [f32]) {
     let (lanes, columns, width) = (S::f32s::LEN, inputs.columns, inputs.rows + 1);
-    let ones = vec![1.0; columns];
+    let (zero, ones) = (S::f32s::splat(simd, 0.0), vec![1.0; columns]);
     let (units, errors) = (errors.rows, errors.values());
     let inputs: Vec<&[f32]> = inputs.values().chunks_exact(columns).chain([&ones[..]; VECTORS]).collect();
     for first in (0..units).step_by(ROWS) {
-        let [a, b, c, d] = from_fn(|r| &errors[(first + r).min(units - 1) * columns..][..columns]);
-        for (tile, &[x, y, z]) in inputs.as_chunks::<VECTORS>().0.iter().enumerate() {
-            let mut sums = [[S::f32s::splat(simd, 0.0); VECTORS]; ROWS];
-            let [a, b, c, d, x, y, z] = [a, b, c, d, x, y, z].map(|row| row.chunks_exact(lanes));
-            for ((((a, b), c), d), ((x, y), z)) in a.zip(b).zip(c).zip(d).zip(x.zip(y).zip(z)) {
-                let vectors =
-                    [S::f32s::from_slice(simd, x), S::f32s::from_slice(simd, y), S::f32s::from_slice(simd, z)];
-                for (sums, error) in sums.iter_mut().zip([a, b, c, d]) {
-                    let error = S::f32s::from_slice(simd, error);
+        let starts: [usize; ROWS] = from_fn(|r| (first + r).min(units - 1) * columns);
+        for (tile, inputs) in inputs.as_chunks::<VECTORS>().0.iter().enumerate() {
+            let mut sums = [[zero; VECTORS]; ROWS];
+            // Rows whose length is plainly the same share one bounds check.
+            let (mut left, mut right) = ([errors; ROWS], *inputs);
+            for r in 0..ROWS {
+                left[r] = &errors[starts[r]..][..columns];
+            }
+            for v in 0..VECTORS {
+                right[v] = &inputs[v][..columns];
+            }
+            let mut at = 0;
+            while at + lanes <= columns {
+                let mut vectors = [zero; VECTORS];
+                for v in 0..VECTORS {
+                    vectors[v] = load(simd, &right[v][at..at + lanes]);
+                }
+                for r in 0..ROWS {
+                    let error = load(simd, &left[r][at..at + lanes]);
                     for v in 0..VECTORS {
-                        sums[v] = vectors[v].mul_add(error, sums[v]);
+                        sums[r][v] = vectors[v].mul_add(error, sums[r][v]);
                     }
                 }
+                at += lanes;
             }
-            for (r, sums) in sums.into_iter().enumerate().take(units - first) {
-                for (place, sum) in out[(first + r) * width..][tile * VECTORS..width].iter_mut().zip(sums) {
-                    *place = sum.reduce_sum();
+            for r in 0..ROWS {
+                for v in 0..VECTORS {
+                    if first + r < units && tile * VECTORS + v < width {
+                        out[(first + r) * width + tile * VECTORS + v] = sums[r][v].reduce_sum();
+                    }
                 }
             }
         }
