@@ -147,3 +147,23 @@ impl Puf for Constant {
         Ok(Bits::repeat(self.response, challenges.len()).into())
     }
 }
+
+#[cfg(all(test, feature = "mlp"))]
+mod tests {
+    use super::*;
+
+    /// The two ReLU units add up to `|x0 + x1|` of the parity features, so the response is challenge bit 0.
+    const STORED_MLP: &str = r#"{
+        "shape": {"challenge_bits": 2, "hidden": [2], "activation": "relu"},
+        "weights": [1.0, 1.0, 0.0, -1.0, -1.0, 0.0, 0.5, 0.5, -0.25]
+    }"#;
+
+    #[test]
+    fn a_stored_mlp_predicts_and_is_saved_unchanged() {
+        let payload: Value = serde_json::from_str(STORED_MLP).unwrap();
+        let model = Model::from_payload("mlp", payload.clone()).unwrap();
+        let responses = model.eval_bits(&Challenges::from_words(2, [0, 1, 2, 3]).unwrap()).unwrap();
+        assert_eq!(responses, puf_core::pack([false, true, false, true]));
+        assert_eq!(model.to_payload().unwrap(), ("mlp".to_owned(), payload));
+    }
+}
