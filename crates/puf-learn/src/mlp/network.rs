@@ -7,8 +7,9 @@ use puf_core::Challenges;
 
 use super::{Activation, Backend, MlpModel, fused, model::Shape};
 
-/// The samples that pass through the network together on the CPU. Their signals fit in the second-level cache.
-pub(super) const BLOCK: usize = 7 * fused::COLUMNS;
+/// The samples that pass through the network together on the CPU. Few enough to stay in cache, and enough to pay
+/// for rearranging the weights.
+pub(super) const BLOCK: usize = 11 * fused::COLUMNS;
 
 pub(super) struct Network<'a> {
     shape: &'a Shape,
@@ -22,6 +23,9 @@ pub(super) struct Network<'a> {
 
 impl<'a> Network<'a> {
     pub fn new(model: &'a MlpModel, backend: Backend, device: Device) -> Self {
+        // Freeing one large block makes glibc keep twice that much on the heap (mallopt(3), M_MMAP_THRESHOLD). Else it
+        // hands each block's tensors back to the system, and a sixth of the time goes on page faults.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
         let weights = Tensor::from_data(TensorData::new(model.weights.clone(), [model.weights.len()]), &device);
         Self { shape: &model.shape, backend, device, weights, layers: Vec::new() }.updated(|weights| weights)
     }
