@@ -197,6 +197,7 @@ fn tile<S: Simd>(simd: S, panel: &[[f32; ROWS]], strip: &[[S::f32s; VECTORS]]) -
 
 /// As `from_slice`, which takes a detour through the stack when debug assertions are on.
 #[inline(always)]
+#[expect(clippy::manual_memcpy, reason = "a copy is what gets checked")]
 fn load<S: Simd>(simd: S, values: &[f32]) -> S::f32s {
     let mut vector = S::f32s::splat(simd, 0.0);
     for lane in 0..S::f32s::LEN {
