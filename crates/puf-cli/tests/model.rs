@@ -125,7 +125,7 @@ fn bad_input_is_refused_with_its_cause_and_loses_nothing() {
 
 #[test]
 #[ignore = "needs the public CRP files in the folder that PUF_CORPUS names"]
-fn public_captures_are_modelled_with_no_options() {
+fn corpus_captures_are_modelled_with_no_options() {
     let corpus = env::var("PUF_CORPUS").unwrap();
     let arbiter = json(&corpus, "attack hex-arbiter/output_50000.txt --design arbiter");
     assert!(number(&arbiter["accuracy"]) >= 0.992 && arbiter["bits"][0]["mapping"]["order"] == "reversed");

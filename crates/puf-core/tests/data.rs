@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
 use puf_core::{BitOrder, Bits, Challenges, Counts, CrpSet, Design, Mapping, Responses, pack};
 
+type Reorder = fn(&[bool]) -> Vec<bool>;
+
 fn unpack(challenges: &Challenges) -> Vec<Vec<bool>> {
     challenges.iter().map(|bits| bits.iter().by_vals().collect()).collect()
 }
@@ -37,7 +39,7 @@ proptest! {
     #[test]
     fn bit_orders_move_the_bits_that_they_name(stages in stages(), seed: u64) {
         let challenges = Challenges::random(stages, 3, seed)?;
-        let orders: [(BitOrder, fn(&[bool]) -> Vec<bool>); 3] = [
+        let orders: [(BitOrder, Reorder); 3] = [
             (BitOrder::Reversed, |bits| bits.iter().rev().copied().collect()),
             (BitOrder::BytesSwapped, |bits| bits.rchunks(8).flatten().copied().collect()),
             (BitOrder::ReversedInBytes, |bits| bits.chunks(8).flat_map(|byte| byte.iter().rev().copied()).collect()),

@@ -34,6 +34,7 @@ struct Report {
 #[derive(Serialize)]
 struct Device {
     file: String,
+    bit: usize,
     #[serde(flatten)]
     score: Score,
     skipped: Vec<String>,
@@ -43,9 +44,10 @@ pub fn run(args: Args, output: &Output) -> Result<()> {
     let model = model_file::load_one(&args.model, args.bit)?;
     let score = |path: &PathBuf| -> Result<Device> {
         let (read, file) = (args.read.read(path)?, path.display().to_string());
-        let chosen = args.bit.map_or(Ok(read.set.clone()), |bit| read.set.bit(bit)).with_context(|| file.clone())?;
+        let bit = args.bit.map_or(read.set.responses().output_bit(), Ok).with_context(|| file.clone())?;
+        let chosen = read.set.bit(bit).with_context(|| file.clone())?;
         let skipped = read.layout.skipped.iter().map(ToString::to_string).collect();
-        Ok(Device { score: Score::of(&model, &chosen).with_context(|| file.clone())?, file, skipped })
+        Ok(Device { score: Score::of(&model, &chosen).with_context(|| file.clone())?, file, bit, skipped })
     };
     let devices = args.files.iter().map(score).collect::<Result<Vec<_>>>()?;
     output.print(&Report { accuracy: devices.iter().map(|device| device.score.accuracy.estimate).collect(), devices })
@@ -53,8 +55,13 @@ pub fn run(args: Args, output: &Output) -> Result<()> {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Device { file, score, skipped } in &self.devices {
-            writeln!(f, "{file}: accuracy {}, baseline {}", score.accuracy, percent(score.baseline.estimate))?;
+        for Device { file, bit, score, skipped } in &self.devices {
+            writeln!(
+                f,
+                "{file}, response bit {bit}: accuracy {}, baseline {}",
+                score.accuracy,
+                percent(score.baseline.estimate)
+            )?;
             skipped.iter().try_for_each(|part| writeln!(f, "  Skipped {part}"))?;
         }
         Ok(())

@@ -128,8 +128,8 @@ impl Form {
             (exact - (shifted - ROUNDER) * step).store_array(weights);
             // A block holds the four weights of a nibble, each in the low byte of a word.
             let mut sums = u8x64::splat(simd, 0);
-            for bit in 0..4 {
-                let chosen = u8x64::load_array(simd, HAS_BIT[bit]);
+            for (bit, chosen) in HAS_BIT.iter().enumerate() {
+                let chosen = u8x64::load_array_ref(simd, chosen);
                 sums += shifted.to_bytes().swizzle_dyn_within_blocks(u8x64::splat(simd, 4 * bit as u8)) & chosen;
             }
             sums.store_slice(tables.as_flattened_mut());

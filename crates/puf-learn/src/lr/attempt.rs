@@ -137,7 +137,10 @@ impl<'a, 'r> Attempt<'a, 'r> {
         let mut best =
             Candidate { weights: Weights::random(upper, stages, &mut self.rng), complete: false, fit: Fit::default() };
         let most = (32.0 * natural_memory(upper, stages)).clamp(1e5, 5e7) as usize;
-        if fitted && let Some(data) = interpose::upper_data(&weights, &self.data.truncated(most))? {
+        if fitted
+            && !self.run.is_over()
+            && let Some(data) = interpose::upper_data(&weights, &self.data.truncated(most))?
+        {
             self.run.spend(2 * data.all().len());
             for attempt in 0..4 {
                 let found = self.run.step(None, |run| {
@@ -186,7 +189,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
 
     fn repaired(&mut self, weights: &Weights, turn: usize) -> Result<Weights> {
         let upper = weights.design.upper_chains();
-        if upper > 0 && turn % 2 == 0 {
+        if upper > 0 && turn.is_multiple_of(2) {
             let moved = if turn % 4 == 2 { self.relocated(weights)? } else { None };
             return self.completed(moved.unwrap_or_else(|| weights.clone()), true);
         }
