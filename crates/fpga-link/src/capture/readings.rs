@@ -1,0 +1,65 @@
+//! Reading the same challenges more than once: for votes, and to recognise a device.
+
+use std::path::Path;
+
+use puf_core::{Bits, Counts, CrpSet, Responses};
+
+use crate::{Batch, Board, Error, Result};
+
+/// The stored CRPs that are read again before a file is resumed.
+const SAMPLE_ROWS: usize = 1024;
+/// The share of responses that temperature and supply may have changed since then.
+const DRIFT: f64 = 0.02;
+
+/// Reads the whole batch `repeats` times, and reports the passes done after each.
+pub(super) fn repeated(
+    board: &mut dyn Board,
+    batch: &Batch,
+    repeats: u32,
+    mut report: impl FnMut(u32),
+) -> Result<Responses> {
+    let first = board.read(batch)?;
+    report(1);
+    if repeats == 1 {
+        return Ok(first);
+    }
+    let mut ones = vec![vec![0; first.len()]; first.width()];
+    let mut count = |reading: &Responses| {
+        for (ones, bits) in ones.iter_mut().zip(reading.votes()) {
+            for (ones, word) in ones.chunks_mut(64).zip(bits.as_raw_slice()) {
+                ones.iter_mut().enumerate().for_each(|(i, count)| *count += (word >> i & 1) as u32);
+            }
+        }
+    };
+    count(&first);
+    for pass in 2..=repeats {
+        count(&board.read(batch)?);
+        report(pass);
+    }
+    let counts = Counts { trials: vec![repeats; first.len()], ones };
+    Ok(Responses::from_counts(counts, first.votes().to_vec())?.with_final_bit(first.final_bit())?)
+}
+
+/// Refuses a board whose responses differ from the stored ones by more than they differ from each other.
+///
+/// The unframed protocols name no board, and a design that is routed anew keeps its name, so the PUF is its own proof.
+pub(super) fn check_same_device(board: &mut dyn Board, stored: &CrpSet, path: &Path) -> Result<()> {
+    let sample = stored.select(0..stored.len().min(SAMPLE_ROWS))?;
+    let (batch, rows) = (Batch::listed(sample.challenges().clone()), sample.len() as f64);
+    let (first, second) = (board.read(&batch)?, board.read(&batch)?);
+    let distance = |a: &Bits, b: &Bits| (a.clone() ^ b).count_ones() as f64;
+    for ((stored, first), second) in sample.responses().votes().iter().zip(first.votes()).zip(second.votes()) {
+        let (noise, change) = (distance(first, second), (distance(stored, first) + distance(stored, second)) / 2.0);
+        // On one device the two have the same mean, and their difference has a variance of 0.75 times that mean.
+        if change - noise > 4.0 * (2.0 * noise + 1.0).sqrt() + DRIFT * rows {
+            let cause = format!(
+                "the file holds another device: the board now gives {:.1}% of its responses otherwise, where noise \
+                 explains {:.1}%; connect the first board, or choose another name",
+                100.0 * change / rows,
+                100.0 * noise / rows
+            );
+            return Err(Error::Unsuitable { path: path.into(), cause });
+        }
+    }
+    Ok(())
+}

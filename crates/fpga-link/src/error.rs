@@ -1,0 +1,56 @@
+//! What can go wrong between the host and a board.
+
+use std::{io, path::PathBuf};
+
+/// A failure. Each message names the port or file, the cause and the remedy.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is out of range.
+    #[error(transparent)]
+    Setting(#[from] puf_core::Error),
+    /// A CRP file could not be read or written.
+    #[error(transparent)]
+    Crps(#[from] puf_io::Error),
+    /// A CRP file could not be measured.
+    #[error(transparent)]
+    Metrics(#[from] puf_metrics::Error),
+    /// The port could not be opened, or the board did not answer as it should.
+    #[error("{port}: {cause}\nHint: {hint}")]
+    Port {
+        /// The port's path.
+        port: String,
+        /// What happened.
+        cause: String,
+        /// What to try.
+        hint: &'static str,
+    },
+    /// A file or folder is not fit for what was asked, and was left as it is.
+    #[error("{}: {cause}", path.display())]
+    Unsuitable {
+        /// The file or folder.
+        path: PathBuf,
+        /// Why, and what to do.
+        cause: String,
+    },
+    /// The system refused to make or remove a file.
+    #[error("{}: {cause}", path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// The system's reason.
+        cause: io::Error,
+    },
+    /// What was asked for cannot be built.
+    #[error("{0}")]
+    Impossible(String),
+}
+
+impl Error {
+    pub(crate) fn at<E: Into<io::Error>>(path: impl Into<PathBuf>) -> impl FnOnce(E) -> Self {
+        |cause| Self::Io { path: path.into(), cause: cause.into() }
+    }
+}
+
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
