@@ -4,6 +4,7 @@ mod floorplan;
 mod placement;
 
 use std::{
+    collections::BTreeSet,
     fs,
     io::Write,
     path::{Path, PathBuf},
@@ -42,7 +43,7 @@ pub struct Project {
     /// The rate of the UART. The 100 MHz clock must give it to within 2%.
     pub baud: u32,
     /// Each gives a file of constraints, and so a bitstream.
-    pub placements: Vec<Placement>,
+    pub placements: BTreeSet<Placement>,
 }
 
 impl Project {
@@ -52,14 +53,11 @@ impl Project {
     pub fn write(&self, folder: &Path) -> Result<Vec<PathBuf>> {
         puf_core::Error::check_range("the number of stages", self.stages, 1..=MAX_STAGES)?;
         self.design.check(self.stages)?;
-        let mut placements = self.placements.clone();
-        placements.sort();
-        placements.dedup();
         let plan = |&placement: &Placement| {
             Ok((format!("placements/{placement}.xdc"), Floorplan::new(self.design, self.stages, placement)?))
         };
-        let plans = placements.iter().map(plan).collect::<Result<Vec<_>>>()?;
-        let (list, top) = (list(&placements), self.top()?);
+        let plans = self.placements.iter().map(plan).collect::<Result<Vec<_>>>()?;
+        let (list, top) = (list(&self.placements), self.top()?);
         let texts = [(LIST, list.as_str()), ("rtl/puf_board.v", &top)].into_iter().chain(RTL).chain(SCRIPTS);
 
         let names = texts.clone().map(|(name, _)| name).chain(plans.iter().map(|(name, _)| name.as_str()));
@@ -102,7 +100,7 @@ impl Project {
     }
 }
 
-fn list(placements: &[Placement]) -> String {
+fn list(placements: &BTreeSet<Placement>) -> String {
     let line = |placement: &Placement| format!("    {placement} {{{} {}}}\n", placement.code().0, placement.code().1);
     let lines: String = placements.iter().map(line).collect();
     format!(

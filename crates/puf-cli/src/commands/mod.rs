@@ -4,6 +4,7 @@ mod attack;
 mod blueprint;
 mod convert;
 mod demo;
+mod fpga;
 mod input;
 mod inspect;
 mod metrics;
@@ -24,6 +25,7 @@ pub enum Command {
     Metrics(metrics::Args),
     Attack(attack::Args),
     Predict(predict::Args),
+    Fpga(fpga::Args),
 }
 
 impl Command {
@@ -36,6 +38,7 @@ impl Command {
             Self::Metrics(args) => metrics::run(args, output),
             Self::Attack(args) => attack::run(args, output),
             Self::Predict(args) => predict::run(args, output),
+            Self::Fpga(args) => fpga::run(args, output),
         }
     }
 }

@@ -1,0 +1,42 @@
+//! The host against emulated boards and against the RTL.
+#![cfg(unix)]
+
+mod capture;
+mod frames;
+mod hdl_tools;
+mod link_faults;
+mod project;
+mod simulation;
+
+use std::{path::Path, time::Duration};
+
+use fpga_link::{Batch, Board, Capture, Captured, Emulator, Link, Protocol, Result, Seeded, Wire};
+use puf_core::{Blueprint, CrpSet, Device, Puf};
+
+fn device(design: &str, stages: usize, seed: u64) -> Device {
+    Blueprint::new(design.parse().unwrap(), stages).device(seed).unwrap()
+}
+
+fn serve(device: &Device, protocol: Protocol) -> Emulator {
+    Emulator::of_device(device.clone(), protocol, Wire::default()).unwrap()
+}
+
+fn connect(emulator: &Emulator, protocol: Protocol) -> Box<dyn Board + Send> {
+    protocol.connect(Link::new(emulator.path(), 115_200)).unwrap()
+}
+
+/// A link that does not wait long for a lost byte, but that a busy machine does not exhaust.
+fn hasty(emulator: &Emulator, timeout_ms: u64) -> Link {
+    let (timeout, patience) = (Duration::from_millis(timeout_ms), Duration::from_secs(60));
+    Link { timeout, patience, ..Link::new(emulator.path(), 115_200) }
+}
+
+fn capture(device: &Device, protocol: Protocol, what: &Capture, path: &Path) -> Result<Captured> {
+    what.run(&mut *connect(&serve(device, protocol), protocol), path, |_| {})
+}
+
+/// What a capture of `device` with its chains must hold.
+fn truth(device: &Device, seed: u64, crps: usize) -> CrpSet {
+    let batch = Batch::seeded(Seeded { seed, first: 0 }, device.challenge_bits(), crps).unwrap();
+    CrpSet::new(batch.challenges().clone(), device.puf().chain_responses(batch.challenges()).unwrap()).unwrap()
+}

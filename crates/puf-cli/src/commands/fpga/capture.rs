@@ -1,0 +1,106 @@
+//! `puf fpga capture`
+
+use std::{fmt, path::PathBuf, time::Duration};
+
+use fpga_link::{Capture, Captured, Link, Progress, Source};
+use indicatif::ProgressStyle;
+use serde::Serialize;
+
+use super::{duration, protocol::ProtocolArgs, whole};
+use crate::output::{Output, progress};
+
+/// Read a board's CRPs into a file. Run it again to resume, or with a larger --crps to add more
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  puf fpga capture --port /dev/ttyUSB1 --crps 1M --repeats 11 -o board.crp")]
+pub struct Args {
+    /// The serial port, such as /dev/ttyUSB1 or COM4
+    #[arg(long, value_name = "PATH")]
+    port: String,
+    /// The number of challenges, such as 50000, 100k or 1M [default with --challenges: all]
+    #[arg(long, value_name = "N", value_parser = whole, required_unless_present = "challenges")]
+    crps: Option<u32>,
+    /// A .crp file, which grows as CRPs come; or .npz, .csv or .txt, written at the end
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Readings of each challenge
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    repeats: u32,
+    /// Keep only the majority vote of the readings
+    #[arg(long)]
+    majority: bool,
+    /// Leave out the responses of the chains, which is several times quicker
+    #[arg(long)]
+    final_only: bool,
+    /// The seed of the challenges. One seed gives every board the same ones
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Ask the challenges of this file
+    #[arg(long, value_name = "FILE", conflicts_with = "seed")]
+    challenges: Option<PathBuf>,
+    /// The length of a challenge [default: what the board says, or 64 with --protocol raw]
+    #[arg(long, value_name = "N")]
+    stages: Option<usize>,
+    /// The baud rate, such as 3M [default: 115200, or 19200 with --protocol da]
+    #[arg(long, value_name = "N", value_parser = whole)]
+    baud: Option<u32>,
+    /// The silence after which a reply counts as lost
+    #[arg(long, value_name = "SECONDS", default_value = "0.5", value_parser = duration)]
+    timeout: Duration,
+    /// How long to keep trying a board that has stopped answering
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = duration)]
+    patience: Duration,
+    #[command(flatten)]
+    protocol: ProtocolArgs,
+}
+
+#[derive(Serialize)]
+struct Report {
+    file: String,
+    repeats: u32,
+    #[serde(flatten)]
+    captured: Captured,
+}
+
+pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
+    puf_io::Format::from_path(&args.output)?;
+    let protocol = args.protocol.protocol(args.stages.unwrap_or(64), args.final_only)?;
+    let link = Link::new(args.port, args.baud.unwrap_or(protocol.usual_baud()));
+    let mut board = protocol.connect(Link { timeout: args.timeout, patience: args.patience, ..link })?;
+    let stages = board.header().challenge_bits;
+    puf_core::Error::check_equal("stages of the board", args.stages.unwrap_or(stages), stages)?;
+
+    let list = args.challenges.map(|path| puf_io::read_challenges_expecting(path, stages)).transpose()?;
+    let crps = args.crps.map(|crps| crps as usize).or(list.as_ref().map(|list| list.len())).unwrap_or(0);
+    let source = list.map_or(Source::Seed(args.seed), Source::List);
+    let capture = Capture { source, crps, repeats: args.repeats, majority: args.majority };
+
+    let style = "{bar:30} {human_pos} of {human_len} CRPs, {per_sec:0}, {eta} left";
+    let bar = progress("", Some(crps as u64)).with_style(ProgressStyle::with_template(style)?);
+    let captured = capture.run(&mut *board, &args.output, |Progress { resumed, done }| {
+        bar.set_position(done as u64);
+        if done == resumed {
+            bar.reset_eta();
+        }
+    })?;
+    bar.finish_and_clear();
+    output.print(&Report { file: args.output.display().to_string(), repeats: args.repeats, captured })
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Captured { crps, resumed, seconds, traffic, header } = &self.captured;
+        let (stages, bits) = (header.challenge_bits, header.response_bits);
+        let plural = if bits == 1 { "" } else { "s" };
+        writeln!(f, "{}: {crps} CRPs of {stages} stages and {bits} response bit{plural}", self.file)?;
+        header.metadata.iter().try_for_each(|(name, value)| writeln!(f, "  {name:<11} {value}"))?;
+        if *resumed > 0 {
+            writeln!(f, "  {:<11} {resumed} were there already", "resumed")?;
+        }
+        if crps > resumed {
+            let (new, retries) = (crps - resumed, traffic.retries);
+            let rate = new as f64 / seconds;
+            writeln!(f, "  {:<11} {new} in {seconds:.2} s, {rate:.0} a second, with {retries} retries", "read")?;
+        }
+        Ok(())
+    }
+}

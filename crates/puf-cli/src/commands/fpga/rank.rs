@@ -1,0 +1,54 @@
+//! `puf fpga rank`
+
+use std::{fmt, path::PathBuf};
+
+use fpga_link::{Candidate, Finalists, Ranking};
+use serde::Serialize;
+
+use crate::output::{Output, percent, progress};
+
+/// Rank placements by the uniformity of their chains and of their final response
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  puf fpga rank captures/*.crp")]
+pub struct Args {
+    /// A capture of each placement, with the chains' responses
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Report(Ranking);
+
+pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
+    let bar = progress("reading", Some(args.files.len() as u64));
+    let candidates = bar.wrap_iter(args.files.iter()).map(|path| Candidate::read(path)).collect::<Result<_, _>>()?;
+    bar.finish_and_clear();
+    output.print(&Report(Ranking::new(candidates)))
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Ranking { candidates, by_chains, by_final, finalists } = &self.0;
+        writeln!(f, "Rule 1  Rule 2  Chain bias    Final  Placement    File")?;
+        for &index in by_chains.iter().chain(by_final.iter().filter(|index| !by_chains.contains(index))) {
+            let rank =
+                |order: &[usize]| order.iter().position(|&i| i == index).map_or("-".into(), |at| (at + 1).to_string());
+            let candidate = &candidates[index];
+            let (bias, last) = (percent(candidate.chain_bias()), percent(candidate.final_uniformity));
+            let (placement, name) = (candidate.placement.as_deref().unwrap_or("-"), &candidate.name);
+            writeln!(
+                f,
+                "{:>6}  {:>6}  {bias:>10}  {last:>7}  {placement:<11}  {name}",
+                rank(by_chains),
+                rank(by_final)
+            )?;
+        }
+        for &Finalists { family, by_chains, by_final } in finalists {
+            let first = by_chains.map_or("none", |index| &candidates[index].name);
+            let family = if family == "none" { "other" } else { family };
+            writeln!(f, "Best of the {family} placements: {first} by rule 1, {} by rule 2", candidates[by_final].name)?;
+        }
+        writeln!(f, "Rule 1: the chains nearest to 50% on average, with a final uniformity from 40% to 60%.")?;
+        writeln!(f, "Rule 2: the final uniformity nearest to 50%.")
+    }
+}
