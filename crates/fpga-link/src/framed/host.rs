@@ -60,7 +60,7 @@ impl Line {
     }
 
     /// Asks who is there until `limit` has passed since `since`. Replies to all earlier requests are dropped.
-    fn identify(&mut self, since: Instant, limit: Duration) -> Result<Option<Identity>> {
+    fn identify(&mut self, since: Instant, mut limit: Duration) -> Result<Option<Identity>> {
         let (tag, mut request) = (self.next_tag(), Vec::new());
         Request::Identify.into_frame(tag).encode(&mut request);
         while since.elapsed() < limit {
@@ -68,6 +68,10 @@ impl Line {
             self.port.send(&request);
             while let Some(frames) = self.listen().filter(|_| since.elapsed() < limit) {
                 let damaged = frames.contains(&None);
+                // A board that is working through older requests is worth waiting for.
+                if frames.iter().flatten().any(|frame| frame.kind & Frame::REPLY != 0) {
+                    limit = limit.max(self.port.link.patience);
+                }
                 if let Some(reply) = frames.into_iter().flatten().find(|f| f.tag == tag && f.kind == Frame::REPLY) {
                     return self.understand(&reply).map(Some);
                 } else if damaged {

@@ -56,7 +56,7 @@ fn the_build_script_asks_for_a_bitstream_of_each_placement() {
     let output = Command::new("tclsh").current_dir(&folder).arg("stand_in.tcl").output().unwrap();
     assert!(output.status.success(), "{output:?}");
     let calls = String::from_utf8(output.stdout).unwrap();
-    assert_eq!(calls.matches("set_property LOC").count(), 2 * 2 * (8 + 4));
+    assert_eq!(calls.matches("set_property LOC ").count(), 2 * 2 * (8 + 4));
     for seed in [6, 7] {
         assert!(calls.contains(&format!("PLACEMENT=16 -generic PLACEMENT_SEED=32'd{seed}\n")));
         assert!(calls.contains(&format!("write_bitstream -force bitstreams/random-{seed}.bit\n")));

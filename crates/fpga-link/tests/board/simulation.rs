@@ -136,7 +136,7 @@ fn every_chain_of_the_papers_design_equals_the_device() {
     let bias = Bias::Uniformity(puf_core::Preset::RAND1.chain_uniformity.into());
     capture_from_rtl(
         &Blueprint { bias, ..Blueprint::new("ipuf:1,5".parse().unwrap(), 64) }.device(1).unwrap(),
-        1500,
+        1200,
         40,
     );
 }

@@ -10,6 +10,8 @@ mod inspect;
 mod metrics;
 mod model_file;
 mod predict;
+mod sbox;
+mod score;
 mod simulate;
 
 use clap::Subcommand;
@@ -26,6 +28,8 @@ pub enum Command {
     Attack(attack::Args),
     Predict(predict::Args),
     Fpga(fpga::Args),
+    Score(score::Args),
+    Sbox(sbox::Args),
 }
 
 impl Command {
@@ -39,6 +43,8 @@ impl Command {
             Self::Attack(args) => attack::run(args, output),
             Self::Predict(args) => predict::run(args, output),
             Self::Fpga(args) => fpga::run(args, output),
+            Self::Score(args) => score::run(args, output),
+            Self::Sbox(args) => sbox::run(args, output),
         }
     }
 }
