@@ -60,7 +60,9 @@ fn an_emulated_board_is_captured_measured_and_modelled() {
     let near = |found: &Value, expected: f64, reach| (found.as_f64().unwrap() - expected).abs() < reach;
     assert!(near(&metrics["reliability"][0], 0.98, 0.01) && near(&metrics["uniqueness"], 0.5, 0.05), "{metrics}");
 
-    assert!(report(folder, "attack a.crp --design xor:2")["accuracy"].as_f64().unwrap() >= 0.99);
+    let (_quiet, capture) = emulate(folder, "--design ipuf:1,5");
+    report(folder, &format!("{capture} --crps 1M -o c.crp"));
+    assert!(report(folder, "attack c.crp --design ipuf:1,5")["accuracy"].as_f64().unwrap() >= 0.99);
 
     let ranking = report(folder, "fpga rank a.crp b.npz");
     assert!(near(&ranking["candidates"][0]["chain_uniformity"][0], 0.40, 0.015), "{ranking}");
