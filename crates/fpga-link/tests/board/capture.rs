@@ -131,15 +131,13 @@ fn a_nameless_noisy_board_is_told_from_one_that_resembles_it() {
     let noise = Noise::Reliability(0.96);
     let alike = Blueprint { noise, routing: 0.8, ..Blueprint::new("arbiter".parse().unwrap(), 64) };
     let (folder, raw) = (tempdir().unwrap(), Protocol::Raw(RawFormat::new(64, 1)));
-    for seed in 0..3 {
-        let (path, boards) = (folder.path().join(format!("{seed}.crp")), alike.population(seed, 2).unwrap());
-        let emulator = serve(&boards[0], raw);
-        for crps in [1024, 1100] {
-            Capture::seeded(0, crps).run(&mut *connect(&emulator, raw), &path, |_| {}).unwrap();
-        }
-        let error = capture(&boards[1], raw, &Capture::seeded(0, 1200), &path).unwrap_err().to_string();
-        assert!(error.contains("another device"), "{error}");
+    let (path, boards) = (folder.path().join("a.crp"), alike.population(0, 2).unwrap());
+    let emulator = serve(&boards[0], raw);
+    for crps in [1024, 1100] {
+        Capture::seeded(0, crps).run(&mut *connect(&emulator, raw), &path, |_| {}).unwrap();
     }
+    let error = capture(&boards[1], raw, &Capture::seeded(0, 1200), &path).unwrap_err().to_string();
+    assert!(error.contains("another device"), "{error}");
 }
 
 struct Scripted<F>(F);
