@@ -3,6 +3,7 @@
 mod commands;
 mod output;
 mod search;
+mod values;
 
 use std::{io, process::ExitCode};
 

@@ -13,13 +13,8 @@ pub struct SearchArgs {
     #[arg(long, default_value_t = 0)]
     pub seed: u64,
     /// Stop after this long with the best model so far, as Ctrl-C does
-    #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = crate::values::duration)]
     time_limit: Duration,
-}
-
-fn seconds(text: &str) -> Result<Duration> {
-    let seconds = puf_core::Error::check_range("the time limit in seconds", text.parse()?, 0.001..=1e9)?;
-    Ok(Duration::from_secs_f64(seconds))
 }
 
 impl SearchArgs {

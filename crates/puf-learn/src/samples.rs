@@ -75,6 +75,21 @@ impl Samples {
         self.mapping
     }
 
+    /// The challenge bits, as the stages see them, that have one value in the first 16,384 samples, with that value.
+    pub(crate) fn stuck_bits(&self) -> Vec<(usize, bool)> {
+        let among = |rows: usize| {
+            let mapped = self.slice(0..rows).challenges().ok()?;
+            let (first, mut changed) = (mapped.rows().next()?, vec![0; mapped.width()]);
+            for row in mapped.rows() {
+                changed.iter_mut().zip(row.iter().zip(first)).for_each(|(changed, (a, b))| *changed |= a ^ b);
+            }
+            let bit = |words: &[u64], i: usize| words[i / 64] >> (i % 64) & 1 == 1;
+            Some((0..self.bits()).filter(|&i| !bit(&changed, i)).map(|i| (i, bit(first, i))).collect::<Vec<_>>())
+        };
+        // A glance settles it for random challenges.
+        among(64).filter(Vec::is_empty).or_else(|| among(1 << 14)).unwrap_or_default()
+    }
+
     /// The number of kernel tiles that the samples fill.
     pub fn tiles(&self) -> usize {
         self.len().div_ceil(TILE)

@@ -93,6 +93,18 @@ fn lr_learns_from_rows_that_are_sorted_by_response() {
 }
 
 #[test]
+fn lr_learns_from_challenges_that_count_up_in_a_few_bits() {
+    for (design, shift) in [("xor:3", 0), ("xor:3", 48), ("ipuf:1,2", 24)] {
+        let device = blueprint(design, 64).device(12).unwrap();
+        let stuck = 0x0123_4567_89AB_CDEF & !(0xFFFF << shift);
+        let counter: Vec<u64> = (0..1 << 16).map(|count| count << shift | stuck).collect();
+        let set = device.crps(&Challenges::from_words(64, counter).unwrap()).unwrap();
+        let fitted = fit(&Lr::new(device.puf().design()), &set, StopRule::default());
+        assert!(fitted.validation_accuracy > 0.99, "{design}, {shift}: {fitted:?}");
+    }
+}
+
+#[test]
 fn weights_decide_between_conflicting_samples() {
     let (heavy, light) = (blueprint("arbiter", 32).device(1).unwrap(), blueprint("arbiter", 32).device(2).unwrap());
     let challenges = Challenges::random(32, 20_000, 3).unwrap();

@@ -21,8 +21,8 @@ use crate::output::{Output, percent, progress};
 )]
 pub struct Args {
     /// The number of challenges, such as 50000, 100k or 1M
-    #[arg(long, value_name = "N", value_parser = count)]
-    crps: usize,
+    #[arg(long, value_name = "N", value_parser = crate::values::whole)]
+    crps: u32,
     /// A .crp, .npz, .csv or .txt file. With several devices, board.crp becomes board-0.crp and so on
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -51,17 +51,11 @@ pub struct Args {
     device: BlueprintArgs,
 }
 
-fn count(text: &str) -> Result<usize> {
-    let number: f64 = text.replace('_', "").replace(['k', 'K'], "e3").replace('M', "e6").parse()?;
-    anyhow::ensure!(number.fract() == 0.0, "the number of CRPs must be whole");
-    Ok(puf_core::Error::check_range("the number of CRPs", number, 1.0..=f64::from(1u32 << 31))? as usize)
-}
-
 #[derive(Serialize)]
 struct Report {
     design: Design,
     stages: usize,
-    crps: usize,
+    crps: u32,
     repeats: u32,
     devices: Vec<Written>,
 }
@@ -76,7 +70,7 @@ struct Written {
 pub fn run(args: Args, output: &Output) -> Result<()> {
     Format::from_path(&args.output)?;
     let (blueprint, challenge_seed) = (args.device.blueprint(), args.challenge_seed.unwrap_or(args.seed));
-    let challenges = Challenges::random(blueprint.stages, args.crps, challenge_seed)?;
+    let challenges = Challenges::random(blueprint.stages, args.crps as usize, challenge_seed)?;
     let origin = format!("simulated {}, seed {}", blueprint.design, args.seed);
     let metadata = Metadata::from([("origin".into(), origin)]);
 

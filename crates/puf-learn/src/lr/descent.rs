@@ -45,6 +45,8 @@ pub(crate) struct Descent {
     /// The tiles that this epoch has yet to visit.
     order: Vec<u32>,
     left: usize,
+    /// The chain and index of each weight that is held at zero.
+    idle: Vec<(usize, usize)>,
 }
 
 impl Descent {
@@ -55,6 +57,7 @@ impl Descent {
             scales: vec![[0.0; 2]; weights.chains.len()],
             order: Vec::new(),
             left: 0,
+            idle: Vec::new(),
             weights,
             rng,
         }
@@ -77,6 +80,7 @@ impl Descent {
         const STINT: usize = 1 << 17;
         if self.order.len() != samples.tiles() {
             (self.order, self.left) = ((0..samples.tiles() as u32).collect(), 0);
+            self.idle = self.weights.fold_stuck_stages(&samples.stuck_bits());
         }
         // Batches are as large as they can be while a step stays a small turn, since each step has a fixed cost.
         let most = if pace.memory > 1e7 { 256 } else { 32 };
@@ -98,6 +102,7 @@ impl Descent {
                     pace.objective,
                     &mut self.gradients,
                 );
+                self.idle.iter().for_each(|&(chain, index)| self.gradients[chain][index] = 0.0);
                 self.step(turn, pace.max_gain);
             }
             run.spend(stint * (tiles * TILE).min(samples.len()));

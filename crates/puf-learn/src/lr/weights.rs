@@ -55,6 +55,28 @@ impl Weights {
         self.chains.iter().map(|chain| gain(chain))
     }
 
+    /// Moves the weight of each stage whose challenge bit is stuck onto the next, and gives the places that it emptied.
+    ///
+    /// Such a stage has the same feature as the next, up to sign, so the model's answers do not change. Left in, dozens
+    /// of copies of one feature would swamp every step, as they do when a lab's challenges come from a counter.
+    pub fn fold_stuck_stages(&mut self, stuck: &[(usize, bool)]) -> Vec<(usize, usize)> {
+        let (mut emptied, position) = (Vec::new(), self.design.position(self.stages));
+        for (chain, weights) in self.chains.iter_mut().enumerate() {
+            for &(bit, value) in stuck {
+                let moved_up = chain >= self.design.upper_chains() && position.is_some_and(|position| bit >= position);
+                let index = bit + usize::from(moved_up);
+                weights[index + 1] += std::mem::take(&mut weights[index]) * if value { -1.0 } else { 1.0 };
+                emptied.push((chain, index));
+            }
+            if gain(weights) < BASE_GAIN / 100.0
+                && let Some(bias) = weights.last_mut()
+            {
+                *bias = BASE_GAIN;
+            }
+        }
+        emptied
+    }
+
     /// Lowers every gain to at most `most`.
     pub fn soften(&mut self, most: f32) {
         self.chains.iter_mut().filter(|chain| gain(chain) > most).for_each(|chain| set_gain(chain, most));

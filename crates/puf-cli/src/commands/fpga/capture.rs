@@ -6,8 +6,9 @@ use fpga_link::{Capture, Captured, Link, Progress, Source};
 use indicatif::ProgressStyle;
 use serde::Serialize;
 
-use super::{duration, protocol::ProtocolArgs, whole};
+use super::protocol::ProtocolArgs;
 use crate::output::{Output, progress};
+use crate::values::{duration, whole};
 
 /// Read a board's CRPs into a file. Run it again to resume, or with a larger --crps to add more
 #[derive(clap::Args)]

@@ -8,7 +8,8 @@ use std::{
 
 use fpga_link::{Emulator, Fault, Wire};
 
-use super::{duration, protocol::ProtocolArgs, whole};
+use super::protocol::ProtocolArgs;
+use crate::values::{duration, whole};
 use crate::{commands::blueprint::BlueprintArgs, output::Output};
 
 /// Serve a simulated board on a pseudo-terminal until Ctrl-C. Its path is the first line printed

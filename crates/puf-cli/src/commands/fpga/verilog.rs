@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "patterns", value_parser = Placement::parse_many)]
     placement: Vec<Placements>,
     /// The rate of the board's UART, such as 115200 or 3M
-    #[arg(long, value_name = "N", default_value_t = 115_200, value_parser = super::whole)]
+    #[arg(long, value_name = "N", default_value_t = 115_200, value_parser = crate::values::whole)]
     baud: u32,
     /// The folder to write into
     #[arg(short, long, value_name = "DIR")]
