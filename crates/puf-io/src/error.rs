@@ -34,6 +34,9 @@ pub enum Problem {
     /// The format cannot hold the data.
     #[error("{0}")]
     Unsuitable(String),
+    /// The file with the other half of the CRPs was refused.
+    #[error("its other half, {0}")]
+    Other(Box<Error>),
     /// A packed file ends within a chunk.
     #[error("the file is cut short after {whole_rows} whole CRPs; {}", match whole_rows {
         0 => "copy or write it again",
@@ -43,6 +46,16 @@ pub enum Problem {
         /// The rows before that chunk, which are intact.
         whole_rows: usize,
     },
+}
+
+impl Problem {
+    /// Names the part of the file that the problem is in.
+    pub(crate) fn at(self, place: &str) -> Self {
+        match self {
+            Self::Ambiguous(doubt) => Self::Ambiguous(format!("{place}: {doubt}")),
+            problem => Self::Invalid(format!("{place}: {problem}")),
+        }
+    }
 }
 
 /// A result with this crate's [`Error`].
@@ -58,6 +71,26 @@ pub(crate) fn excerpt(bytes: &[u8]) -> String {
     const MOST: usize = 40;
     let text = String::from_utf8_lossy(&bytes[..bytes.len().min(MOST)]).replace(char::is_control, "\u{fffd}");
     if bytes.len() > MOST { text + "..." } else { text }
+}
+
+/// The first few names.
+pub(crate) fn listing(names: &[String]) -> String {
+    const MOST: usize = 12;
+    let shown: Vec<_> = names.iter().take(MOST).map(|name| format!("`{}`", excerpt(name.as_bytes()))).collect();
+    shown.join(", ") + if names.len() > MOST { " and more" } else { "" }
+}
+
+/// A failure of a binary format's parser or decompressor.
+pub(crate) fn damaged(error: impl std::fmt::Display) -> Problem {
+    const START: &str = "the file is cut short or damaged";
+    // A decompressor's failure passes through each parser above it.
+    let cause = error.to_string().replace(char::is_control, " ");
+    Problem::Invalid(if cause.starts_with(START) { cause } else { format!("{START} ({cause}); copy or save it again") })
+}
+
+/// Makes room for data whose size the file decides, so that running out of memory is an error and not an abort.
+pub(crate) fn grow<T>(vector: &mut Vec<T>, more: usize) -> io::Result<()> {
+    vector.try_reserve(more).map_err(|_| io::Error::new(io::ErrorKind::OutOfMemory, "the CRPs do not fit in memory"))
 }
 
 /// Returns a [`Problem`] of the given kind with a formatted message.

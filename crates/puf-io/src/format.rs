@@ -22,6 +22,14 @@ pub enum Format {
     Hex,
     /// `.csv`: a table of bits.
     Csv,
+    /// `.npy`: one NumPy array. Read only.
+    Npy,
+    /// `.mat`: MATLAB variables. Read only.
+    Mat,
+    /// `.h5`: HDF5 datasets. Read only.
+    Hdf5,
+    /// `.xlsx`: an Excel workbook. Read only.
+    Xlsx,
 }
 
 impl Format {
@@ -46,8 +54,12 @@ impl fmt::Display for Format {
         f.write_str(match self {
             Self::Packed => "packed CRP file",
             Self::Npz => "NumPy archive",
-            Self::Hex => "text with hex challenges",
-            Self::Csv => "text table of bits",
+            Self::Hex => "text with hex",
+            Self::Csv => "text table",
+            Self::Npy => "NumPy array",
+            Self::Mat => "MATLAB file",
+            Self::Hdf5 => "HDF5 file",
+            Self::Xlsx => "Excel workbook",
         })
     }
 }

@@ -5,6 +5,8 @@ use std::fmt;
 use puf_core::{Bits, Challenges};
 use serde::Serialize;
 
+use crate::ReadOptions;
+
 /// How a file writes bits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -13,6 +15,8 @@ pub enum Values {
     ZeroOne,
     /// Bit 0 as +1 and bit 1 as -1, as in pypuf.
     PlusMinus,
+    /// Bit 0 as -1 and bit 1 as +1.
+    MinusPlus,
 }
 
 impl fmt::Display for Values {
@@ -20,6 +24,7 @@ impl fmt::Display for Values {
         f.write_str(match self {
             Self::ZeroOne => "0/1",
             Self::PlusMinus => "±1 (-1 is bit 1)",
+            Self::MinusPlus => "±1 (+1 is bit 1)",
         })
     }
 }
@@ -42,8 +47,9 @@ impl Seen {
     }
 
     /// The values in use, unless all were 1.
-    pub fn values(self) -> Option<Values> {
-        self.minus.then_some(Values::PlusMinus).or(self.zero.then_some(Values::ZeroOne))
+    pub fn values(self, options: &ReadOptions) -> Option<Values> {
+        let signed = if options.plus_is_one { Values::MinusPlus } else { Values::PlusMinus };
+        self.minus.then_some(signed).or(self.zero.then_some(Values::ZeroOne))
     }
 }
 

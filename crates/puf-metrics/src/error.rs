@@ -16,6 +16,9 @@ pub enum Error {
     /// No challenge was put to every device.
     #[error("no challenge is in every set, so they cannot be compared; capture the same challenges on each")]
     NoCommonChallenges,
+    /// Responses without challenges are matched by row, and these cannot be.
+    #[error("responses alone are matched by row, so all sets must be such and equally long; give their challenges")]
+    Unaligned,
     /// The devices disagree on which response bit is the output.
     #[error("the final response bit is not the same as in the first set; compare sets of one design")]
     FinalBits,

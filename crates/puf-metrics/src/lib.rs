@@ -27,6 +27,6 @@ pub use error::{Error, Result};
 pub use matching::Matcher;
 pub use population::{Aliasing, bit_aliasing, distances, ones_by_challenge, uniqueness, uniqueness_by_bit};
 pub use share::Share;
-pub use survey::{Comparison, DeviceMetrics, Measured, Survey};
-pub use suspect::{Inspection, Suspect, inspect, suspects};
+pub use survey::{Capture, Comparison, DeviceMetrics, Measured, Survey};
+pub use suspect::{Inspection, Suspect, inspect, inspect_responses, suspects};
 pub use weights::{ChainMatch, Correlation, InterposeCorrelation, Layers, interpose_correlation, weight_correlation};

@@ -1,11 +1,11 @@
 //! All the metrics of one or more devices, from their CRP sets.
 
-use puf_core::{CrpSet, Responses};
+use puf_core::{Challenges, CrpSet, Responses};
 use serde::Serialize;
 
 use crate::{
     Aliasing, Error, Matcher, Result, Share, Suspect, accuracy, bit_aliasing, device, distances, population,
-    share::Sample, suspects,
+    share::Sample, suspect, suspects,
 };
 
 /// Above this many devices a survey leaves out the distances, whose time and size are quadratic.
@@ -53,40 +53,99 @@ pub struct Comparison {
     pub distances: Option<Vec<Vec<f64>>>,
 }
 
+/// One device's responses, with their challenges if those are known.
+#[derive(Debug, Clone, Copy)]
+pub struct Capture<'a> {
+    /// The challenge of each row.
+    pub challenges: Option<&'a Challenges>,
+    /// The responses.
+    pub responses: &'a Responses,
+}
+
+impl<'a> From<&'a CrpSet> for Capture<'a> {
+    fn from(set: &'a CrpSet) -> Self {
+        Self { challenges: Some(set.challenges()), responses: set.responses() }
+    }
+}
+
+impl<'a> From<&'a Responses> for Capture<'a> {
+    fn from(responses: &'a Responses) -> Self {
+        Self { challenges: None, responses }
+    }
+}
+
+impl Capture<'_> {
+    fn set(self) -> Result<Option<CrpSet>> {
+        Ok(self.challenges.map(|challenges| CrpSet::new(challenges.clone(), self.responses.clone())).transpose()?)
+    }
+}
+
 /// Measures devices one at a time, and keeps what it takes to compare them.
 #[derive(Debug, Clone, Default)]
 pub struct Survey {
     matcher: Matcher,
+    /// The votes of the devices that came without challenges.
+    by_row: Vec<Responses>,
     final_bits: Vec<Option<usize>>,
 }
 
 impl Survey {
-    /// Measures one more device. Rows with the same challenge count as repeats. With a `reference`, such as a capture
-    /// at enrolment, reliability is the agreement with that.
-    pub fn add(&mut self, set: &CrpSet, reference: Option<&CrpSet>) -> Result<DeviceMetrics> {
-        let merged = self.matcher.merge(set)?;
-        let (responses, final_bit) = (merged.responses(), set.responses().final_bit());
+    /// Measures one more device: a [`CrpSet`], or [`Responses`] alone. Rows with the same challenge count as repeats.
+    /// With a `reference`, such as a capture at enrolment, reliability is the agreement with that.
+    pub fn add<'a>(&mut self, device: impl Into<Capture<'a>>, reference: Option<Capture>) -> Result<DeviceMetrics> {
+        let device = device.into();
+        let merged = device.set()?.map(|set| self.matcher.merge(&set)).transpose()?;
+        let (responses, final_bit) = (merged.as_ref().map_or(device.responses, CrpSet::responses), device.responses.final_bit());
         if self.final_bits.first().is_some_and(|&first| first != final_bit) && responses.width() > 1 {
             return Err(Error::FinalBits);
         }
-        let agreement = match reference.map(|reference| Matcher::pair(reference, &merged)).transpose()? {
-            Some([reference, readings]) => Some((Sample::of(&readings), accuracy::correct(&reference, &readings)?)),
-            None => responses.counts().map(device::agreement),
+        let against = |reference, readings| accuracy::correct(reference, readings).map(|hits| (Sample::of(readings), hits));
+        let paired;
+        let agreement = match (reference, reference.map(Capture::set).transpose()?.flatten(), &merged) {
+            (None, ..) => responses.counts().map(device::agreement),
+            (_, Some(reference), Some(merged)) => {
+                paired = Matcher::pair(&reference, merged)?;
+                Some(against(&paired[0], &paired[1])?)
+            }
+            (Some(reference), None, None) => Some(against(reference.responses, responses)?),
+            _ => return Err(Error::Unaligned),
         };
         let metrics = DeviceMetrics {
             final_bit,
             uniformity: Measured::new((Sample::of(responses), device::ones(responses)), final_bit)?,
             reliability: agreement.map(|agreement| Measured::new(agreement, final_bit)).transpose()?,
-            suspects: suspects(&merged, set.len()),
+            suspects: match &merged {
+                Some(merged) => suspects(merged, device.responses.len()),
+                None => suspect::constant(responses),
+            },
         };
-        self.matcher.add_merged(&CrpSet::new(merged.challenges().clone(), responses.majority())?)?;
+        match &merged {
+            Some(merged) => self.matcher.add_merged(&CrpSet::new(merged.challenges().clone(), responses.majority())?)?,
+            None => self.by_row.push(responses.majority()),
+        }
         self.final_bits.push(final_bit);
         Ok(metrics)
     }
 
-    /// Compares the devices. It takes two, and a challenge that all of them answered.
+    /// Like [`Self::add`], with each response bit as a device of its own.
+    pub fn add_columns<'a>(&mut self, devices: impl Into<Capture<'a>>, reference: Option<Capture>) -> Result<Vec<DeviceMetrics>> {
+        let devices = devices.into();
+        let column = |bit| {
+            let (own, other) = (devices.responses.bit(bit)?, reference.map(|all| all.responses.bit(bit)).transpose()?);
+            let reference = reference.zip(other.as_ref()).map(|(all, responses)| Capture { responses, ..all });
+            self.add(Capture { responses: &own, ..devices }, reference)
+        };
+        (0..devices.responses.width()).map(column).collect()
+    }
+
+    /// Compares the devices. It takes two, and a challenge that all of them answered. Responses alone are compared row
+    /// by row.
     pub fn compare(self) -> Result<Comparison> {
-        let mut devices = self.matcher.finish()?;
+        let mut devices = match self.by_row.first().map(Responses::len) {
+            None => self.matcher.finish()?,
+            Some(rows) if self.by_row.iter().filter(|device| device.len() == rows).count() == self.final_bits.len() => self.by_row,
+            Some(_) => return Err(Error::Unaligned),
+        };
         let final_bit = self.final_bits[0];
         let uniqueness = Measured::new(population::mean_distances(&devices)?, final_bit)?;
         if let Some(bit) = final_bit {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use puf_core::{Bits, Challenges, CrpSet, seed};
+use puf_core::{Bits, Challenges, CrpSet, Responses, seed};
 use serde::Serialize;
 
 use crate::Result;
@@ -57,6 +57,11 @@ pub enum Suspect {
         /// The first bit of each such pair.
         bits: Vec<usize>,
     },
+    /// A text file that ends in the middle of a row, which was left out. Only the reader of the file can tell.
+    CutLastLine {
+        /// The number of the line.
+        line: u64,
+    },
 }
 
 /// What a set holds, and what is suspect about it.
@@ -65,16 +70,16 @@ pub enum Suspect {
 pub struct Inspection {
     /// The rows.
     pub crps: usize,
-    /// The length of a challenge.
-    pub stages: usize,
+    /// The length of a challenge, if the challenges are known.
+    pub stages: Option<usize>,
     /// The response bits of a row.
     pub response_bits: usize,
     /// The response bit that is the device's output, if one is named.
     pub final_bit: Option<usize>,
     /// The most readings that one row holds.
     pub repeats: u32,
-    /// The different challenges.
-    pub distinct: usize,
+    /// The different challenges, if they are known.
+    pub distinct: Option<usize>,
     /// The readings, over all response bits.
     pub readings: u64,
     /// Those that are 1.
@@ -85,42 +90,56 @@ pub struct Inspection {
 
 /// Counts and checks a set as it was read, before any merging of repeats.
 pub fn inspect(set: &CrpSet) -> Result<Inspection> {
-    let (merged, responses) = (set.merge_repeats()?, set.responses());
+    let merged = set.merge_repeats()?;
     Ok(Inspection {
-        crps: set.len(),
-        stages: set.challenges().bits(),
+        stages: Some(set.challenges().bits()),
+        distinct: Some(merged.len()),
+        suspects: suspects(&merged, set.len()),
+        ..inspect_responses(set.responses())
+    })
+}
+
+/// Counts and checks responses whose challenges are unknown.
+pub fn inspect_responses(responses: &Responses) -> Inspection {
+    Inspection {
+        crps: responses.len(),
+        stages: None,
         response_bits: responses.width(),
         final_bit: responses.final_bit(),
         repeats: responses.repeats(),
-        distinct: merged.len(),
+        distinct: None,
         readings: responses.readings() * responses.width() as u64,
         ones: responses.ones().iter().sum(),
-        suspects: suspects(&merged, set.len()),
-    })
+        suspects: constant(responses),
+    }
+}
+
+/// The response bits that are always 0, and those that are always 1.
+pub(crate) fn constant(responses: &Responses) -> Vec<Suspect> {
+    let always = |value: u8| {
+        let is_constant = |&bit: &usize| responses.votes()[bit].count_ones() == usize::from(value) * responses.len();
+        let bits: Vec<_> = (0..responses.width()).filter(is_constant).collect();
+        (responses.len() >= MIN_ROWS && !bits.is_empty()).then_some(Suspect::ConstantResponse { bits, value })
+    };
+    [0, 1].into_iter().filter_map(always).collect()
 }
 
 /// The checks of [`inspect`], for a caller that has `merged` a set of `rows` rows already with
 /// [`CrpSet::merge_repeats`], which is most of the work.
 pub fn suspects(merged: &CrpSet, rows: usize) -> Vec<Suspect> {
     let (challenges, responses) = (merged.challenges(), merged.responses());
-    let mut found = Vec::new();
+    let mut found = constant(responses);
     let mut flag = |bits: Vec<usize>, suspect: &dyn Fn(Vec<usize>) -> Suspect| {
         found.extend((!bits.is_empty()).then(|| suspect(bits)));
     };
     let mut copies = Vec::new();
     if merged.len() >= MIN_ROWS {
-        let ones: Vec<usize> = responses.votes().iter().map(|votes| votes.count_ones()).collect();
-        let constant =
-            |value: u8| (0..ones.len()).filter(|&bit| ones[bit] == usize::from(value) * merged.len()).collect();
-        for value in [0, 1] {
-            flag(constant(value), &|bits| Suspect::ConstantResponse { bits, value });
-        }
         let stuck = following(challenges, |_| false);
         let (skewed, linked) = uneven(challenges, &stuck);
         flag(stuck, &|bits| Suspect::StuckChallengeBits { bits });
         flag(skewed, &|bits| Suspect::SkewedChallengeBits { bits });
         flag(linked, &|bits| Suspect::LinkedChallengeBits { bits });
-        let varying = responses.votes().iter().enumerate().filter(|&(bit, _)| (1..merged.len()).contains(&ones[bit]));
+        let varying = responses.votes().iter().enumerate().filter(|(_, votes)| votes.any() && votes.not_all());
         copies.extend(varying.filter_map(|(bit, votes)| copied(challenges, bit, votes)));
     }
     found.extend(copies);
@@ -214,6 +233,9 @@ impl fmt::Display for Suspect {
             ),
             Self::SkewedChallengeBits { bits } => {
                 write!(f, "the challenges are far from uniform: one value is much commoner in {}", list(bits))
+            }
+            Self::CutLastLine { line } => {
+                write!(f, "cut last line: the file ends within line {line}, so the capture or the copy stopped early")
             }
             Self::LinkedChallengeBits { bits } => {
                 write!(f, "the challenges are far from uniform: the next bit is predictable from {}", list(bits))

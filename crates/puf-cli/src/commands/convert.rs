@@ -13,7 +13,7 @@ use crate::output::{Output, progress};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  puf convert board.txt board.npz")]
 pub struct Args {
-    /// A .crp, .npz or text file
+    /// A file of CRPs: text, .npz, .npy, .mat, .xlsx or .crp, perhaps in .gz or .zip; - is standard input
     input: PathBuf,
     /// The new file: .crp (packed), .npz (pypuf), .csv (0/1 table) or .txt (HEX;bit)
     output: PathBuf,

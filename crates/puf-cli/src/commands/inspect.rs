@@ -2,18 +2,19 @@
 
 use std::{fmt, path::PathBuf};
 
+use puf_core::CrpSet;
 use puf_io::{Layout, Metadata};
 use puf_metrics::Inspection;
 use serde::Serialize;
 
-use super::input::ReadArgs;
+use super::input::{self, ReadArgs};
 use crate::output::{Output, percent};
 
 /// Show how a CRP file is read, and anything suspect in it
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  puf inspect board.csv")]
+#[command(after_help = "Examples:\n  puf inspect board.csv\n  puf inspect challenges.txt --responses responses.txt")]
 pub struct Args {
-    /// A .crp, .npz or text file
+    /// A file of CRPs: text, .npz, .npy, .mat, .xlsx or .crp, perhaps in .gz or .zip; - is standard input
     file: PathBuf,
     #[command(flatten)]
     read: ReadArgs,
@@ -28,8 +29,13 @@ struct Report {
 }
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
-    let file = args.read.read(&args.file)?;
-    output.print(&Report { inspection: puf_metrics::inspect(&file.set)?, layout: file.layout, metadata: file.metadata })
+    let file = args.read.read_responses(&args.file)?;
+    let mut inspection = match file.challenges {
+        Some(challenges) => puf_metrics::inspect(&CrpSet::new(challenges, file.responses)?)?,
+        None => puf_metrics::inspect_responses(&file.responses),
+    };
+    inspection.suspects.extend(input::suspect(&file.layout));
+    output.print(&Report { inspection, layout: file.layout, metadata: file.metadata })
 }
 
 impl fmt::Display for Report {
@@ -38,8 +44,13 @@ impl fmt::Display for Report {
         writeln!(f, "Read as        {}", self.layout)?;
         self.layout.skipped.iter().try_for_each(|part| writeln!(f, "Skipped        {part}"))?;
         self.metadata.iter().try_for_each(|(key, value)| writeln!(f, "Metadata       {key:?} = {value:?}"))?;
-        writeln!(f, "CRPs           {} ({} distinct challenges)", set.crps, set.distinct)?;
-        writeln!(f, "Stages         {}", set.stages)?;
+        match set.distinct.zip(set.stages) {
+            Some((distinct, stages)) => {
+                writeln!(f, "CRPs           {} ({distinct} distinct challenges)", set.crps)?;
+                writeln!(f, "Stages         {stages}")?;
+            }
+            None => writeln!(f, "Rows           {} (for an attack, give --challenges or --row-challenges)", set.crps)?,
+        }
         writeln!(f, "Response bits  {}", set.response_bits)?;
         set.final_bit.iter().try_for_each(|bit| writeln!(f, "Final bit      {bit}"))?;
         writeln!(f, "Repeats        {}", set.repeats)?;

@@ -3,10 +3,11 @@
 use std::{fmt, path::PathBuf};
 
 use anyhow::{Context, ensure};
-use puf_metrics::{Comparison, DeviceMetrics, Error, Measured, Survey};
+use puf_io::ResponseFile;
+use puf_metrics::{Capture, Comparison, DeviceMetrics, Error, Measured, Survey};
 use serde::Serialize;
 
-use super::input::ReadArgs;
+use super::input::{self, ReadArgs};
 use crate::output::{Output, percent};
 
 /// Longer lists of bits or of distances are in the JSON alone.
@@ -16,12 +17,15 @@ const MOST_LISTED: usize = 16;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  puf metrics board1.npz board2.npz board3.npz")]
 pub struct Args {
-    /// One CRP file for each device
+    /// One file for each device, of CRPs or of responses alone
     #[arg(required = true)]
     files: Vec<PathBuf>,
     /// Measure reliability against this capture; give it once for each device, in the same order
     #[arg(long, value_name = "FILE")]
     reference: Vec<PathBuf>,
+    /// Each response column is a device
+    #[arg(long)]
+    columns_as_devices: bool,
     #[command(flatten)]
     read: ReadArgs,
 }
@@ -40,6 +44,8 @@ struct Report {
 #[derive(Serialize)]
 struct Device {
     file: String,
+    /// The response bit, if each is a device.
+    column: Option<usize>,
     skipped: Vec<String>,
     #[serde(flatten)]
     metrics: DeviceMetrics,
@@ -51,16 +57,30 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
         references == 0 || references == files,
         "give one --reference for each of the {files} files, not {references}"
     );
+    ensure!(
+        files + references == 1 || !args.read.has_response_file(),
+        "--responses serves one file; list each device's responses, and name their challenges with --challenges"
+    );
     let (mut survey, mut devices) = (Survey::default(), Vec::new());
     for (index, path) in args.files.iter().enumerate() {
-        let (read, file) = (args.read.read(path)?, path.display().to_string());
-        let reference = args.reference.get(index).map(|path| args.read.read(path)).transpose()?;
-        let metrics = survey.add(&read.set, reference.as_ref().map(|file| &file.set)).context(file.clone())?;
-        devices.push(Device { file, skipped: read.layout.skipped, metrics });
+        let (read, file) = (args.read.read_responses(path)?, path.display().to_string());
+        let reference = args.reference.get(index).map(|path| args.read.read_responses(path)).transpose()?;
+        let (own, other) = (capture(&read), reference.as_ref().map(capture));
+        let measured = match args.columns_as_devices {
+            true => survey.add_columns(own, other),
+            false => survey.add(own, other).map(|metrics| vec![metrics]),
+        };
+        let mut skipped = read.layout.skipped.clone();
+        skipped.extend(reference.iter().flat_map(|file| &file.layout.skipped).map(|part| format!("in the reference, {part}")));
+        for (column, mut metrics) in measured.context(file.clone())?.into_iter().enumerate() {
+            metrics.suspects.extend(input::suspect(&read.layout));
+            let column = args.columns_as_devices.then_some(column);
+            devices.push(Device { file: file.clone(), column, skipped: std::mem::take(&mut skipped), metrics });
+        }
     }
     let (comparison, not_compared) = match survey.compare() {
         Err(Error::TooFewDevices(_)) => (None, None),
-        Err(error @ Error::NoCommonChallenges) => (None, Some(error.to_string())),
+        Err(error @ (Error::NoCommonChallenges | Error::Unaligned)) => (None, Some(error.to_string())),
         comparison => (Some(comparison?), None),
     };
     let estimate = |measured: &Measured| measured.overall.estimate;
@@ -72,6 +92,10 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
         comparison,
         not_compared,
     })
+}
+
+fn capture(file: &ResponseFile) -> Capture<'_> {
+    Capture { challenges: file.challenges.as_ref(), responses: &file.responses }
 }
 
 fn show(f: &mut fmt::Formatter<'_>, name: &str, measured: &Measured) -> fmt::Result {
@@ -86,9 +110,10 @@ fn show(f: &mut fmt::Formatter<'_>, name: &str, measured: &Measured) -> fmt::Res
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Device { file, skipped, metrics } in &self.devices {
+        for Device { file, column, skipped, metrics } in &self.devices {
             let of_bit = metrics.final_bit.map_or(String::new(), |bit| format!(" (final response: bit {bit})"));
-            writeln!(f, "{file}{of_bit}")?;
+            let of_column = column.map_or(String::new(), |column| format!(", response bit {column}"));
+            writeln!(f, "{file}{of_column}{of_bit}")?;
             show(f, "Uniformity", &metrics.uniformity)?;
             match &metrics.reliability {
                 Some(reliability) => show(f, "Reliability", reliability)?,

@@ -6,7 +6,7 @@ use anyhow::Context;
 use puf_core::{Bits, Puf};
 use serde::{Serialize, Serializer};
 
-use super::model_file;
+use super::{input::ReadArgs, model_file};
 use crate::output::Output;
 
 /// Print a model's response to each challenge of a file, one a line
@@ -17,6 +17,8 @@ pub struct Args {
     model: PathBuf,
     /// A file of CRPs or of challenges alone, with the bits in the order that the model was trained on
     file: PathBuf,
+    #[command(flatten)]
+    read: ReadArgs,
 }
 
 #[derive(Serialize)]
@@ -28,7 +30,7 @@ struct Report {
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     let (challenge_bits, models) = model_file::load(&args.model)?;
-    let challenges = puf_io::read_challenges_expecting(&args.file, challenge_bits)?;
+    let challenges = args.read.read_challenges(&args.file, challenge_bits)?;
     let responses = models.iter().map(|(_, model)| model.eval_bits(&challenges)).collect::<Result<_, _>>();
     let responses = responses.with_context(|| args.file.display().to_string())?;
     output.print(&Report { bits: models.iter().map(|&(bit, _)| bit).collect(), responses })

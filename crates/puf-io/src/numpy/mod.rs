@@ -1,16 +1,15 @@
-//! pypuf's `.npz`: a zip of the arrays `challenges` (N × n) and `information` or `responses` (N, N × m or N × m × r).
+//! NumPy's `.npy`, and `.npz`, which is a zip of them. pypuf's has the arrays `challenges` (N × n) and `information`
+//! (N × m × r).
 
-mod array;
-mod element;
 mod header;
 mod read;
 mod write;
 
-pub(crate) use read::read;
+pub(crate) use read::{read_npy, read_npz};
 use serde::{Deserialize, Serialize};
 pub(crate) use write::write;
 
-use crate::{Metadata, Problem};
+use crate::Metadata;
 
 /// The member that holds what pypuf has no array for. NumPy and pypuf pass over it.
 const EXTRAS: &str = "pufkit.json";
@@ -21,8 +20,4 @@ struct Extras {
     version: u32,
     final_bit: Option<usize>,
     metadata: Metadata,
-}
-
-fn damaged(error: impl std::fmt::Display) -> Problem {
-    Problem::Invalid(format!("the archive is cut short or damaged ({error}); copy or save it again"))
 }

@@ -13,7 +13,7 @@ pub(crate) use header::MAGIC;
 pub use map::map_crps;
 use puf_core::{Challenges, CrpSet};
 
-use crate::{Format, Layout, Metadata, Problem, ReadOptions, Result, read::Contents};
+use crate::{Format, Layout, Metadata, Problem, ReadOptions, Result, job::Contents};
 use chunk::{Chunk, Columns};
 
 /// Writes a set as one chunk, so that the file can be mapped.
@@ -44,7 +44,7 @@ pub(crate) fn read(source: impl Read + Seek, options: &ReadOptions) -> Result<Co
         rest = later;
     }
     let (challenges, responses) = (Challenges::from_words(header.challenge_bits, words)?, columns.finish()?);
-    Ok(Contents { challenges, responses: Some(responses), layout, metadata: index.header.metadata })
+    Ok(Contents { challenges: Some(challenges), responses: Some(responses), layout, metadata: index.header.metadata })
 }
 
 /// Where a file's chunks are. Each lies wholly within the file, so its size is safe to allocate.

@@ -1,35 +1,89 @@
 //! The fields of a line, and the values in them.
 
-/// In order of precedence: a comma beside any of the others is a decimal comma. A space stands for any run of them.
-const SEPARATORS: [u8; 6] = *b";\t|,: ";
+use crate::Base;
 
-/// The separator that a line of data uses.
-pub(super) fn separator(line: &[u8]) -> u8 {
-    SEPARATORS.into_iter().find(|&separator| split(line, separator).nth(1).is_some()).unwrap_or(b',')
-}
+/// In order of precedence: a comma beside any of the others is a decimal comma. A space stands for any run of them.
+pub(super) const SEPARATORS: [u8; 6] = *b";\t|,: ";
+/// As a separator, stands for all punctuation.
+pub(super) const MIXED: u8 = 0;
 
 /// Whether a line is empty, or a spreadsheet's row of empty cells.
 pub(super) fn is_blank(line: &[u8]) -> bool {
-    line.iter().all(|byte| SEPARATORS.contains(byte) || *byte == b'"')
+    line.iter().all(|byte| SEPARATORS.contains(byte) || b"\"[]".contains(byte))
+}
+
+/// The length of the quoted or bracketed text that `text` starts with: all of it if that is never closed.
+fn enclosed(text: &[u8]) -> usize {
+    let mut depth = 0;
+    let mut closes = |byte: &u8| {
+        depth += i32::from(b"[({".contains(byte)) - i32::from(b"])}".contains(byte));
+        depth == 0
+    };
+    let last = match text {
+        [b'"', rest @ ..] => memchr::memchr(b'"', rest).map(|at| at + 1),
+        [b'[' | b'(' | b'{', ..] => text.iter().position(&mut closes),
+        _ => return 0,
+    };
+    last.map_or(text.len(), |last| last + 1)
+}
+
+/// A line without a comment at its end, or quotes or brackets around all of it.
+fn bare(line: &[u8]) -> &[u8] {
+    let comment = memchr::memchr_iter(b'#', line).find(|&at| line[..at].ends_with(b" ") && line[at..].starts_with(b"# "));
+    let line = line[..comment.unwrap_or(line.len())].trim_ascii_end();
+    let line = if line.starts_with(b"[[") && !line[1..].contains(&b']') { &line[1..] } else { line };
+    match line.split_at(enclosed(line)) {
+        ([_, inner @ .., b'"' | b']' | b')' | b'}'], [] | [b',' | b']']) => inner,
+        _ => line,
+    }
 }
 
 /// The fields that hold something, without padding or quotes. An empty cell among values shows as a short row.
 #[inline]
 pub(super) fn split(line: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
-    line.split(move |&byte| byte == separator).map(trim).filter(|field| !field.is_empty())
+    let mut rest = bare(line);
+    std::iter::from_fn(move || {
+        while let [first, ..] = rest {
+            let mut start = 0;
+            if !first.is_ascii_digit() {
+                start = rest.iter().take_while(|&&byte| byte == b' ').count();
+                start += enclosed(&rest[start..]);
+            }
+            let length = match separator {
+                MIXED => rest[start..].iter().position(|byte| SEPARATORS.contains(byte) || b"=>".contains(byte)),
+                _ => rest[start..].iter().position(|&byte| byte == separator),
+            };
+            let field;
+            (field, rest) = length.map_or((rest, &[][..]), |length| (&rest[..start + length], &rest[start + length + 1..]));
+            if let field @ [_, ..] = trim(field) {
+                return Some(field);
+            }
+        }
+        None
+    })
 }
 
 #[inline]
 fn trim(mut field: &[u8]) -> &[u8] {
     loop {
         field = match field {
-            [b'0'..=b'z'] | [b'-'..=b'z', .., b'0'..=b'z'] => return field,
-            // C2 A0 is the no-break space of text pasted from a page.
-            [b' ' | b'\t' | b'"' | b'\'', rest @ ..] | [0xc2, 0xa0, rest @ ..] => rest,
-            [rest @ .., b' ' | b'\t' | b'"' | b'\''] | [rest @ .., 0xc2, 0xa0] => rest,
+            [b'0'..=b'9'] | [b'-'..=b'Z', .., b'0'..=b'Z'] => return field,
+            // C2 A0 is the no-break space of text pasted from a page, and EF BB BF starts each of some joined files.
+            [b' ' | b'\t' | b'"' | b'\'' | b'[', rest @ ..] | [0xc2, 0xa0, rest @ ..] => rest,
+            [0xef, 0xbb, 0xbf, rest @ ..] | [b'=', b'"', rest @ ..] | [b'b', b'\'', rest @ ..] => rest,
+            [rest @ .., b' ' | b'\t' | b'"' | b'\'' | b']'] | [rest @ .., 0xc2, 0xa0] => rest,
+            [b'(', rest @ .., b')'] | [b'{', rest @ .., b'}'] => rest,
             _ => return field,
         }
     }
+}
+
+/// The values of a field such as `C7 BE D4` or `0, 1, 1`. Fewer than four between colons are a time of day.
+pub(super) fn groups(field: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let colons = memchr::memchr_iter(b':', field).nth(2).is_some();
+    let is_gap = move |&byte: &u8| matches!(byte, b' ' | b',' | b'\'' | b'"') || colons && byte == b':';
+    let whole = field.contains(&b'\'') && field[0].is_ascii_digit() && field.iter().filter(|byte| is_gap(byte)).count() == 1;
+    field.split(move |byte| !whole && is_gap(byte)).filter(|group| !group.is_empty())
 }
 
 /// The value of a field that is 0, 1 or -1.
@@ -50,12 +104,20 @@ fn spelled_bit(field: &[u8]) -> Option<i8> {
         [b'+', digits @ ..] | digits => (1, digits),
     };
     match digits {
-        [digit @ (b'0' | b'1')] => Some(sign * (digit & 1) as i8),
-        [digit @ (b'0' | b'1'), b'e' | b'E', b'+', b'0', b'0'] => Some(sign * (digit & 1) as i8),
+        [digit @ (b'0' | b'1')] | [digit @ (b'0' | b'1'), b'.'] => Some(sign * (digit & 1) as i8),
+        [digit @ (b'0' | b'1'), b'e' | b'E', b'+', b'0', ..] if matches!(digits[4..], [] | [b'0']) => {
+            Some(sign * (digit & 1) as i8)
+        }
         // The point or the plus is required, since `01` is two bits and `1E00` is hex.
         [digit @ (b'0' | b'1'), b'.' | b',', rest @ ..] => {
             let zeros = rest.iter().take_while(|&&byte| byte == b'0').count();
-            let is_whole = matches!(rest[zeros..], [] | [b'e' | b'E', b'+', b'0', b'0'] | [b'e' | b'E', b'0']);
+            let is_whole = match &rest[zeros..] {
+                [] => zeros > 0,
+                [b'e' | b'E', b'+', exponent @ ..] | [b'e' | b'E', exponent @ ..] => {
+                    matches!(exponent, b"0" | b"00" | b"000")
+                }
+                _ => false,
+            };
             is_whole.then_some(sign * (digit & 1) as i8)
         }
         _ if field.eq_ignore_ascii_case(b"true") => Some(1),
@@ -64,25 +126,66 @@ fn spelled_bit(field: &[u8]) -> Option<i8> {
     }
 }
 
-/// A field without its `0x`.
-pub(super) fn hex_digits(field: &[u8]) -> &[u8] {
-    if let [b'0', b'x' | b'X', digits @ ..] = field { digits } else { field }
+/// A number without its `0x`, `0b`, minus sign or Verilog's `64'h`.
+#[inline]
+pub(super) fn digits(number: &[u8], base: Base) -> &[u8] {
+    let verilog = |letter: u8| match number.iter().take(5).position(|&byte| byte == b'\'') {
+        Some(at) if number.get(at + 1).is_some_and(|byte| byte.eq_ignore_ascii_case(&letter)) => &number[at + 2..],
+        _ => number,
+    };
+    match (base, number) {
+        (Base::Hex, [b'0', b'x' | b'X', digits @ ..]) | (Base::Binary, [b'0', b'b', digits @ ..]) => digits,
+        (Base::Hex, _) => verilog(b'h'),
+        (Base::Binary, _) => verilog(b'b'),
+        (Base::Decimal, [b'-', digits @ ..] | digits) => digits.strip_suffix(b".0").unwrap_or(digits),
+    }
 }
 
-pub(super) fn is_hex(field: &[u8]) -> bool {
-    hex_digits(field).iter().all(u8::is_ascii_hexdigit)
+pub(super) fn is_number(number: &[u8], base: Base) -> bool {
+    let digits = digits(number, base);
+    !digits.is_empty()
+        && match base {
+            Base::Binary => digits.iter().all(|byte| byte | 1 == b'1'),
+            Base::Decimal => digits.iter().all(u8::is_ascii_digit),
+            Base::Hex => digits.iter().all(u8::is_ascii_hexdigit),
+        }
 }
 
-pub(super) fn is_bit_string(field: &[u8]) -> bool {
-    field.iter().all(|byte| byte | 1 == b'1')
+/// Whether a field could hold bits, in any of the ways that are read.
+pub(super) fn is_value(field: &[u8]) -> bool {
+    let is_single = |value| bit(value).is_some() || [Base::Hex, Base::Decimal, Base::Binary].iter().any(|&base| is_number(value, base));
+    is_single(field) || groups(field).nth(1).is_some() && groups(field).all(is_single)
 }
 
-pub(super) fn number<T: std::str::FromStr>(field: &[u8]) -> Option<T> {
-    str::from_utf8(field).ok()?.parse().ok()
+pub(super) fn float(field: &[u8]) -> Option<f64> {
+    str::from_utf8(field).ok()?.replace(',', ".").parse().ok()
 }
 
 /// Whether at least three fields count up from 0 or 1.
 pub(super) fn count_up(fields: &[&[u8]]) -> bool {
     let from = |first: usize| fields.iter().zip(first..).all(|(field, next)| *field == next.to_string().as_bytes());
     fields.len() >= 3 && (from(0) || from(1))
+}
+
+/// The magnitude of a number that [`is_number`], as words with the lowest first and no zero at the top.
+pub(super) fn magnitude(number: &[u8], base: Base, words: &mut Vec<u64>) {
+    let (radix, at_a_time) = match base {
+        Base::Binary => (2u64, 63),
+        Base::Decimal => (10, 19),
+        Base::Hex => (16, 15),
+    };
+    words.clear();
+    for digits in digits(number, base).chunks(at_a_time) {
+        let value = |digit: &u8| u64::from((digit & 15) + 9 * (digit >> 6));
+        let mut carry = digits.iter().fold(0, |sum, digit| sum * radix + value(digit));
+        for word in words.iter_mut() {
+            (*word, carry) = word.carrying_mul(radix.pow(digits.len() as u32), carry);
+        }
+        words.extend((carry > 0).then_some(carry));
+    }
+}
+
+/// The bits in a [`magnitude`].
+pub(super) fn bit_length(words: &[u64]) -> usize {
+    words.last().map_or(0, |top| 64 * words.len() - top.leading_zeros() as usize)
 }

@@ -1,136 +1,139 @@
-//! Finding the separator, the encodings, the titles and the header from a file's first lines.
-//!
-//! Each choice goes to the majority of the lines, so that a damaged line is reported as such and changes nothing.
+//! Making a [`Table`] from a file's first lines.
 
-use std::{cmp::Reverse, collections::BTreeMap};
-
-use super::{Column, Encoding, Role, Table, fields, lines::Line, roles};
+use super::{
+    Column, Encoding, Number, Role, Table, fields,
+    lines::Line,
+    notation::{self, Known, Notation},
+    roles::{self, Sampled},
+    shape::{self, Shape},
+};
 use crate::{
-    Problem, ReadOptions, Result,
+    Base, Problem, Result,
     error::{excerpt, refuse},
-    layout::Want,
+    job::Job,
+    names::{Kind, Name},
 };
 
-/// The table, and the place in `sample` of its first row. `comment` is the comment just above the sample.
-pub(super) fn table(
-    sample: &[Line],
-    comment: Option<&Line>,
-    options: &ReadOptions,
-    want: Want,
-) -> Result<(Table, usize), Problem> {
-    let shapes: Vec<_> = sample.iter().map(|(_, line)| shape(line)).collect();
-    let Some((separator, width)) = commonest(shapes.iter().flatten().copied()) else {
+/// More than a challenge and a response can have bits.
+const MAX_COLUMNS: usize = 6000;
+
+pub(super) struct Inferred {
+    pub table: Table,
+    /// The place in the sample of the first row.
+    pub first_row: usize,
+    /// The columns that give no bits, in words.
+    pub skipped: Vec<String>,
+    /// Whether the challenges are narrower than the table says, by the leading zeros that all of them have.
+    pub narrows: bool,
+}
+
+/// `comment` is the comment just above the sample.
+pub(super) fn table(sample: &[Line], shapes: &[Option<Shape>], comment: Option<&Line>, job: Job) -> Result<Inferred, Problem> {
+    let Some(usual @ &(separator, ref mask)) = shape::usual(shapes.iter().flatten()) else {
         let (number, line) = &sample[sample.len() - 1];
-        let stray = fields::split(line, fields::separator(line)).find(|field| !is_value(field)).unwrap_or(line);
         refuse!(
             Invalid,
-            "no line holds only bits or hex (line {number} has `{}`); write a CRP a line, as `0,1,..,1` or `HEX;bit`, in UTF-8",
-            excerpt(stray)
+            "no line holds bits, hex or whole numbers (line {number} is `{}`); write a CRP a line, as `0,1,..,1` or `HEX;bit`",
+            excerpt(line)
         );
     };
-    let fitting = sample.iter().zip(&shapes).filter(|(_, shape)| **shape == Some((separator, width)));
+    let width = puf_core::Error::check_range("the number of columns (a CRP needs a line of its own)", mask.len(), 1..=MAX_COLUMNS)?;
+    let fitting = sample.iter().zip(shapes).filter(|(_, shape)| shape.as_ref() == Some(usual));
     let rows: Vec<Vec<_>> = fitting.map(|((_, line), _)| fields::split(line, separator).collect()).collect();
-    let column = |index: usize| rows.iter().map(|row| row[index]).collect::<Vec<_>>();
-    let has_index = width > 1 && fields::count_up(&column(0));
-    let encodings = (0..width).map(|index| match index {
-        0 if has_index => Ok(Encoding::Counter),
-        _ => encoding(&column(index), width - usize::from(has_index) <= 2),
-    });
-    let encodings = encodings.collect::<Result<Vec<_>, _>>()?;
+    let mut columns: Vec<_> = (0..width).map(|index| Sampled::new(rows.iter().map(|row| row[index]).collect())).collect();
+    let is_bytes = as_bytes(&mut columns);
 
-    let first_row = sample.iter().position(|(_, line)| resembles_a_row(line, separator, &encodings)).unwrap_or(0);
-    let bit_columns = &encodings[usize::from(has_index)..];
-    let header = sample[..first_row].iter().rev().chain(comment).find_map(|(number, line)| {
-        let names: Vec<_> = fields::split(line, separator).collect();
-        // The column of row numbers may have no name.
-        (bit_columns.len()..=width)
-            .contains(&names.len())
-            .then(|| (*number, names[names.len() - bit_columns.len()..].to_vec()))
-    });
-    let names =
-        header.as_ref().map_or(Vec::new(), |(_, names)| names.iter().map(|name| roles::Name::new(name)).collect());
-    let (roles, final_bit) = roles::assign(bit_columns, &names, options, want)?;
-    let challenge_order = roles::challenge_order(bit_columns, &names, &roles);
-    let roles = has_index.then_some(Role::Index).into_iter().chain(roles);
-    let columns = roles.zip(encodings).map(|(role, encoding)| Column { role, encoding }).collect();
-    Ok((
-        Table {
-            separator: separator.into(),
-            header_line: header.map(|(number, _)| number),
-            columns,
-            challenge_order,
-            final_bit,
-        },
-        first_row,
-    ))
-}
-
-/// The separator and the number of fields of a line that holds only values.
-fn shape(line: &[u8]) -> Option<(u8, usize)> {
-    let separator = fields::separator(line);
-    let row: Vec<_> = fields::split(line, separator).collect();
-    (!row.is_empty() && row.iter().all(|field| is_value(field)) && !is_numbered_header(&row))
-        .then_some((separator, row.len()))
-}
-
-fn is_value(field: &[u8]) -> bool {
-    fields::bit(field).is_some() || fields::is_hex(field) || fields::number::<f64>(field).is_some()
-}
-
-/// pandas names columns 0, 1, 2 and so on; the last may have been added by name.
-fn is_numbered_header(row: &[&[u8]]) -> bool {
-    fields::count_up(row) || row.split_last().is_some_and(|(_, others)| fields::count_up(others))
-}
-
-/// Of items that are equally common, the one that came first.
-fn commonest<T: Ord>(items: impl Iterator<Item = T>) -> Option<T> {
-    let mut counts = BTreeMap::new();
-    for (index, item) in items.enumerate() {
-        counts.entry(item).or_insert((0, Reverse(index))).0 += 1;
+    let mut encodings: Vec<_> = columns.iter().map(|column| column.encoding).collect();
+    let counts = width > 1 && fields::count_up(&columns[0].values);
+    if counts {
+        encodings[0] = Encoding::Counter;
     }
-    counts.into_iter().max_by_key(|&(_, rank)| rank).map(|(item, _)| item)
-}
+    let first_row = sample.iter().position(|(_, line)| shape::resembles_a_row(line, separator, &encodings)).unwrap_or(0);
+    let header = sample[..first_row].iter().rev().chain(comment).find_map(|(number, line)| {
+        let mut names: Vec<_> = fields::split(line, separator).map(String::from_utf8_lossy).collect();
+        // The column of row numbers may have no name.
+        if names.len() + 1 == width && (counts || line.first() == Some(&separator) || line.starts_with(b"\"\"")) {
+            names.insert(0, "index".into());
+        }
+        let is_title = width == 1 && line.iter().filter(|&&byte| byte == b' ').count() > 1;
+        (names.len() == width && !is_title).then(|| (*number, names.iter().map(|name| Name::new(name)).collect::<Vec<_>>()))
+    });
+    match &header {
+        Some((_, names)) => columns.iter_mut().zip(names).for_each(|(column, name)| column.name = Some(name.clone())),
+        None => name_by_labels(&mut columns),
+    }
 
-/// A column of anything else is called bits, so that its first value is reported as not being one.
-fn encoding(column: &[&[u8]], may_be_hex: bool) -> Result<Encoding, Problem> {
-    let most = |test: fn(&[u8]) -> bool| 2 * column.iter().filter(|field| test(field)).count() > column.len();
-    let length = commonest(column.iter().map(|field| fields::hex_digits(field).len())).unwrap_or(0);
-    Ok(if most(|field| fields::bit(field).is_some()) {
-        Encoding::Bit
-    } else if most(fields::is_bit_string) {
-        Encoding::BitString(length)
-    } else if !may_be_hex || !most(fields::is_hex) || length == 0 {
-        Encoding::Bit
-    } else if column.iter().any(|field| field.iter().any(u8::is_ascii_alphabetic)) {
-        Encoding::Hex(length)
-    } else if length > 1 {
-        let value = excerpt(column[0]);
-        refuse!(
-            Ambiguous,
-            "values such as `{value}` are not bits, and may be decimal or hex; write bits, or hex with 0x"
-        );
-    } else {
-        Encoding::Bit
-    })
-}
-
-/// Whether a line is a row, whole or damaged. Only lines that are not may be skipped as titles.
-fn resembles_a_row(line: &[u8], separator: u8, encodings: &[Encoding]) -> bool {
-    let resembles_with = |separator| {
-        let row: Vec<_> = fields::split(line, separator).collect();
-        let fits = |field: &[u8], encoding: &Encoding| match *encoding {
-            Encoding::Bit | Encoding::Counter => fields::bit(field).is_some(),
-            Encoding::BitString(length) | Encoding::Hex(length) => {
-                let digits = field.iter().filter(|byte| byte.is_ascii_hexdigit()).count();
-                2 * digits > length && 8 * digits > 7 * fields::hex_digits(field).len()
-            }
-        };
-        let fitting = row.iter().zip(encodings).filter(|(field, encoding)| fits(field, encoding)).count();
-        let only_bits = row.iter().all(|field| fields::is_bit_string(field) || fields::bit(field).is_some());
-        let ends_like_a_row =
-            row.len() == encodings.len() && row.last().is_some_and(|last| fields::bit(last).is_some());
-        let is_prose = row.len() > encodings.len() && 2 * fitting < row.len();
-        !is_numbered_header(&row) && (only_bits || ends_like_a_row || 2 * fitting >= encodings.len() && !is_prose)
+    let roles = roles::assign(&columns, counts, job)?;
+    let (options, mut narrows, mut skipped) = (job.options, false, Vec::new());
+    let mut table = Table {
+        separator: (separator != fields::MIXED).then_some(separator.into()),
+        header_line: header.map(|(number, _)| number),
+        columns: Vec::new(),
+        challenge_order: roles::challenge_order(&columns, &roles),
+        final_bit: None,
     };
-    resembles_with(separator) || shape(line).is_some_and(|(own, width)| width > 1 && resembles_with(own))
+    let is_alone = [Role::Challenge, Role::Response].map(|role| roles.iter().filter(|&&other| other == role).count() == 1);
+    for (index, (column, &role)) in columns.iter().zip(&roles).enumerate() {
+        let known = match role {
+            Role::Challenge => Known { base: options.challenge_base, bits: options.stages, expected: job.expected_bits(), is_response: false },
+            Role::Response => Known { base: options.response_base, bits: options.response_bits, expected: None, is_response: true },
+            _ => Known::default(),
+        };
+        let alone = is_alone[usize::from(known.is_response)];
+        let known = if alone { known } else { Known { bits: None, expected: None, ..known } };
+        let Notation { encoding, doubt, rises } = match role {
+            Role::Ignored if index == 0 && counts => Encoding::Counter.into(),
+            Role::Ignored | Role::Constant => Encoding::Text.into(),
+            Role::Both(_) => column.encoding.into(),
+            _ if column.encoding == Encoding::Bit && !(alone && known.base.is_some()) => Encoding::Bit.into(),
+            _ if is_bytes && known.base.is_none() && !(alone && known.is_response) => column.encoding.into(),
+            _ if is_bytes => notation::of(&column.values, Known { base: known.base.or(Some(Base::Hex)), ..known }),
+            _ => notation::of(&column.values, known),
+        };
+        if let Some(doubt) = doubt {
+            refuse!(Ambiguous, "column {}: {doubt}", index + 1);
+        } else if encoding == Encoding::Text && matches!(role, Role::Challenge | Role::Response) {
+            let value = excerpt(column.values[0]);
+            refuse!(Invalid, "column {} has `{value}`, which is not bits, hex or an exact whole number", index + 1);
+        } else if role == Role::Response && encoding == Encoding::Bit && column.name.as_ref().is_some_and(|name| name.stem == "final") {
+            table.final_bit = Some(table.bits()[1]);
+        } else if let (Role::Ignored | Role::Constant, Encoding::Text, Some(name)) = (role, encoding, &column.name) {
+            skipped.push(format!("column {}, `{}`", index + 1, excerpt(name.text.as_bytes())));
+        }
+        narrows |= rises && alone;
+        table.columns.push(Column { role, encoding });
+    }
+    Ok(Inferred { table, first_row, skipped, narrows })
+}
+
+/// Among columns of hex bytes, one whose sample has only `00` and `01`, or `12`, is a hex byte too.
+fn as_bytes(columns: &mut [Sampled]) -> bool {
+    let is_byte = |column: &Sampled| matches!(column.encoding, Encoding::Number(Number { base: Base::Hex, groups: 1, bits: 8, .. }));
+    if columns.len() < 3 || 2 * columns.iter().filter(|column| is_byte(column)).count() <= columns.len() {
+        return false;
+    }
+    let lengths = || columns.iter().filter(|column| is_byte(column)).flat_map(|column| &column.values);
+    let padded = lengths().any(|value| matches!(fields::digits(value, Base::Hex), [b'0', _]));
+    let byte = Number { base: Base::Hex, groups: 1, bits: 8, digits: padded.then_some(2), signed: false };
+    for column in columns.iter_mut().filter(|column| matches!(column.encoding, Encoding::Number(_))) {
+        if !fields::count_up(&column.values) && column.values.iter().all(|value| fields::digits(value, Base::Hex).len() <= 2) {
+            column.encoding = Encoding::Number(byte);
+        }
+    }
+    true
+}
+
+/// In a log such as `Challenge: AB CD Response: 1`, a word names the values up to the next.
+fn name_by_labels(columns: &mut [Sampled]) {
+    let mut label = None;
+    for column in columns {
+        // `C` is also a hex digit.
+        let is_word = column.encoding == Encoding::Text || column.values[0].eq_ignore_ascii_case(b"c") && column.values.len() > 2;
+        if is_word && column.is_constant() {
+            column.encoding = Encoding::Text;
+            label = Some(Name::new(&String::from_utf8_lossy(column.values[0]))).filter(|name| name.kind != Kind::Other);
+        } else {
+            column.name = label.clone();
+        }
+    }
 }

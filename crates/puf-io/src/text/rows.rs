@@ -1,221 +1,200 @@
 //! Packing lines by a table.
 
-use puf_core::{Challenges, Error, MAX_RESPONSE_BITS, MAX_STAGES, Responses};
+use puf_core::{Error, MAX_RESPONSE_BITS, MAX_STAGES, Responses};
 
-use super::{Encoding, Role, Table, fields};
-use crate::{Format, Layout, Values, error::excerpt, values::Seen};
-
-/// The value of each hex digit with its bits mirrored, since the leftmost is the first; 16 for any other byte.
-const NIBBLES: [u8; 256] = {
-    let mut table = [16; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        if let Some(digit) = (byte as u8 as char).to_digit(16) {
-            table[byte] = (digit as u8).reverse_bits() >> 4;
-        }
-        byte += 1;
-    }
-    table
+use super::{Encoding, Role, Table, fields, half::Half};
+use crate::{
+    Base, Format, Layout, Metadata, Problem, ReadOptions, Values, derive,
+    error::{excerpt, grow},
+    job::Contents,
+    values::Seen,
 };
 
-/// One row's challenge, or its response, as it is put together.
-struct Half {
-    words: Vec<u64>,
-    bits: usize,
-    filled: usize,
-    seen: Seen,
-}
-
-impl Half {
-    fn new(bits: usize) -> Self {
-        Self { words: vec![0; bits.div_ceil(64) + 1], bits, filled: 0, seen: Seen::default() }
-    }
-
-    fn clear(&mut self) {
-        self.words[0] = 0;
-        self.filled = 0;
-    }
-
-    /// Adds from 1 to 64 bits.
-    #[inline]
-    fn put(&mut self, bits: u64, count: usize) {
-        let (word, shift) = (self.filled / 64, self.filled % 64);
-        self.words[word] |= bits << shift;
-        self.words[word + 1] = bits >> 1 >> (63 - shift);
-        self.filled += count;
-    }
-
-    /// Adds a field, and tells whether it had the encoding.
-    #[inline]
-    fn put_field(&mut self, field: &[u8], encoding: Encoding) -> bool {
-        match encoding {
-            Encoding::Bit => fields::bit(field).is_some_and(|value| {
-                self.seen.zero |= value == 0;
-                self.seen.minus |= value < 0;
-                self.put(u64::from(value == 1), 1);
-                true
-            }),
-            Encoding::BitString(bits) => field.len() == bits && self.put_digits::<1>(field, |byte| byte ^ b'0'),
-            Encoding::Hex(digits) => {
-                let field = fields::hex_digits(field);
-                field.len() == digits && self.put_digits::<4>(field, |byte| NIBBLES[usize::from(byte)])
-            }
-            Encoding::Counter => field.iter().all(u8::is_ascii_digit),
-        }
-    }
-
-    fn put_digits<const BITS: usize>(&mut self, digits: &[u8], value: impl Fn(u8) -> u8) -> bool {
-        self.seen.zero = true;
-        let mut all = 0;
-        for digits in digits.chunks(64 / BITS) {
-            let values = digits.iter().map(|&byte| value(byte)).inspect(|value| all |= value);
-            let word = values.rfold(0, |word, value| word << BITS | u64::from(value));
-            self.put(word, BITS * digits.len());
-        }
-        all >> BITS == 0
-    }
-
-    /// Adds the bits of text such as `0,1,1`, four at a time, and tells whether it was just that.
-    #[inline]
-    fn put_plain(&mut self, text: &[u8], separator: u8) -> bool {
-        const LOW: u64 = 0x0001_0001_0001_0001;
-        let zeros = u16::from_le_bytes([b'0', separator]);
-        let mut wrong = 0;
-        for (word, text) in self.words.iter_mut().zip(text.chunks(128)) {
-            let (fours, rest) = text.as_chunks::<8>();
-            let last = rest
-                .iter()
-                .enumerate()
-                .fold(0, |last, (i, byte)| last | u64::from(byte ^ zeros.to_le_bytes()[i % 2]) << (8 * i));
-            // The product gathers the four low bits into the top four.
-            let mut gather = |four: u64| {
-                wrong |= four & !LOW;
-                four.wrapping_mul(0x1000_2000_4000_8000) >> 60
-            };
-            let top = gather(last);
-            *word = fours
-                .iter()
-                .rfold(top, |word, four| word << 4 | gather(u64::from_le_bytes(*four) ^ (LOW * u64::from(zeros))));
-        }
-        wrong == 0
-    }
-
-    /// Notes the zeros of a row that [`Self::put_plain`] accepted.
-    fn note_zeros(&mut self) {
-        if !self.seen.zero {
-            self.seen.zero = self.row().iter().map(|word| word.count_ones() as usize).sum::<usize>() < self.bits;
-        }
-    }
-
-    fn reorder(&mut self, order: &[usize]) {
-        let mut written = [0; MAX_STAGES / 64 + 1];
-        written[..self.row().len()].copy_from_slice(self.row());
-        self.clear();
-        order.iter().for_each(|&place| self.put(written[place / 64] >> (place % 64) & 1, 1));
-    }
-
-    fn row(&self) -> &[u64] {
-        &self.words[..self.words.len() - 1]
-    }
+/// What is wrong with a line.
+pub(super) struct Misfit {
+    pub cause: String,
+    /// Whether it may be the start of a sound row.
+    pub is_short: bool,
 }
 
 pub(super) struct Rows {
-    table: Table,
-    /// Whether the columns are single bits, the challenge's first.
-    is_plain: bool,
+    pub table: Table,
+    /// If the other columns are single bits, the challenge's first: the ignored columns that come before them.
+    plain_after: Option<usize>,
+    /// What follows each bit's digit in the first row, and the part of it that the last bit lacks.
+    gap: Option<(Vec<u8>, usize)>,
+    padded: Vec<u8>,
+    /// For each column that must be constant, its first value.
+    constants: Vec<Vec<u8>>,
     challenge: Half,
     response: Half,
     challenges: Vec<u64>,
     responses: Vec<Vec<u64>>,
-    len: usize,
+    pub len: usize,
 }
 
 impl Rows {
     pub fn new(table: Table) -> puf_core::Result<Self> {
-        let bits = Error::check_range("the number of challenge bits", table.bits(Role::Challenge), 1..=MAX_STAGES + 1)?;
-        let width =
-            Error::check_range("the number of response bits", table.bits(Role::Response), 0..=MAX_RESPONSE_BITS)?;
-        let is_plain = table.columns.iter().all(|column| column.encoding == Encoding::Bit)
-            && table.columns.is_sorted_by_key(|column| column.role == Role::Response);
-        let (challenge, response, responses) = (Half::new(bits), Half::new(width), vec![Vec::new(); width]);
-        Ok(Self { table, is_plain, challenge, response, challenges: Vec::new(), responses, len: 0 })
+        let [bits, width] = table.bits();
+        Error::check_range("the number of challenge bits", bits, 0..=MAX_STAGES + 1)?;
+        Error::check_range("the number of response bits", width, 0..=MAX_RESPONSE_BITS)?;
+        let ignored = table.columns.iter().take_while(|column| column.role == Role::Ignored).count();
+        let data = &table.columns[ignored..];
+        let is_plain = table.separator.is_some()
+            && data.iter().all(|column| column.encoding == Encoding::Bit)
+            && data.is_sorted_by_key(|column| column.role == Role::Response);
+        Ok(Self {
+            plain_after: is_plain.then_some(ignored),
+            gap: None,
+            padded: Vec::new(),
+            constants: vec![Vec::new(); table.columns.len()],
+            challenge: Half::new(bits),
+            response: Half::new(width),
+            challenges: Vec::new(),
+            responses: vec![Vec::new(); width],
+            len: 0,
+            table,
+        })
     }
 
     /// Adds a line, or says what is wrong with it.
-    pub fn push(&mut self, line: &[u8]) -> Result<(), String> {
-        if !self.parse_plain(line) {
-            self.parse_fields(line)?;
+    #[inline]
+    pub fn push(&mut self, line: &[u8]) -> Result<Result<(), Misfit>, Problem> {
+        let before = [self.challenge.seen, self.response.seen];
+        let mut parsed = if self.parse_plain(line).is_some() { Ok(()) } else { self.parse_fields(line) };
+        if parsed.is_ok() && (self.challenge.seen.is_mixed() || self.response.seen.is_mixed()) {
+            parsed = Err(Misfit { cause: Seen::MIXED.into(), is_short: false });
+        }
+        if parsed.is_err() {
+            [self.challenge.seen, self.response.seen] = before;
+            return Ok(parsed);
         }
         if let Some(order) = &self.table.challenge_order {
             self.challenge.reorder(order);
         }
-        if self.challenge.seen.is_mixed() || self.response.seen.is_mixed() {
-            return Err(Seen::MIXED.into());
+        if self.len.is_multiple_of(64) {
+            grow(&mut self.challenges, 64 * self.challenge.row().len())?;
+            self.responses.iter_mut().try_for_each(|column| grow(column, 1).map(|()| column.push(0)))?;
         }
         self.challenges.extend(self.challenge.row().iter().copied());
-        for (bit, column) in self.responses.iter_mut().enumerate() {
-            if self.len.is_multiple_of(64) {
-                column.push(0);
+        for (columns, word) in self.responses.chunks_mut(64).zip(self.response.row()) {
+            for (bit, column) in columns.iter_mut().enumerate() {
+                column[self.len / 64] |= (word >> bit & 1) << (self.len % 64);
             }
-            column[self.len / 64] |= (self.response.words[bit / 64] >> (bit % 64) & 1) << (self.len % 64);
         }
         self.len += 1;
-        Ok(())
+        Ok(Ok(()))
     }
 
-    /// The quick way, for a line of nothing but 0, 1 and single separators.
-    fn parse_plain(&mut self, line: &[u8]) -> bool {
-        let separator = self.table.separator as u8;
-        let line = line.strip_suffix(&[separator]).unwrap_or(line);
-        if !self.is_plain || line.len() + 1 != 2 * self.table.columns.len() {
-            return false;
+    /// The quick ways, for a line of single bits that are all spelled alike.
+    #[inline]
+    fn parse_plain(&mut self, mut line: &[u8]) -> Option<()> {
+        let (ignored, separator) = (self.plain_after?, self.table.separator_byte());
+        for column in &self.table.columns[..ignored] {
+            let (field, rest) = line.split_at(line.iter().position(|&byte| byte == separator)?);
+            (field.first()?.is_ascii_digit() && self.challenge.put_field(field, column.encoding)).then_some(())?;
+            line = rest[1..].trim_ascii_start();
         }
-        let (challenge, response) = line.split_at(line.len().min(2 * self.challenge.bits));
-        let fits = self.challenge.put_plain(challenge, separator) && self.response.put_plain(response, separator);
-        if fits {
+        let line = line.strip_suffix(&[separator]).unwrap_or(line);
+        if line.len() + 1 == 2 * (self.challenge.bits + self.response.bits) {
+            let (challenge, response) = line.split_at(line.len().min(2 * self.challenge.bits));
+            (self.challenge.put_plain(challenge, separator) && self.response.put_plain(response, separator)).then_some(())?;
             self.challenge.note_zeros();
             self.response.note_zeros();
+            return Some(());
         }
-        fits
+        if self.len == 0 {
+            self.gap = gap(line, separator);
+        }
+        let (gap, lacking) = self.gap.as_ref()?;
+        self.padded.clear();
+        [line, &gap[gap.len() - lacking..], &[0; 8]].iter().for_each(|part| self.padded.extend_from_slice(part));
+        let middle = self.challenge.put_signed(&self.padded, 0, gap)?;
+        (self.response.put_signed(&self.padded, middle, gap)? + 8 == self.padded.len()).then_some(())
     }
 
-    fn parse_fields(&mut self, line: &[u8]) -> Result<(), String> {
+    fn parse_fields(&mut self, line: &[u8]) -> Result<(), Misfit> {
         self.challenge.clear();
         self.response.clear();
-        let (columns, separator) = (&self.table.columns, self.table.separator as u8);
+        let (columns, separator) = (&self.table.columns, self.table.separator_byte());
         let mut row = fields::split(line, separator);
-        let misfit = columns.iter().position(|column| {
-            let half = if column.role == Role::Response { &mut self.response } else { &mut self.challenge };
-            !row.next().is_some_and(|field| half.put_field(field, column.encoding))
+        let misfit = columns.iter().zip(&mut self.constants).position(|(column, constant)| {
+            !row.next().is_some_and(|field| match column.role {
+                Role::Challenge | Role::Ignored => self.challenge.put_field(field, column.encoding),
+                Role::Response => self.response.put_field(field, column.encoding),
+                Role::Both(first) => {
+                    let digits = fields::digits(field, Base::Binary);
+                    digits.len() == column.encoding.bits()
+                        && self.challenge.put_bit_string(&digits[..first])
+                        && self.response.put_bit_string(&digits[first..])
+                }
+                Role::Constant => {
+                    if self.len == 0 {
+                        *constant = field.to_vec();
+                    }
+                    constant.eq_ignore_ascii_case(field)
+                }
+            })
         });
-        if misfit.is_none() && row.next().is_none() {
-            return Ok(());
-        }
-        let row: Vec<_> = fields::split(line, separator).collect();
-        Err(match misfit.filter(|_| row.len() == columns.len()) {
-            Some(at) => format!("column {} is `{}`, which is not {}", at + 1, excerpt(row[at]), columns[at].encoding),
-            None => format!(
-                "expected {} values like the other rows, found {} in `{}`",
-                columns.len(),
-                row.len(),
-                excerpt(line)
-            ),
-        })
+        if misfit.is_none() && row.next().is_none() { Ok(()) } else { Err(self.explain(line, misfit)) }
     }
 
-    pub fn finish(self) -> puf_core::Result<(Challenges, Option<Responses>, Layout)> {
-        let is_hex = self.table.columns.iter().any(|column| matches!(column.encoding, Encoding::Hex(_)));
-        let mut layout = Layout::new(if is_hex { Format::Hex } else { Format::Csv });
+    #[cold]
+    fn explain(&self, line: &[u8], misfit: Option<usize>) -> Misfit {
+        let (columns, row) = (&self.table.columns, Vec::from_iter(fields::split(line, self.table.separator_byte())));
+        let cause = match misfit.filter(|_| row.len() == columns.len()).map(|at| (at, excerpt(row[at]))) {
+            Some((at, value)) if columns[at].role == Role::Constant => format!(
+                "column {} changes from `{}` to `{value}`, so the rows may not belong together (--challenge-columns with --response-columns ignores it)",
+                at + 1,
+                excerpt(&self.constants[at])
+            ),
+            Some((at, value)) => format!("column {} is `{value}`, which is not {}", at + 1, columns[at].encoding),
+            None => {
+                format!("expected {} values like the other rows, found {} in `{}`", columns.len(), row.len(), excerpt(line))
+            }
+        };
+        let ends_early = |at: usize| match columns[at].encoding {
+            _ if at == row.len() || at + 1 < columns.len() => true,
+            Encoding::Bit => fields::bit(&[row[at], b"1"].concat()).is_some() || row[at].len() > 1 && row[at].iter().any(|byte| b"eE".contains(byte)),
+            Encoding::Number(number) => number.groups > 1 || number.digits.is_some_and(|digits| fields::digits(row[at], number.base).len() < digits),
+            _ => true,
+        };
+        Misfit { cause, is_short: misfit.is_some_and(|at| at + 1 >= row.len() && row.len() <= columns.len() && ends_early(at)) }
+    }
+
+    /// With `narrows`, the leading zeros that all challenges have are no stages.
+    pub fn finish(mut self, narrows: bool, options: &ReadOptions) -> puf_core::Result<Contents> {
+        let is_hex = |encoding| matches!(encoding, Encoding::Number(number) if number.base == Base::Hex);
+        let has_hex = self.table.columns.iter().any(|column| is_hex(column.encoding));
+        let mut layout = Layout::new(if has_hex { Format::Hex } else { Format::Csv });
         // A half of nothing but 1 is taken to be written like the other half.
-        let response_values = self.response.seen.values();
-        layout.challenge_values = self.challenge.seen.values().or(response_values).unwrap_or(Values::ZeroOne);
+        let response_values = self.response.seen.values(options);
+        layout.challenge_values = self.challenge.seen.values(options).or(response_values).unwrap_or(Values::ZeroOne);
         layout.response_values = response_values.unwrap_or(layout.challenge_values);
-        let challenges = layout.challenge_values.challenges(self.challenge.bits, self.challenges)?;
+        let bits = self.challenge.bits;
+        let mut challenges = (bits > 0).then(|| layout.challenge_values.challenges(bits, self.challenges)).transpose()?;
+        if let Some(wide) = challenges.as_mut().filter(|_| narrows) {
+            let zeros = wide.rows().map(|row| row[0]).fold(0, |any, word| any | word).trailing_zeros().min(63) as usize;
+            *wide = derive::window(wide, zeros, bits - zeros)?;
+            let column = self.table.columns.iter_mut().find(|column| column.role == Role::Challenge);
+            if let Some(Encoding::Number(number)) = column.map(|column| &mut column.encoding) {
+                number.bits -= zeros;
+            }
+        }
         let columns: Vec<_> =
             self.responses.into_iter().map(|words| layout.response_values.column(words, self.len)).collect();
         let responses =
             (!columns.is_empty()).then(|| Responses::from_columns(columns)?.with_final_bit(self.table.final_bit));
         layout.table = Some(self.table);
-        Ok((challenges, responses.transpose()?, layout))
+        Ok(Contents { challenges, responses: responses.transpose()?, layout, metadata: Metadata::new() })
     }
+}
+
+/// What stands between the first two digits that are bits, and how much of it is separator and padding.
+fn gap(line: &[u8], separator: u8) -> Option<(Vec<u8>, usize)> {
+    let rest = line.strip_prefix(b"-").unwrap_or(line).get(1..)?;
+    let tail = rest.iter().position(|&byte| byte == separator)?;
+    let lacking = 1 + rest[tail + 1..].iter().take_while(|&&byte| byte == b' ').count();
+    let is_bit = |digit: u8| fields::bit(&[&[b'0' + digit], &rest[..tail]].concat()) == Some(digit as i8);
+    (is_bit(0) && is_bit(1)).then(|| (rest[..tail + lacking].to_vec(), lacking))
 }

@@ -1,15 +1,18 @@
-//! The description of a text file's columns.
+//! The description of a table's columns.
 
 use std::fmt;
 
 use serde::Serialize;
 
-/// How the lines of a text file are read.
+use super::fields::MIXED;
+use crate::Base;
+
+/// How the lines of a text file, or the rows of a sheet, are read.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Table {
-    /// What stands between columns.
-    pub separator: char,
+    /// What stands between columns. `None` is any punctuation, as in `C=AB12, R=1`.
+    pub separator: Option<char>,
     /// The line that names the columns, counted from 1.
     pub header_line: Option<u64>,
     /// The columns, from left to right.
@@ -20,7 +23,7 @@ pub struct Table {
     pub final_bit: Option<usize>,
 }
 
-/// One column of a text file.
+/// One column of a table.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Column {
     /// What it holds.
@@ -38,8 +41,12 @@ pub enum Role {
     Challenge,
     /// The next response bits.
     Response,
-    /// The number of the row.
-    Index,
+    /// A string of this many challenge bits, and then the response bits.
+    Both(usize),
+    /// Nothing of the CRP, such as a row number or a time.
+    Ignored,
+    /// A label or a condition, such as the device, which must be the same in every row.
+    Constant,
 }
 
 /// How a column is written. The leftmost written bit comes first.
@@ -49,12 +56,30 @@ pub enum Role {
 pub enum Encoding {
     /// One bit: 0 or 1, or ±1.
     Bit,
-    /// This many characters 0 and 1.
-    BitString(usize),
-    /// This many hex digits, with or without `0x`.
-    Hex(usize),
+    /// This many bits, set apart as in `[0, 1, 1]`.
+    BitList(usize),
+    /// A string of bits, hex or a decimal integer.
+    Number(Number),
     /// A whole number that holds no bits.
     Counter,
+    /// Anything.
+    Text,
+}
+
+/// How bits are written as a number, or as a series of numbers such as `C7 BE D4`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Number {
+    /// The base.
+    pub base: Base,
+    /// The numbers in the series.
+    pub groups: usize,
+    /// The bits in each.
+    pub bits: usize,
+    /// The digits in each, unless leading zeros are left out.
+    pub digits: Option<usize>,
+    /// Whether they may be negative, in two's complement.
+    pub signed: bool,
 }
 
 impl Encoding {
@@ -62,41 +87,66 @@ impl Encoding {
     pub fn bits(self) -> usize {
         match self {
             Self::Bit => 1,
-            Self::BitString(bits) => bits,
-            Self::Hex(digits) => 4 * digits,
-            Self::Counter => 0,
+            Self::BitList(bits) => bits,
+            Self::Number(number) => number.groups.saturating_mul(number.bits),
+            Self::Counter | Self::Text => 0,
         }
     }
 }
 
 impl Table {
-    /// The bits in all columns of a role.
-    pub fn bits(&self, role: Role) -> usize {
-        self.columns.iter().filter(|column| column.role == role).map(|column| column.encoding.bits()).sum()
+    /// The bits of a challenge and of a response.
+    pub fn bits(&self) -> [usize; 2] {
+        self.columns.iter().fold([0, 0], |[challenge, response], column| match (column.role, column.encoding.bits()) {
+            (Role::Challenge, bits) => [challenge.saturating_add(bits), response],
+            (Role::Response, bits) => [challenge, response.saturating_add(bits)],
+            (Role::Both(first), bits) => [challenge + first, response + bits - first],
+            (Role::Ignored | Role::Constant, _) => [challenge, response],
+        })
+    }
+
+    pub(super) fn separator_byte(&self) -> u8 {
+        self.separator.map_or(MIXED, |separator| separator as u8)
     }
 }
 
 impl fmt::Display for Encoding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Bit => f.write_str("a bit"),
-            Self::BitString(bits) => write!(f, "a string of {bits} bits"),
-            Self::Hex(digits) => write!(f, "{digits} hex digits"),
-            Self::Counter => f.write_str("a whole number"),
+        let Number { base, groups, bits, digits, .. } = match *self {
+            Self::Bit => return f.write_str("a bit"),
+            Self::BitList(bits) => return write!(f, "a list of {bits} bits"),
+            Self::Counter => return f.write_str("a whole number"),
+            Self::Text => return f.write_str("any text"),
+            Self::Number(number) => number,
+        };
+        if groups > 1 {
+            write!(f, "{groups} times ")?;
+        }
+        match (base, digits) {
+            (Base::Binary, Some(digits)) if digits == bits => write!(f, "a string of {bits} bits"),
+            (Base::Hex, Some(digits)) if 4 * digits == bits => write!(f, "{digits} hex digits"),
+            (Base::Binary, _) => write!(f, "a binary number of {bits} bits"),
+            (Base::Decimal, _) => write!(f, "a decimal number of {bits} bits"),
+            (Base::Hex, _) => write!(f, "a hex number of {bits} bits"),
         }
     }
 }
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "separator {:?}", self.separator)?;
+        match self.separator {
+            Some(separator) => write!(f, "separator {separator:?}")?,
+            None => f.write_str("mixed separators")?,
+        }
         self.header_line.iter().try_for_each(|line| write!(f, "; header on line {line}"))?;
         let mut first = 1;
         for run in self.columns.chunk_by(|a, b| a == b) {
             let role = match run[0].role {
                 Role::Challenge => "challenge",
                 Role::Response => "response",
-                Role::Index => "row number",
+                Role::Both(_) => "challenge and then response",
+                Role::Ignored => "ignored",
+                Role::Constant => "the same in every row",
             };
             match run.len() {
                 1 => write!(f, "; column {first}: {role}, {}", run[0].encoding)?,

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use puf_core::CrpSet;
 
-use super::{SAMPLE_LINES, roles::is_doubtful};
-use crate::{Problem, Result, error::refuse, readings};
+use super::SAMPLE_LINES;
+use crate::{Problem, Result, error::refuse, job::is_doubtful, readings};
 
 /// Writes 0/1 columns, with a header only if the file could not be read back without one.
 pub(crate) fn write_csv(out: &mut impl Write, set: &CrpSet) -> Result<(), Problem> {

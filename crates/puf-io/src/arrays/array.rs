@@ -1,0 +1,168 @@
+//! An array of bits, packed as it streams in.
+
+use std::{io::Read, ops::Range};
+
+use puf_core::{Challenges, Counts, Error, MAX_RESPONSE_BITS, MAX_STAGES, Responses, pack};
+
+use super::{Header, element::OTHER};
+use crate::{
+    Problem, Result, Values,
+    derive::run,
+    error::{damaged, excerpt, grow},
+    values::Seen,
+};
+
+/// Elements read at a time; a multiple of 64.
+const BLOCK: usize = 1 << 15;
+
+#[derive(Clone, Copy)]
+pub(super) struct Axis {
+    pub len: usize,
+    pub stride: usize,
+}
+
+/// An array as rows of bits, each of them read some times.
+#[derive(Clone, Copy)]
+pub(super) struct View {
+    pub rows: Axis,
+    pub columns: Axis,
+    pub repeats: Axis,
+    pub transposed: bool,
+}
+
+impl View {
+    pub fn offset(self, row: usize, column: usize, repeat: usize) -> usize {
+        row * self.rows.stride + column * self.columns.stride + repeat * self.repeats.stride
+    }
+}
+
+pub(super) struct Array {
+    pub seen: Seen,
+    /// "The element is 1", in the file's order.
+    ones: Vec<u64>,
+}
+
+impl Array {
+    /// Reads the data of an array, or tells why it is not bits. Memory grows with the data that arrives, never with
+    /// what is claimed.
+    pub fn read(source: &mut dyn Read, header: &Header) -> Result<Result<Self, String>, Problem> {
+        let (element, len) = (header.element, header.len());
+        let mut array = Self { seen: Seen::default(), ones: Vec::new() };
+        let (mut raw, mut codes) = (vec![0; BLOCK.min(len) * element.bytes], Vec::new());
+        for start in (0..len).step_by(BLOCK) {
+            codes.resize(BLOCK.min(len - start), 0);
+            let raw = &mut raw[..codes.len() * element.bytes];
+            source.read_exact(raw).map_err(damaged)?;
+            element.classify(raw, &mut codes);
+            if let Err(why) = array.check(header, start, &codes, raw) {
+                return Ok(Err(why));
+            }
+            codes.resize(codes.len().next_multiple_of(64), 0);
+            grow(&mut array.ones, BLOCK / 64)?;
+            array.ones.extend(codes.as_chunks().0.iter().map(pack_ones));
+        }
+        // A zip member's checksum is compared when its end is read.
+        if source.read(&mut [0]).map_err(damaged)? > 0 {
+            return Err(damaged("an array is longer than it claims"));
+        }
+        Ok(Ok(array))
+    }
+
+    fn check(&mut self, header: &Header, start: usize, codes: &[i8], raw: &[u8]) -> Result<(), String> {
+        // No early exit, so that the compiler vectorises it.
+        let has = |wanted| codes.iter().fold(false, |found, &code| found | (code == wanted));
+        let first = |wanted| codes.iter().position(|&code| code == wanted).unwrap_or(0);
+        if has(OTHER) {
+            let (at, element, mut value) = (first(OTHER), header.element, Vec::new());
+            element.spell(&raw[at * element.bytes..][..element.bytes], &mut value);
+            let (place, value) = (header.place(start + at), excerpt(&value));
+            return Err(format!("element {place} is {value}, which is not a bit; write 0 and 1, or +1 and -1"));
+        }
+        let before = self.seen;
+        self.seen = Seen { zero: before.zero || has(0), minus: before.minus || has(-1) };
+        if self.seen.is_mixed() {
+            let at = (if before.zero { 0 } else { first(0) }).max(if before.minus { 0 } else { first(-1) });
+            return Err(format!("at element {}, {}", header.place(start + at), Seen::MIXED));
+        }
+        Ok(())
+    }
+
+    fn is_one(&self, offset: usize) -> bool {
+        self.ones[offset / 64] >> (offset % 64) & 1 == 1
+    }
+
+    pub fn is_all_one(&self, view: View, column: usize) -> bool {
+        (0..view.rows.len).all(|row| self.is_one(view.offset(row, column, 0)))
+    }
+
+    /// The first `bits` columns as challenges.
+    pub fn into_challenges(self, view: View, bits: usize, values: Values) -> puf_core::Result<Challenges> {
+        let width = Error::check_range("the number of challenge bits", bits, 1..=MAX_STAGES + 1)?.div_ceil(64);
+        let (rows, by_rows) = (view.rows.len, view.columns.stride == 1 || bits == 1);
+        if by_rows && bits == 64 * width && bits == view.columns.len {
+            return values.challenges(bits, self.ones);
+        }
+        let mut words = vec![0; rows * width];
+        for (block, out) in words.chunks_mut(64 * width).enumerate() {
+            for word in 0..width {
+                let (row, bit) = (64 * block, 64 * word);
+                let (tile_rows, tile_bits) = ((rows - row).min(64), (bits - bit).min(64));
+                let mut tile = [0; 64];
+                if by_rows {
+                    (0..tile_rows).for_each(|i| tile[i] = run(&self.ones, view.offset(row + i, bit, 0), tile_bits));
+                } else {
+                    (0..tile_bits).for_each(|i| tile[i] = run(&self.ones, view.offset(row, bit + i, 0), tile_rows));
+                    transpose(&mut tile);
+                }
+                out.chunks_exact_mut(width).zip(tile).for_each(|(out, packed)| out[word] = packed);
+            }
+        }
+        values.challenges(bits, words)
+    }
+
+    /// Some columns as response bits.
+    pub fn responses(&self, view: View, columns: Range<usize>, values: Values) -> puf_core::Result<Responses> {
+        Error::check_range("the number of response bits", columns.len(), 1..=MAX_RESPONSE_BITS)?;
+        let repeats = Error::check_range("the number of repeats", view.repeats.len, 1..=u32::MAX as usize)?;
+        let (rows, inverted) = (view.rows.len, values == Values::PlusMinus);
+        let reading = |row, bit, repeat| self.is_one(view.offset(row, bit, repeat)) != inverted;
+        let first = |bit| {
+            if view.rows.stride != 1 {
+                return pack((0..rows).map(|row| reading(row, bit, 0)));
+            }
+            let word = |row| run(&self.ones, view.offset(row, bit, 0), (rows - row).min(64));
+            values.column((0..rows).step_by(64).map(word).collect(), rows)
+        };
+        let firsts = columns.clone().map(first).collect();
+        if repeats == 1 {
+            return Responses::from_columns(firsts);
+        }
+        let count = |row, bit| (0..repeats).map(|repeat| u32::from(reading(row, bit, repeat))).sum();
+        let ones = columns.map(|bit| (0..rows).map(|row| count(row, bit)).collect()).collect();
+        Responses::from_counts(Counts { trials: vec![repeats as u32; rows], ones }, firsts)
+    }
+}
+
+/// Marks the codes that are 1, among 0, 1 and -1.
+fn pack_ones(codes: &[i8; 64]) -> u64 {
+    let eights: [u64; 8] = bytemuck::cast(*codes);
+    // The product gathers the lowest bit of each byte into the top byte.
+    let gather =
+        |eight: u64| ((eight & !(eight >> 1) & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+    u64::from_le_bytes(eights.map(gather))
+}
+
+/// Transposes 64 × 64 bits by swapping ever smaller off-diagonal blocks.
+fn transpose(tile: &mut [u64; 64]) {
+    for size in [32, 16, 8, 4, 2, 1] {
+        let low = u64::MAX / ((1 << size) + 1);
+        for pair in tile.chunks_exact_mut(2 * size) {
+            let (upper, lower) = pair.split_at_mut(size);
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                let swapped = (*upper >> size ^ *lower) & low;
+                *upper ^= swapped << size;
+                *lower ^= swapped;
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The types of an array's elements. Only 0, 1 and -1 matter, so elements are compared as raw bits and not converted.
+
+use std::fmt;
+
+/// The code of a value that is not 0, 1 or -1.
+pub(super) const OTHER: i8 = 2;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind {
+    Bool,
+    Int,
+    Uint,
+    Float,
+    Complex,
+    /// One character, as in what MATLAB's `dec2bin` returns.
+    Char,
+    /// A string of ASCII characters of any width, padded with NULs.
+    Text,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Element {
+    pub kind: Kind,
+    pub bytes: usize,
+    big_endian: bool,
+}
+
+impl Element {
+    pub fn new(kind: Kind, bytes: usize, big_endian: bool) -> Option<Self> {
+        let exists = matches!(
+            (kind, bytes),
+            (Kind::Bool, 1)
+                | (Kind::Int | Kind::Uint | Kind::Char, 1 | 2 | 4 | 8)
+                | (Kind::Float, 2 | 4 | 8)
+                | (Kind::Complex, 8 | 16)
+                | (Kind::Text, 1..=65_536)
+        );
+        exists.then_some(Self { kind, bytes, big_endian })
+    }
+
+    /// The real or the imaginary part.
+    fn part(self) -> Self {
+        Self { kind: Kind::Float, bytes: self.bytes / 2, ..self }
+    }
+
+    /// Gives each element of `raw` the code 0, 1, -1 or [`OTHER`].
+    pub fn classify(self, raw: &[u8], codes: &mut [i8]) {
+        match self.bytes {
+            _ if self.kind == Kind::Complex => {
+                let mut parts = vec![[0; 2]; codes.len()];
+                self.part().classify(raw, parts.as_flattened_mut());
+                codes.iter_mut().zip(parts).for_each(|(code, [re, im])| *code = if im == 0 { re } else { OTHER });
+            }
+            1 => self.classify_as::<1>(raw, codes),
+            2 => self.classify_as::<2>(raw, codes),
+            4 => self.classify_as::<4>(raw, codes),
+            _ => self.classify_as::<8>(raw, codes),
+        }
+    }
+
+    fn classify_as<const BYTES: usize>(self, raw: &[u8], codes: &mut [i8]) {
+        let sign = 1u64 << (8 * BYTES - 1);
+        let float = |one: u64| [one, one | sign, 0, sign];
+        let patterns = match (self.kind, BYTES) {
+            (Kind::Float, 2) => float(0x3c00),
+            (Kind::Float, 4) => float(1f32.to_bits().into()),
+            (Kind::Float, _) => float(1f64.to_bits()),
+            (Kind::Char, _) => [b'1', 0, b'0', b'0'].map(u64::from),
+            _ => [1, u64::MAX, 0, 0],
+        };
+        let [one, minus_one, zero, minus_zero] = patterns.map(|pattern| {
+            let mut bytes: [u8; BYTES] = std::array::from_fn(|i| pattern.to_le_bytes()[i]);
+            if self.big_endian {
+                bytes.reverse();
+            }
+            bytes
+        });
+        let signed = matches!(self.kind, Kind::Int | Kind::Float);
+        for (code, &value) in codes.iter_mut().zip(raw.as_chunks::<BYTES>().0) {
+            let (is_one, is_minus) = (value == one, signed & (value == minus_one));
+            let is_other = !(is_one | is_minus | (value == zero) | (value == minus_zero));
+            *code = i8::from(is_one) - i8::from(is_minus) + OTHER * i8::from(is_other);
+        }
+    }
+
+    /// Adds one element to `text`. A float too large to be exact gets an exponent, so it is not taken for an integer.
+    pub fn spell(self, raw: &[u8], text: &mut Vec<u8>) {
+        let push = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
+        let bits = if self.big_endian { raw.iter().fold(0, push) } else { raw.iter().rfold(0, push) };
+        let float = |value: f64, digits: u32| {
+            if value.abs() < (1u64 << digits) as f64 { value.to_string() } else { format!("{value:.16e}") }
+        };
+        let spelled = match (self.kind, self.bytes) {
+            (Kind::Text | Kind::Char, _) => return text.extend(raw.iter().filter(|&&byte| byte >= b' ')),
+            (Kind::Complex, _) => "complex".into(),
+            (Kind::Float, 2) => match bits {
+                0 | 0x8000 => "0".into(),
+                0x3c00 => "1".into(),
+                0xbc00 => "-1".into(),
+                _ => format!("float16({bits:#06x})"),
+            },
+            (Kind::Float, 4) => float(f32::from_bits(bits as u32).into(), f32::MANTISSA_DIGITS),
+            (Kind::Float, _) => float(f64::from_bits(bits), f64::MANTISSA_DIGITS),
+            (Kind::Int, bytes) => ((bits << (64 - 8 * bytes)) as i64 >> (64 - 8 * bytes)).to_string(),
+            _ => bits.to_string(),
+        };
+        text.extend(spelled.bytes());
+    }
+}
+
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = match self.kind {
+            Kind::Bool => return f.write_str("bool"),
+            Kind::Char => return f.write_str("char"),
+            Kind::Text => return f.write_str("strings"),
+            Kind::Int => "int",
+            Kind::Uint => "uint",
+            Kind::Float => "float",
+            Kind::Complex => "complex",
+        };
+        write!(f, "{name}{}", 8 * self.bytes)
+    }
+}
