@@ -21,5 +21,5 @@ libfuzzer_sys::fuzz_target!(|input: ([u8; 3], Vec<(u64, u8, bool, Vec<u8>)>, &[u
         file.extend(checksummed(&body));
     }
     file.extend(tail);
-    let _ = puf_io::read_from(std::io::Cursor::new(file), &puf_io::ReadOptions { stages: None, recover: true });
+    let _ = puf_io::read_from(std::io::Cursor::new(file), &puf_io::ReadOptions { recover: true, ..Default::default() });
 });

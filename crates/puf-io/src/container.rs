@@ -48,7 +48,9 @@ fn sniff(source: &mut dyn Read) -> Result<(Magic, Vec<u8>), Problem> {
         start if start.starts_with(b"MATLAB 7.3 MAT") => Magic::Hdf5,
         start if start.starts_with(b"MATLAB 5.0 MAT") => Magic::Matlab,
         start if matches!(start.get(124..128), Some(b"\0\x01IM" | b"\x01\0MI")) => Magic::Matlab,
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => refuse!(Invalid, "this is an old or locked Office file; save it as .xlsx or .csv"),
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            refuse!(Invalid, "this is an old or locked Office file; save it as .xlsx or .csv")
+        }
         [0x80, 2..=5, ..] => refuse!(Invalid, "this is a Python pickle, which is not read; save it with numpy.savez"),
         [b'B', b'Z', b'h', ..] | [0xfd, b'7', b'z', ..] | [b'7', b'z', 0xbc, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] => {
             refuse!(Invalid, "of compressed files, only .gz and .zip are read; unpack it first")
@@ -181,31 +183,35 @@ pub(crate) fn one_of(
     };
     let named = |kind| parts.iter().filter(|name| names::of_file(names::stem(name)) == kind).collect::<Vec<_>>();
     let doubt = || Problem::Ambiguous(format!("there are the {what}s {}; choose one with --part", listing(parts)));
-    let is_given = |name: &&String| job.options.part.as_deref().is_some_and(|part| [name, names::stem(name)].contains(&part));
-    let (mut contents, used) = match (parts.iter().find(is_given), &named(Kind::Challenge)[..], &named(Kind::Response)[..]) {
-        (Some(name), ..) => (read(name, job.want)?, vec![name]),
-        _ if parts.is_empty() => refuse!(Invalid, "the file holds no CRPs"),
-        _ if let [only] = parts => (read(only, job.want)?, vec![only]),
-        _ if job.options.part.is_some() || parts.len() > MAX_PARTS => return Err(doubt()),
-        (_, &[challenges], &[responses]) => {
-            let first = read(challenges, Want::ChallengesAlone)?;
-            let second = read(responses, Want::Responses { rows: first.challenges.as_ref().map(|all| all.len()) })?;
-            (Contents::pair(first, second)?, vec![challenges, responses])
-        }
-        _ => {
-            let (mut found, mut refusals) = (None, Vec::new());
-            for name in parts {
-                match read(name, job.want) {
-                    Ok(_) if found.is_some() => return Err(doubt()),
-                    Ok(contents) => found = Some(contents),
-                    Err(problem) => refusals.push(problem.to_string()),
-                }
+    let is_given =
+        |name: &&String| job.options.part.as_deref().is_some_and(|part| [name, names::stem(name)].contains(&part));
+    let (mut contents, used) =
+        match (parts.iter().find(is_given), &named(Kind::Challenge)[..], &named(Kind::Response)[..]) {
+            (Some(name), ..) => (read(name, job.want)?, vec![name]),
+            _ if parts.is_empty() => refuse!(Invalid, "the file holds no CRPs"),
+            _ if let [only] = parts => (read(only, job.want)?, vec![only]),
+            _ if job.options.part.is_some() || parts.len() > MAX_PARTS => return Err(doubt()),
+            (_, &[challenges], &[responses]) => {
+                let first = read(challenges, Want::ChallengesAlone)?;
+                let second = read(responses, Want::Responses { rows: first.challenges.as_ref().map(|all| all.len()) })?;
+                (Contents::pair(first, second)?, vec![challenges, responses])
             }
-            let mut contents = found.ok_or_else(|| Problem::Invalid(refusals.join("; ")))?;
-            contents.layout.skipped.extend(refusals);
-            return Ok(contents);
-        }
-    };
+            _ => {
+                let (mut found, mut refusals) = (None, Vec::new());
+                for name in parts {
+                    match read(name, job.want) {
+                        Ok(_) if found.is_some() => return Err(doubt()),
+                        Ok(contents) => found = Some(contents),
+                        Err(problem) => refusals.push(problem.to_string()),
+                    }
+                }
+                // A part with a damaged row matters more than one with no rows at all.
+                refusals.sort_by_key(|refusal| refusal.contains(text::NO_ROWS));
+                let mut contents = found.ok_or_else(|| Problem::Invalid(refusals.join("; ")))?;
+                contents.layout.skipped.extend(refusals);
+                return Ok(contents);
+            }
+        };
     contents.layout.skipped.extend(parts.iter().filter(|name| !used.contains(name)).map(|name| label(name)));
     Ok(contents)
 }
@@ -213,5 +219,6 @@ pub(crate) fn one_of(
 /// Runs another crate's parser, whose panic on a damaged file must not become ours.
 #[cfg(any(feature = "xlsx", feature = "mat73"))]
 pub(crate) fn contained<T>(parse: impl FnOnce() -> Result<T, Problem>) -> Result<T, Problem> {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(parse)).unwrap_or_else(|_| Err(damaged("its structure is wrong")))
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(parse))
+        .unwrap_or_else(|_| Err(damaged("its structure is wrong")))
 }

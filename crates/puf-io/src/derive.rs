@@ -91,6 +91,8 @@ pub(crate) fn run(words: &[u64], first: usize, len: usize) -> u64 {
 pub(crate) fn repeats(responses: &Responses) -> Result<Responses, Problem> {
     if responses.counts().is_some() {
         refuse!(Invalid, "the file has repeats of its own; leave out --columns-as-repeats");
+    } else if responses.width() == 1 {
+        refuse!(Ambiguous, "only the last column was taken for a response; give --stages or --responses-only");
     }
     let mut ones = vec![0; responses.len()];
     for words in responses.votes().iter().map(|votes| votes.as_raw_slice()) {

@@ -25,7 +25,8 @@ pub(crate) fn read(source: &mut dyn Read, job: Job) -> Result<Contents, Problem>
         let file = Hdf5File::from_vec_with_options(bytes, options).map_err(damaged)?;
         let mut datasets = Vec::new();
         collect(&file.root_group().map_err(damaged)?, "", 0, &mut 0, &mut datasets)?;
-        let entry = |(name, dataset): &(String, Dataset)| Entry { name: name.clone(), header: header(dataset, is_matlab) };
+        let entry =
+            |(name, dataset): &(String, Dataset)| Entry { name: name.clone(), header: header(dataset, is_matlab) };
         let entries: Vec<_> = datasets.iter().map(entry).collect();
         let format = if is_matlab { Format::Mat } else { Format::Hdf5 };
         arrays::read(format, &entries, job, &mut |index, take| {

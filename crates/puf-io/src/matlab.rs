@@ -137,7 +137,13 @@ impl Parser<'_> {
     }
 
     /// A struct's field has no name of its own, and is given its `path`.
-    fn matrix(&self, source: &mut dyn Read, path: Option<&str>, depth: usize, visit: &mut Visit) -> Result<bool, Problem> {
+    fn matrix(
+        &self,
+        source: &mut dyn Read,
+        path: Option<&str>,
+        depth: usize,
+        visit: &mut Visit,
+    ) -> Result<bool, Problem> {
         const STRUCT: u32 = 2;
         const CHAR: u32 = 4;
         const OPAQUE: u32 = 17;

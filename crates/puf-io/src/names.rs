@@ -14,7 +14,19 @@ pub(crate) enum Kind {
 
 const CHALLENGE: [&str; 9] = ["c", "ch", "chl", "x", "input", "inputs", "feature", "features", "phi"];
 const RESPONSE: [&str; 13] = [
-    "r", "res", "rsp", "y", "out", "output", "outputs", "label", "labels", "target", "targets", "final", "information",
+    "r",
+    "res",
+    "rsp",
+    "y",
+    "out",
+    "output",
+    "outputs",
+    "label",
+    "labels",
+    "target",
+    "targets",
+    "final",
+    "information",
 ];
 const SERIAL: [&str; 11] =
     ["no", "nr", "num", "number", "row", "sample", "seq", "count", "trial", "repeat", "iteration"];

@@ -21,7 +21,9 @@ pub(crate) fn read(source: impl Read + Seek, job: Job) -> Result<Contents, Probl
         let mut book = Xlsx::new(source).map_err(damaged)?;
         let sheets = book.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
         let mut names: Vec<_> = sheets.map(|sheet| sheet.name.clone()).collect();
-        names.retain(|name| !book.worksheet_cells_reader(name).is_ok_and(|mut cells| matches!(cells.next_cell(), Ok(None))));
+        names.retain(|name| {
+            !book.worksheet_cells_reader(name).is_ok_and(|mut cells| matches!(cells.next_cell(), Ok(None)))
+        });
         one_of("sheet", &names, job, |name, job| {
             let (mut cells, mut row) = (book.worksheet_cells_reader(name).map_err(damaged)?, 0);
             let mut contents = text::read_spelled(job, &mut |text| {

@@ -13,6 +13,9 @@ pub enum Error {
     /// A comparison of devices was asked of fewer than two.
     #[error("comparing devices takes at least 2, not {0}")]
     TooFewDevices(usize),
+    /// Columns were to be taken for devices, and there is one.
+    #[error("there is one response column; if others were taken for a challenge, give --stages or --responses-only")]
+    OneColumn,
     /// No challenge was put to every device.
     #[error("no challenge is in every set, so they cannot be compared; capture the same challenges on each")]
     NoCommonChallenges,

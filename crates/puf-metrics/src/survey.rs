@@ -95,11 +95,13 @@ impl Survey {
     pub fn add<'a>(&mut self, device: impl Into<Capture<'a>>, reference: Option<Capture>) -> Result<DeviceMetrics> {
         let device = device.into();
         let merged = device.set()?.map(|set| self.matcher.merge(&set)).transpose()?;
-        let (responses, final_bit) = (merged.as_ref().map_or(device.responses, CrpSet::responses), device.responses.final_bit());
+        let (responses, final_bit) =
+            (merged.as_ref().map_or(device.responses, CrpSet::responses), device.responses.final_bit());
         if self.final_bits.first().is_some_and(|&first| first != final_bit) && responses.width() > 1 {
             return Err(Error::FinalBits);
         }
-        let against = |reference, readings| accuracy::correct(reference, readings).map(|hits| (Sample::of(readings), hits));
+        let against =
+            |reference, readings| accuracy::correct(reference, readings).map(|hits| (Sample::of(readings), hits));
         let paired;
         let agreement = match (reference, reference.map(Capture::set).transpose()?.flatten(), &merged) {
             (None, ..) => responses.counts().map(device::agreement),
@@ -120,7 +122,9 @@ impl Survey {
             },
         };
         match &merged {
-            Some(merged) => self.matcher.add_merged(&CrpSet::new(merged.challenges().clone(), responses.majority())?)?,
+            Some(merged) => {
+                self.matcher.add_merged(&CrpSet::new(merged.challenges().clone(), responses.majority())?)?
+            }
             None => self.by_row.push(responses.majority()),
         }
         self.final_bits.push(final_bit);
@@ -128,8 +132,15 @@ impl Survey {
     }
 
     /// Like [`Self::add`], with each response bit as a device of its own.
-    pub fn add_columns<'a>(&mut self, devices: impl Into<Capture<'a>>, reference: Option<Capture>) -> Result<Vec<DeviceMetrics>> {
+    pub fn add_columns<'a>(
+        &mut self,
+        devices: impl Into<Capture<'a>>,
+        reference: Option<Capture>,
+    ) -> Result<Vec<DeviceMetrics>> {
         let devices = devices.into();
+        if devices.responses.width() == 1 {
+            return Err(Error::OneColumn);
+        }
         let column = |bit| {
             let (own, other) = (devices.responses.bit(bit)?, reference.map(|all| all.responses.bit(bit)).transpose()?);
             let reference = reference.zip(other.as_ref()).map(|(all, responses)| Capture { responses, ..all });
@@ -143,7 +154,9 @@ impl Survey {
     pub fn compare(self) -> Result<Comparison> {
         let mut devices = match self.by_row.first().map(Responses::len) {
             None => self.matcher.finish()?,
-            Some(rows) if self.by_row.iter().filter(|device| device.len() == rows).count() == self.final_bits.len() => self.by_row,
+            Some(rows) if self.by_row.iter().filter(|device| device.len() == rows).count() == self.final_bits.len() => {
+                self.by_row
+            }
             Some(_) => return Err(Error::Unaligned),
         };
         let final_bit = self.final_bits[0];

@@ -71,7 +71,9 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
             false => survey.add(own, other).map(|metrics| vec![metrics]),
         };
         let mut skipped = read.layout.skipped.clone();
-        skipped.extend(reference.iter().flat_map(|file| &file.layout.skipped).map(|part| format!("in the reference, {part}")));
+        skipped.extend(
+            reference.iter().flat_map(|file| &file.layout.skipped).map(|part| format!("in the reference, {part}")),
+        );
         for (column, mut metrics) in measured.context(file.clone())?.into_iter().enumerate() {
             metrics.suspects.extend(input::suspect(&read.layout));
             let column = args.columns_as_devices.then_some(column);

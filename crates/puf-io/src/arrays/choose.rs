@@ -1,5 +1,7 @@
 //! Finding the challenges and the responses among a file's arrays.
 
+use puf_core::MAX_STAGES;
+
 use super::{Entry, tuple};
 use crate::{
     Problem, Result,
@@ -35,12 +37,17 @@ pub(super) fn choose(entries: &[Entry], job: Job) -> Result<Chosen, Problem> {
     let names = entries.iter().map(|entry| Name::new(entry.name.rsplit(['.', '/']).next().unwrap_or(""))).collect();
     let all = Catalogue { entries, names, file: job.name.to_lowercase() };
     // Two files are read with the same options, and each lacks the other's array.
-    let mut challenges = all.given(job.options.challenge_array.as_ref(), !matches!(job.want, Want::Responses { .. }))?;
+    let mut challenges =
+        all.given(job.options.challenge_array.as_ref(), !matches!(job.want, Want::Responses { .. }))?;
     let mut responses = all.given(job.options.response_array.as_ref(), !job.wants_challenges())?;
     let sizable: Vec<_> = (0..entries.len()).filter(|&index| all.len(index) > 1).collect();
     if challenges.or(responses).is_none() {
         let like_file = sizable.iter().copied().find(|&index| all.names[index].text == all.file);
-        let only = if let ([only], _) | ([], [only]) = (&sizable[..], &Vec::from_iter(0..entries.len())[..]) { Some(*only) } else { None };
+        let only = if let ([only], _) | ([], [only]) = (&sizable[..], &Vec::from_iter(0..entries.len())[..]) {
+            Some(*only)
+        } else {
+            None
+        };
         match like_file.or(only).map(|index| (index, all.names[index].kind)) {
             Some((index, Kind::Challenge)) => challenges = Some(index),
             Some((index, Kind::Response)) => responses = Some(index),
@@ -56,11 +63,26 @@ pub(super) fn choose(entries: &[Entry], job: Job) -> Result<Chosen, Problem> {
     responses = responses.or_else(|| all.best(Kind::Response, challenges));
     // An array with no telling name may be the other half, if no other could be.
     let rest: Vec<_> = sizable.iter().copied().filter(|&index| all.names[index].kind == Kind::Other).collect();
-    let fitting = |other| Vec::from_iter(rest.iter().copied().filter(|&index| index != other && all.rows(index, other).is_some()));
+    let fitting = |other| {
+        Vec::from_iter(rest.iter().copied().filter(|&index| index != other && all.rows(index, other).is_some()))
+    };
     match (challenges, responses, &rest[..]) {
-        (Some(known), None, _) if all.of_kind(Kind::Response, None).is_empty() && let [only] = fitting(known)[..] => responses = Some(only),
-        (None, Some(known), _) if all.of_kind(Kind::Challenge, None).is_empty() && let [only] = fitting(known)[..] => challenges = Some(only),
-        (None, None, &[a, b]) if sizable.len() == 2 && let Some(rows) = all.rows(a, b) => {
+        (Some(known), None, _)
+            if all.of_kind(Kind::Response, None).is_empty()
+                && let [only] = fitting(known)[..] =>
+        {
+            responses = Some(only)
+        }
+        (None, Some(known), _)
+            if all.of_kind(Kind::Challenge, None).is_empty()
+                && let [only] = fitting(known)[..] =>
+        {
+            challenges = Some(only)
+        }
+        (None, None, &[a, b])
+            if sizable.len() == 2
+                && let Some(rows) = all.rows(a, b) =>
+        {
             match (all.len(a) == rows, all.len(b) == rows) {
                 (false, true) => (challenges, responses) = (Some(a), Some(b)),
                 (true, false) => (challenges, responses) = (Some(b), Some(a)),
@@ -73,7 +95,9 @@ pub(super) fn choose(entries: &[Entry], job: Job) -> Result<Chosen, Problem> {
     Ok(match (job.want, challenges, responses) {
         (Want::Responses { .. }, _, Some(responses)) => Chosen::One(responses, job.want),
         (Want::ChallengesAlone, Some(challenges), _) => Chosen::One(challenges, job.want),
-        (Want::Both | Want::Challenges { .. }, Some(challenges), Some(responses)) if !job.wants_challenges() || rows.is_some() => {
+        (Want::Both | Want::Challenges { .. }, Some(challenges), Some(responses))
+            if !job.wants_challenges() || rows.is_some() =>
+        {
             Chosen::Pair { challenges, responses, rows }
         }
         (Want::Challenges { .. }, Some(challenges), _) => Chosen::One(challenges, job.want),
@@ -105,10 +129,10 @@ impl Catalogue<'_> {
     fn rows(&self, a: usize, b: usize) -> Option<usize> {
         let (a, b) = (self.shape(a), self.shape(b));
         let longest = a.iter().copied().filter(|&len| len > 1 && b.contains(&len)).max();
-        match a.first() {
-            Some(&len) if b.first() == Some(&len) && (len > 1 || longest.is_none()) && a.iter().all(|&len| len <= 1025 || len == a[0]) => Some(len),
-            _ => longest,
-        }
+        // Two row vectors share their length, unless one is pypuf's responses to a single challenge.
+        let is_row = |&len: &usize| len == 1 && longest.is_some() && a.len().max(b.len()) < 3;
+        let is_narrow = |&len: &usize| a.iter().all(|&other| other == len || other <= MAX_STAGES + 1);
+        a.first().filter(|&len| b.first() == Some(len) && !is_row(len) && is_narrow(len)).copied().or(longest)
     }
 
     fn given(&self, name: Option<&String>, is_needed: bool) -> Result<Option<usize>, Problem> {
@@ -122,8 +146,11 @@ impl Catalogue<'_> {
     /// The arrays named as of a kind, which fit `other` if that is given. Single numbers are settings, such as `n_chal`.
     fn of_kind(&self, kind: Kind, other: Option<usize>) -> Vec<usize> {
         let fits = |index| other.is_none_or(|other| self.rows(index, other).is_some());
-        let is_array = |index: usize| self.len(index) != 1 || self.entries[index].header.is_err() || self.is_pypufs(index);
-        (0..self.entries.len()).filter(|&index| self.names[index].kind == kind && is_array(index) && fits(index)).collect()
+        let is_array =
+            |index: usize| self.len(index) != 1 || self.entries[index].header.is_err() || self.is_pypufs(index);
+        (0..self.entries.len())
+            .filter(|&index| self.names[index].kind == kind && is_array(index) && fits(index))
+            .collect()
     }
 
     fn is_pypufs(&self, index: usize) -> bool {
@@ -137,7 +164,8 @@ impl Catalogue<'_> {
             words.iter().fold(self.entries[index].name.to_lowercase(), |name, word| name.replace(word, "*"))
         };
         let named = self.of_kind(kind, None);
-        let such = |test: &dyn Fn(usize) -> bool| named.iter().copied().filter(|&index| test(index)).collect::<Vec<_>>();
+        let such =
+            |test: &dyn Fn(usize) -> bool| named.iter().copied().filter(|&index| test(index)).collect::<Vec<_>>();
         let twins = such(&|index| other.is_some_and(|other| neutral(other) == neutral(index)));
         let choices = [twins, such(&|index| self.is_pypufs(index)), self.of_kind(kind, other), named.clone()];
         choices.into_iter().find(|choice| choice.len() == 1).map(|choice| choice[0])

@@ -24,14 +24,19 @@ pub(crate) fn read_npy(source: &mut dyn Source, bytes: u64, job: Job) -> Result<
     })
 }
 
-pub(crate) fn read_npz(mut zip: ZipArchive<impl Read + Seek>, members: Vec<String>, job: Job) -> Result<Contents, Problem> {
+pub(crate) fn read_npz(
+    mut zip: ZipArchive<impl Read + Seek>,
+    members: Vec<String>,
+    job: Job,
+) -> Result<Contents, Problem> {
     let (members, others): (Vec<_>, Vec<_>) = members.into_iter().partition(|name| name.ends_with(".npy"));
     puf_core::Error::check_range("the number of arrays", members.len(), 1..=MAX_ARRAYS)?;
     let mut entries = Vec::new();
     for name in &members {
         let mut member = zip.by_name(name).map_err(damaged)?;
         let bytes = member.size();
-        entries.push(Entry { name: name[..name.len() - ".npy".len()].into(), header: header::read(&mut member, bytes)? });
+        entries
+            .push(Entry { name: name[..name.len() - ".npy".len()].into(), header: header::read(&mut member, bytes)? });
     }
     let mut contents = arrays::read(Format::Npz, &entries, job, &mut |index, take| {
         let mut member = Unpacked::new(zip.by_name(&members[index]).map_err(damaged)?, job);
@@ -44,7 +49,8 @@ pub(crate) fn read_npz(mut zip: ZipArchive<impl Read + Seek>, members: Vec<Strin
             continue;
         }
         let source = zip.by_name(EXTRAS).map_err(damaged)?.take(1 << 20);
-        let Extras { version, final_bit, metadata } = serde_json::from_reader(BufReader::new(source)).map_err(damaged)?;
+        let Extras { version, final_bit, metadata } =
+            serde_json::from_reader(BufReader::new(source)).map_err(damaged)?;
         if version != EXTRAS_VERSION {
             refuse!(Invalid, "`{EXTRAS}` has version {version}, and this pufkit reads {EXTRAS_VERSION}; update pufkit");
         }

@@ -27,13 +27,19 @@ fn enclosed(text: &[u8]) -> usize {
     last.map_or(text.len(), |last| last + 1)
 }
 
+/// Whether brackets around this text hold several values. Around one, they may be an accountant's minus sign.
+fn is_list(text: &[u8]) -> bool {
+    text.iter().any(|byte| SEPARATORS.contains(byte)) && spelled_bit(text).is_none()
+}
+
 /// A line without a comment at its end, or quotes or brackets around all of it.
 fn bare(line: &[u8]) -> &[u8] {
-    let comment = memchr::memchr_iter(b'#', line).find(|&at| line[..at].ends_with(b" ") && line[at..].starts_with(b"# "));
+    let comment =
+        memchr::memchr_iter(b'#', line).find(|&at| line[..at].ends_with(b" ") && line[at..].starts_with(b"# "));
     let line = line[..comment.unwrap_or(line.len())].trim_ascii_end();
     let line = if line.starts_with(b"[[") && !line[1..].contains(&b']') { &line[1..] } else { line };
     match line.split_at(enclosed(line)) {
-        ([_, inner @ .., b'"' | b']' | b')' | b'}'], [] | [b',' | b']']) => inner,
+        ([_, inner @ .., b'"' | b']' | b')' | b'}'], [] | [b',' | b']']) if is_list(inner) => inner,
         _ => line,
     }
 }
@@ -54,7 +60,8 @@ pub(super) fn split(line: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
                 _ => rest[start..].iter().position(|&byte| byte == separator),
             };
             let field;
-            (field, rest) = length.map_or((rest, &[][..]), |length| (&rest[..start + length], &rest[start + length + 1..]));
+            (field, rest) =
+                length.map_or((rest, &[][..]), |length| (&rest[..start + length], &rest[start + length + 1..]));
             if let field @ [_, ..] = trim(field) {
                 return Some(field);
             }
@@ -72,7 +79,7 @@ fn trim(mut field: &[u8]) -> &[u8] {
             [b' ' | b'\t' | b'"' | b'\'' | b'[', rest @ ..] | [0xc2, 0xa0, rest @ ..] => rest,
             [0xef, 0xbb, 0xbf, rest @ ..] | [b'=', b'"', rest @ ..] | [b'b', b'\'', rest @ ..] => rest,
             [rest @ .., b' ' | b'\t' | b'"' | b'\'' | b']'] | [rest @ .., 0xc2, 0xa0] => rest,
-            [b'(', rest @ .., b')'] | [b'{', rest @ .., b'}'] => rest,
+            [b'(', rest @ .., b')'] | [b'{', rest @ .., b'}'] if is_list(rest) => rest,
             _ => return field,
         }
     }
@@ -82,7 +89,8 @@ fn trim(mut field: &[u8]) -> &[u8] {
 pub(super) fn groups(field: &[u8]) -> impl Iterator<Item = &[u8]> {
     let colons = memchr::memchr_iter(b':', field).nth(2).is_some();
     let is_gap = move |&byte: &u8| matches!(byte, b' ' | b',' | b'\'' | b'"') || colons && byte == b':';
-    let whole = field.contains(&b'\'') && field[0].is_ascii_digit() && field.iter().filter(|byte| is_gap(byte)).count() == 1;
+    let whole =
+        field.contains(&b'\'') && field[0].is_ascii_digit() && field.iter().filter(|byte| is_gap(byte)).count() == 1;
     field.split(move |byte| !whole && is_gap(byte)).filter(|group| !group.is_empty())
 }
 
@@ -146,14 +154,28 @@ pub(super) fn is_number(number: &[u8], base: Base) -> bool {
     !digits.is_empty()
         && match base {
             Base::Binary => digits.iter().all(|byte| byte | 1 == b'1'),
-            Base::Decimal => digits.iter().all(u8::is_ascii_digit),
+            Base::Decimal => digits.iter().all(u8::is_ascii_digit) || exact_float(digits).is_some(),
             Base::Hex => digits.iter().all(u8::is_ascii_hexdigit),
         }
 }
 
+/// A whole number as `numpy.savetxt` writes it, such as `2.594965188000e+09`, if none of its digits was rounded away.
+fn exact_float(digits: &[u8]) -> Option<u64> {
+    let [b'0'..=b'9', b'.', fraction @ .., b'e' | b'E', b'+', tens @ b'0'..=b'1', units @ b'0'..=b'9'] = digits else {
+        return None;
+    };
+    let has_all_digits = fraction.len() >= usize::from(10 * (tens - b'0') + (units - b'0'));
+    let value = float(digits).filter(|value| value.fract() == 0.0 && *value < (1u64 << f64::MANTISSA_DIGITS) as f64)?;
+    has_all_digits.then_some(value as u64)
+}
+
+/// Whether a field is one bit or one whole number.
+pub(super) fn is_single(field: &[u8]) -> bool {
+    bit(field).is_some() || [Base::Hex, Base::Decimal, Base::Binary].iter().any(|&base| is_number(field, base))
+}
+
 /// Whether a field could hold bits, in any of the ways that are read.
 pub(super) fn is_value(field: &[u8]) -> bool {
-    let is_single = |value| bit(value).is_some() || [Base::Hex, Base::Decimal, Base::Binary].iter().any(|&base| is_number(value, base));
     is_single(field) || groups(field).nth(1).is_some() && groups(field).all(is_single)
 }
 
@@ -175,6 +197,9 @@ pub(super) fn magnitude(number: &[u8], base: Base, words: &mut Vec<u64>) {
         Base::Hex => (16, 15),
     };
     words.clear();
+    if let Some(value) = exact_float(digits(number, base)) {
+        return words.extend((value > 0).then_some(value));
+    }
     for digits in digits(number, base).chunks(at_a_time) {
         let value = |digit: &u8| u64::from((digit & 15) + 9 * (digit >> 6));
         let mut carry = digits.iter().fold(0, |sum, digit| sum * radix + value(digit));

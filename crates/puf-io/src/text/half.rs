@@ -79,7 +79,9 @@ impl Half {
         match number.base {
             _ if number.digits.is_some_and(|length| length != digits.len()) => false,
             Base::Binary if digits.len() == number.bits => self.put_bit_string(digits),
-            Base::Hex if 4 * digits.len() == number.bits => self.put_digits::<4>(digits, |byte| NIBBLES[usize::from(byte)]),
+            Base::Hex if 4 * digits.len() == number.bits => {
+                self.put_digits::<4>(digits, |byte| NIBBLES[usize::from(byte)])
+            }
             _ => digits.len() <= MAX_DIGITS && fields::is_number(field, number.base) && self.put_value(field, number),
         }
     }

@@ -1,7 +1,7 @@
 //! Making a [`Table`] from a file's first lines.
 
 use super::{
-    Column, Encoding, Number, Role, Table, fields,
+    Column, Encoding, NO_ROWS, Number, Role, Table, fields,
     lines::Line,
     notation::{self, Known, Notation},
     roles::{self, Sampled},
@@ -28,35 +28,59 @@ pub(super) struct Inferred {
 }
 
 /// `comment` is the comment just above the sample.
-pub(super) fn table(sample: &[Line], shapes: &[Option<Shape>], comment: Option<&Line>, job: Job) -> Result<Inferred, Problem> {
+pub(super) fn table(
+    sample: &[Line],
+    shapes: &[Option<Shape>],
+    comment: Option<&Line>,
+    job: Job,
+) -> Result<Inferred, Problem> {
     let Some(usual @ &(separator, ref mask)) = shape::usual(shapes.iter().flatten()) else {
         let (number, line) = &sample[sample.len() - 1];
         refuse!(
             Invalid,
-            "no line holds bits, hex or whole numbers (line {number} is `{}`); write a CRP a line, as `0,1,..,1` or `HEX;bit`",
+            "{NO_ROWS} (line {number} is `{}`); write a CRP a line, as `0,1,..,1` or `HEX;bit`",
             excerpt(line)
         );
     };
-    let width = puf_core::Error::check_range("the number of columns (a CRP needs a line of its own)", mask.len(), 1..=MAX_COLUMNS)?;
+    let width = puf_core::Error::check_range(
+        "the number of columns (a CRP needs a line of its own)",
+        mask.len(),
+        1..=MAX_COLUMNS,
+    )?;
     let fitting = sample.iter().zip(shapes).filter(|(_, shape)| shape.as_ref() == Some(usual));
     let rows: Vec<Vec<_>> = fitting.map(|((_, line), _)| fields::split(line, separator).collect()).collect();
-    let mut columns: Vec<_> = (0..width).map(|index| Sampled::new(rows.iter().map(|row| row[index]).collect())).collect();
+    let mut columns: Vec<_> =
+        (0..width).map(|index| Sampled::new(rows.iter().map(|row| row[index]).collect())).collect();
     let is_bytes = as_bytes(&mut columns);
+    // After bytes, `01` is a byte too, and not two bits.
+    let is_series =
+        |column: &Sampled| matches!(column.encoding, Encoding::Number(Number { base: Base::Hex, groups: 2.., .. }));
+    let follows_bytes = columns.iter().any(is_series);
 
     let mut encodings: Vec<_> = columns.iter().map(|column| column.encoding).collect();
     let counts = width > 1 && fields::count_up(&columns[0].values);
     if counts {
         encodings[0] = Encoding::Counter;
     }
-    let first_row = sample.iter().position(|(_, line)| shape::resembles_a_row(line, separator, &encodings)).unwrap_or(0);
+    let first_row = shape::first_row(sample, separator, &encodings);
     let header = sample[..first_row].iter().rev().chain(comment).find_map(|(number, line)| {
         let mut names: Vec<_> = fields::split(line, separator).map(String::from_utf8_lossy).collect();
         // The column of row numbers may have no name.
         if names.len() + 1 == width && (counts || line.first() == Some(&separator) || line.starts_with(b"\"\"")) {
             names.insert(0, "index".into());
         }
-        let is_title = width == 1 && line.iter().filter(|&&byte| byte == b' ').count() > 1;
-        (names.len() == width && !is_title).then(|| (*number, names.iter().map(|name| Name::new(name)).collect::<Vec<_>>()))
+        // One name may stand over all the challenge's columns, as in merged cells.
+        if let [first, second] = &names[..]
+            && [first, second].map(|name| Name::new(name).kind) == [Kind::Response, Kind::Challenge]
+        {
+            names.resize(width.max(2), second.clone());
+        }
+        let is_title = width == 1 && line.iter().filter(|&&byte| byte == b' ').count() > 1
+            || !line.iter().any(u8::is_ascii_alphanumeric)
+            // pandas' header for two columns could be a row, so it is listed.
+            || names == ["0", "1"];
+        (names.len() == width && !is_title)
+            .then(|| (*number, names.iter().map(|name| Name::new(name)).collect::<Vec<_>>()))
     });
     match &header {
         Some((_, names)) => columns.iter_mut().zip(names).for_each(|(column, name)| column.name = Some(name.clone())),
@@ -72,11 +96,19 @@ pub(super) fn table(sample: &[Line], shapes: &[Option<Shape>], comment: Option<&
         challenge_order: roles::challenge_order(&columns, &roles),
         final_bit: None,
     };
-    let is_alone = [Role::Challenge, Role::Response].map(|role| roles.iter().filter(|&&other| other == role).count() == 1);
+    let is_alone =
+        [Role::Challenge, Role::Response].map(|role| roles.iter().filter(|&&other| other == role).count() == 1);
     for (index, (column, &role)) in columns.iter().zip(&roles).enumerate() {
         let known = match role {
-            Role::Challenge => Known { base: options.challenge_base, bits: options.stages, expected: job.expected_bits(), is_response: false },
-            Role::Response => Known { base: options.response_base, bits: options.response_bits, expected: None, is_response: true },
+            Role::Challenge => Known {
+                base: options.challenge_base,
+                bits: options.stages,
+                expected: job.expected_bits(),
+                is_response: false,
+            },
+            Role::Response => {
+                Known { base: options.response_base, bits: options.response_bits, expected: None, is_response: true }
+            }
             _ => Known::default(),
         };
         let alone = is_alone[usize::from(known.is_response)];
@@ -87,7 +119,9 @@ pub(super) fn table(sample: &[Line], shapes: &[Option<Shape>], comment: Option<&
             Role::Both(_) => column.encoding.into(),
             _ if column.encoding == Encoding::Bit && !(alone && known.base.is_some()) => Encoding::Bit.into(),
             _ if is_bytes && known.base.is_none() && !(alone && known.is_response) => column.encoding.into(),
-            _ if is_bytes => notation::of(&column.values, Known { base: known.base.or(Some(Base::Hex)), ..known }),
+            _ if is_bytes || follows_bytes && column.encoding.bits() == 2 => {
+                notation::of(&column.values, Known { base: known.base.or(Some(Base::Hex)), ..known })
+            }
             _ => notation::of(&column.values, known),
         };
         if let Some(doubt) = doubt {
@@ -95,7 +129,10 @@ pub(super) fn table(sample: &[Line], shapes: &[Option<Shape>], comment: Option<&
         } else if encoding == Encoding::Text && matches!(role, Role::Challenge | Role::Response) {
             let value = excerpt(column.values[0]);
             refuse!(Invalid, "column {} has `{value}`, which is not bits, hex or an exact whole number", index + 1);
-        } else if role == Role::Response && encoding == Encoding::Bit && column.name.as_ref().is_some_and(|name| name.stem == "final") {
+        } else if role == Role::Response
+            && encoding == Encoding::Bit
+            && column.name.as_ref().is_some_and(|name| name.stem == "final")
+        {
             table.final_bit = Some(table.bits()[1]);
         } else if let (Role::Ignored | Role::Constant, Encoding::Text, Some(name)) = (role, encoding, &column.name) {
             skipped.push(format!("column {}, `{}`", index + 1, excerpt(name.text.as_bytes())));
@@ -108,7 +145,9 @@ pub(super) fn table(sample: &[Line], shapes: &[Option<Shape>], comment: Option<&
 
 /// Among columns of hex bytes, one whose sample has only `00` and `01`, or `12`, is a hex byte too.
 fn as_bytes(columns: &mut [Sampled]) -> bool {
-    let is_byte = |column: &Sampled| matches!(column.encoding, Encoding::Number(Number { base: Base::Hex, groups: 1, bits: 8, .. }));
+    let is_byte = |column: &Sampled| {
+        matches!(column.encoding, Encoding::Number(Number { base: Base::Hex, groups: 1, bits: 8, .. }))
+    };
     if columns.len() < 3 || 2 * columns.iter().filter(|column| is_byte(column)).count() <= columns.len() {
         return false;
     }
@@ -116,7 +155,9 @@ fn as_bytes(columns: &mut [Sampled]) -> bool {
     let padded = lengths().any(|value| matches!(fields::digits(value, Base::Hex), [b'0', _]));
     let byte = Number { base: Base::Hex, groups: 1, bits: 8, digits: padded.then_some(2), signed: false };
     for column in columns.iter_mut().filter(|column| matches!(column.encoding, Encoding::Number(_))) {
-        if !fields::count_up(&column.values) && column.values.iter().all(|value| fields::digits(value, Base::Hex).len() <= 2) {
+        if !fields::count_up(&column.values)
+            && column.values.iter().all(|value| fields::digits(value, Base::Hex).len() <= 2)
+        {
             column.encoding = Encoding::Number(byte);
         }
     }
@@ -128,7 +169,8 @@ fn name_by_labels(columns: &mut [Sampled]) {
     let mut label = None;
     for column in columns {
         // `C` is also a hex digit.
-        let is_word = column.encoding == Encoding::Text || column.values[0].eq_ignore_ascii_case(b"c") && column.values.len() > 2;
+        let is_word =
+            column.encoding == Encoding::Text || column.values[0].eq_ignore_ascii_case(b"c") && column.values.len() > 2;
         if is_word && column.is_constant() {
             column.encoding = Encoding::Text;
             label = Some(Name::new(&String::from_utf8_lossy(column.values[0]))).filter(|name| name.kind != Kind::Other);

@@ -110,7 +110,9 @@ impl<R: Read> Lines<R> {
         if kept == MAX_LINE_BYTES {
             let (number, limit) = (self.number + 1, MAX_LINE_BYTES >> 20);
             refuse!(Invalid, "line {number} is longer than {limit} MiB; a text file needs one CRP a line");
-        } else if self.unread.end == self.buffer.len() && (kept == self.buffer.len() || self.buffer.len() < USUAL_BUFFER_BYTES) {
+        } else if self.unread.end == self.buffer.len()
+            && (kept == self.buffer.len() || self.buffer.len() < USUAL_BUFFER_BYTES)
+        {
             self.buffer.resize(2 * self.buffer.len(), 0);
         }
         if self.unread.start > 0 {

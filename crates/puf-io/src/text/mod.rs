@@ -34,6 +34,8 @@ const SAMPLE_LINES: usize = 128;
 const MAX_SAMPLE_LINES: usize = 4096;
 const MAX_SAMPLE_BYTES: usize = 1 << 20;
 
+pub(crate) const NO_ROWS: &str = "no line holds bits, hex or whole numbers";
+
 pub(crate) fn read(source: &mut dyn Read, job: Job) -> Result<Contents, Problem> {
     let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
     let mut lines = Lines::new(source, job.options.skip_lines);

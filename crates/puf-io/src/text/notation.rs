@@ -83,11 +83,15 @@ pub(super) fn of(column: &[&[u8]], known: Known) -> Notation {
     }
     let known = if groups > 1 { Known { bits: None, expected: None, ..known } } else { known };
     let number = Number { base, groups, bits: 0, digits: None, signed: false };
-    if base == Base::Decimal { decimal(&values, number, known) } else { Encoding::Number(digits(&values, number, known)).into() }
+    if base == Base::Decimal {
+        decimal(&values, number, known)
+    } else {
+        Encoding::Number(digits(&values, number, known)).into()
+    }
 }
 
 fn has_leading_zero(value: &[u8], base: Base) -> bool {
-    matches!(fields::digits(value, base), [b'0', _, ..])
+    matches!(fields::digits(value, base), [b'0', b'0'..=b'z', ..])
 }
 
 /// The width of bit strings or hex. A value of another length is damage, unless leading zeros are plainly left out.
@@ -123,11 +127,19 @@ fn decimal(values: &[&[u8]], number: Number, known: Known) -> Notation {
     let longest = lengths.iter().copied().max().unwrap_or(0).max(1);
     let signed = values.iter().any(|value| value[0] == b'-');
     let natural = if signed { (longest + 1).next_multiple_of(8) } else { longest };
-    let given = known.bits.or(known.expected.filter(|&bits| bits == natural || values.len() < MIN_VALUES || rises(values)));
-    let rises = given.is_none() && !known.is_response && !signed && values.len() >= MIN_VALUES && rises(values);
+    let given =
+        known.bits.or(known.expected.filter(|&bits| bits == natural || values.len() < MIN_VALUES || rises(values)));
+    let rises = number.groups == 1
+        && given.is_none()
+        && !known.is_response
+        && !signed
+        && values.len() >= MIN_VALUES
+        && rises(values);
     // Half of all random numbers have their top bit set.
     let is_full = 8 * lengths.iter().filter(|&&length| length == longest).count() >= values.len();
-    let is_clear = is_full && (natural % 8 == 0 || values.len() >= MIN_VALUES && !known.is_response);
+    let is_many = values.len() >= MIN_VALUES && !known.is_response;
+    // A series of anything but bytes may be one number with its thousands set apart.
+    let is_clear = is_full && if number.groups > 1 { natural == 8 } else { natural % 8 == 0 || is_many };
     let may_be_hex = !signed
         && (values.iter().map(|value| value.len()).sum::<usize>() < MIN_DECIMAL_DIGITS
             || values.iter().any(|value| has_leading_zero(value, Base::Decimal)));

@@ -53,7 +53,9 @@ pub(super) fn assign(columns: &[Sampled], counts: bool, job: Job) -> Result<Vec<
     let given = |list: &Option<Columns>, applies: bool| {
         let names: Vec<_> = columns.iter().map(|column| column.name.as_ref().map_or("", |name| &name.text)).collect();
         let places = list.as_ref().filter(|_| applies).map(|list| list.places(&names));
-        places.transpose().map_err(|item| Problem::Invalid(format!("there is no column `{item}` among the {}", names.len())))
+        places
+            .transpose()
+            .map_err(|item| Problem::Invalid(format!("there is no column `{item}` among the {}", names.len())))
     };
     let challenges = given(&options.challenge_columns, !matches!(job.want, Want::Responses { .. }))?;
     let responses = given(&options.response_columns, job.want != Want::ChallengesAlone)?;
@@ -97,9 +99,11 @@ fn aside(columns: &[Sampled], index: usize, counts: bool) -> Option<Role> {
     let (column, first) = (&columns[index], columns[index].values[0]);
     let is_text = column.encoding == Encoding::Text;
     let is_small = column.encoding.bits() < 16 || column.base() == Some(Base::Decimal);
-    let is_stamp = is_text && first.iter().any(u8::is_ascii_digit) && first[1..].iter().any(|byte| b":/-".contains(byte));
+    let is_stamp =
+        is_text && first.iter().any(u8::is_ascii_digit) && first[1..].iter().any(|byte| b":/-".contains(byte));
     let is_serial = || {
-        let is_clock = column.values.len() >= 8 && (is_text || column.base() == Some(Base::Decimal) && columns.len() > 2);
+        let is_clock =
+            column.values.len() >= 8 && (is_text || column.base() == Some(Base::Decimal) && columns.len() > 2);
         counts || is_clock && columns.len() > 1 && notation::rises(&column.values)
     };
     match column.kind() {
@@ -107,7 +111,9 @@ fn aside(columns: &[Sampled], index: usize, counts: bool) -> Option<Role> {
         // Lettered columns, as a spreadsheet has, include a `c` and an `id`.
         Kind::Serial if (is_small || is_text) && (column.encoding != Encoding::Bit || index < 3) => Some(Role::Ignored),
         Kind::Challenge | Kind::Response => None,
-        Kind::Condition if is_text || column.base() == Some(Base::Decimal) && column.values[0].len() < 4 => Some(Role::Constant),
+        Kind::Condition if is_text || column.base() == Some(Base::Decimal) && column.values[0].len() < 4 => {
+            Some(Role::Constant)
+        }
         _ if index == 0 && is_serial() => Some(Role::Ignored),
         _ if is_text && fields::float(first).is_none() => Some(Role::Constant),
         _ => None,
@@ -119,27 +125,41 @@ fn by_name(data: &[&Sampled], job: Job) -> Result<Option<Vec<Role>>, Problem> {
     let others = data.iter().filter(|column| column.kind() == Kind::Other).count();
     let is_letter = |index: usize| data[index].name.as_ref().is_some_and(|name| name.text.len() == 1);
     let kind = |index: usize| match data[index].kind() {
-        Kind::Challenge | Kind::Response if others > 4 && is_letter(index) && (1..data.len() - 1).contains(&index) => Kind::Other,
+        Kind::Challenge | Kind::Response if others > 4 && is_letter(index) && (1..data.len() - 1).contains(&index) => {
+            Kind::Other
+        }
         kind => kind,
     };
     let kinds: Vec<_> = (0..data.len()).map(kind).collect();
     let [has_challenge, has_response] = [Kind::Challenge, Kind::Response].map(|kind| kinds.contains(&kind));
     let is_all = |kind| kinds.iter().all(|&other| other == kind);
+    if is_all(Kind::Condition)
+        && job.want == Want::Both
+        && data.iter().all(|column| column.is_alike(data[0]))
+        && job.options.stages.is_none()
+    {
+        return Ok(Some(vec![Role::Response; data.len()]));
+    }
     // --stages overrides the header of a table of bits, unless the header puts the response first.
     let named_bits = kinds.iter().filter(|&&kind| kind != Kind::Response).count();
     let overridden = job.options.stages.is_some_and(|stages| stages != named_bits && stages < data.len())
         && data.iter().all(|column| column.encoding == Encoding::Bit && column.kind() != Kind::Condition)
         && kinds[0] != Kind::Response
         && !(has_challenge && has_response && kinds.contains(&Kind::Other));
-    let is_uninformative = is_all(Kind::Challenge) && data.len() % 8 == 1 && data.len() > 1 && data[0].stem() == Some("x");
+    let is_uninformative =
+        is_all(Kind::Challenge) && data.len() % 8 == 1 && data.len() > 1 && data[0].stem() == Some("x");
     if !has_challenge && !has_response || overridden || is_uninformative {
         return Ok(None);
     }
-    let unnamed: Vec<_> = (0..data.len()).filter(|&index| !matches!(kinds[index], Kind::Challenge | Kind::Response)).collect();
+    let unnamed: Vec<_> =
+        (0..data.len()).filter(|&index| !matches!(kinds[index], Kind::Challenge | Kind::Response)).collect();
     let usual = unnamed.get(unnamed.len() / 2).and_then(|&index| data[index].name.as_ref());
     let is_stray = |column: &Sampled| {
-        unnamed.len() > 1 && column.kind() == Kind::Condition && column.name.as_ref().is_some_and(|name| name.number.is_none())
-            || unnamed.len() > 4 && usual.is_some_and(|usual| usual.number.is_some() && column.stem() != Some(&usual.stem))
+        unnamed.len() > 1
+            && column.kind() == Kind::Condition
+            && column.name.as_ref().is_some_and(|name| name.number.is_none())
+            || unnamed.len() > 4
+                && usual.is_some_and(|usual| usual.number.is_some() && column.stem() != Some(&usual.stem))
     };
     let role = |(column, kind): (&&Sampled, &Kind)| match kind {
         Kind::Challenge => Role::Challenge,
@@ -152,7 +172,8 @@ fn by_name(data: &[&Sampled], job: Job) -> Result<Option<Vec<Role>>, Problem> {
         _ => Role::Challenge,
     };
     let roles: Vec<_> = data.iter().zip(&kinds).map(role).collect();
-    let challenges: Vec<_> = data.iter().zip(&roles).filter(|&(_, &role)| role == Role::Challenge).map(|(column, _)| column).collect();
+    let challenges: Vec<_> =
+        data.iter().zip(&roles).filter(|&(_, &role)| role == Role::Challenge).map(|(column, _)| column).collect();
     if challenges.iter().any(|column| !column.is_alike(challenges[0])) {
         refuse!(Ambiguous, "columns that are written in different ways may each be the challenge; {REMEDY}");
     }
@@ -161,10 +182,14 @@ fn by_name(data: &[&Sampled], job: Job) -> Result<Option<Vec<Role>>, Problem> {
 
 fn by_place(data: &[&Sampled], job: Job) -> Result<Vec<Role>, Problem> {
     let (width, stages) = (data.len(), job.options.stages);
-    let first = |count: usize| (0..width).map(|index| if index < count { Role::Challenge } else { Role::Response }).collect();
+    let first =
+        |count: usize| (0..width).map(|index| if index < count { Role::Challenge } else { Role::Response }).collect();
     if let Some(column) = data.iter().find(|column| column.encoding == Encoding::Text) {
         let value = excerpt(column.values[0]);
-        refuse!(Invalid, "values such as `{value}` are not bits, hex or exact whole numbers; if they are no part of the CRPs, {REMEDY}");
+        refuse!(
+            Invalid,
+            "values such as `{value}` are not bits, hex or exact whole numbers; if they are no part of the CRPs, {REMEDY}"
+        );
     }
     let runs: Vec<_> = data.chunk_by(|a, b| a.is_alike(b)).map(<[_]>::len).collect();
     if runs.len() == 1 && data[0].encoding == Encoding::Bit {
@@ -184,14 +209,21 @@ fn by_place(data: &[&Sampled], job: Job) -> Result<Vec<Role>, Problem> {
         ([1], _) => vec![single(data[0], job)],
         ([1, 1], _) if bits == 1 => vec![Role::Response, Role::Challenge],
         _ if let Some(count) = length.filter(|length| length % bits == 0).map(|length| length / bits)
-            && (1..=runs[0]).contains(&count) => first(count),
+            && (1..=runs[0]).contains(&count) =>
+        {
+            first(count)
+        }
         ([2], _) if bits > 8 || data[0].base() != Some(Base::Hex) => first(1),
         (&[1, bits], _) if bits > 8 && bits % 8 == 1 && data[0].base() == Some(Base::Decimal) => {
             refuse!(Ambiguous, "the first column may be a challenge or a row's number; {REMEDY}")
         }
         (&[challenges, _], _) => first(challenges),
         // Bytes that end in `00` or `01`.
-        ([_], _) if data[width - 1].values.iter().all(|value| matches!(fields::digits(value, Base::Hex), b"00" | b"01")) => first(width - 1),
+        ([_], _)
+            if data[width - 1].values.iter().all(|value| matches!(fields::digits(value, Base::Hex), b"00" | b"01")) =>
+        {
+            first(width - 1)
+        }
         ([_], Want::Challenges { .. }) => first(width),
         ([_], _) if names::of_file(job.name) == Kind::Response => first(0),
         ([_], _) => refuse!(
@@ -211,7 +243,9 @@ fn single(column: &Sampled, job: Job) -> Role {
     let named = names::of_file(job.name);
     match job.options.stages.or(job.expected_bits().filter(|&bits| bits + 1 == string)) {
         Some(stages) if (1..string).contains(&stages) => Role::Both(stages),
-        None if string > 16 && string % 8 == 1 && job.want == Want::Both && named == Kind::Other => Role::Both(string - 1),
+        None if string > 16 && string % 8 == 1 && job.want == Want::Both && named == Kind::Other => {
+            Role::Both(string - 1)
+        }
         _ if job.wants_challenges() || named == Kind::Challenge => Role::Challenge,
         _ => Role::Response,
     }
@@ -219,9 +253,13 @@ fn single(column: &Sampled, job: Job) -> Role {
 
 /// Where each challenge bit is, if columns named like `c0`, `c1`, `c10`, `c2` are out of order.
 pub(super) fn challenge_order(columns: &[Sampled], roles: &[Role]) -> Option<Vec<usize>> {
-    let columns: Vec<_> = columns.iter().zip(roles).filter(|&(_, &role)| role == Role::Challenge).map(|(column, _)| column).collect();
+    let columns: Vec<_> =
+        columns.iter().zip(roles).filter(|&(_, &role)| role == Role::Challenge).map(|(column, _)| column).collect();
     let is_alike = |column: &Sampled| column.encoding == Encoding::Bit && column.stem() == columns[0].stem();
-    let numbers: Vec<_> = columns.iter().map(|column| column.name.as_ref()?.number.filter(|_| is_alike(column))).collect::<Option<_>>()?;
+    let numbers: Vec<_> = columns
+        .iter()
+        .map(|column| column.name.as_ref()?.number.filter(|_| is_alike(column)))
+        .collect::<Option<_>>()?;
     let mut order: Vec<_> = (0..numbers.len()).collect();
     order.sort_by_key(|&place| numbers[place]);
     (!order.is_sorted()).then_some(order)

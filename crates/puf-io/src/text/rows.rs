@@ -98,7 +98,8 @@ impl Rows {
         let line = line.strip_suffix(&[separator]).unwrap_or(line);
         if line.len() + 1 == 2 * (self.challenge.bits + self.response.bits) {
             let (challenge, response) = line.split_at(line.len().min(2 * self.challenge.bits));
-            (self.challenge.put_plain(challenge, separator) && self.response.put_plain(response, separator)).then_some(())?;
+            (self.challenge.put_plain(challenge, separator) && self.response.put_plain(response, separator))
+                .then_some(())?;
             self.challenge.note_zeros();
             self.response.note_zeros();
             return Some(());
@@ -150,16 +151,30 @@ impl Rows {
             ),
             Some((at, value)) => format!("column {} is `{value}`, which is not {}", at + 1, columns[at].encoding),
             None => {
-                format!("expected {} values like the other rows, found {} in `{}`", columns.len(), row.len(), excerpt(line))
+                format!(
+                    "expected {} values like the other rows, found {} in `{}`",
+                    columns.len(),
+                    row.len(),
+                    excerpt(line)
+                )
             }
         };
         let ends_early = |at: usize| match columns[at].encoding {
             _ if at == row.len() || at + 1 < columns.len() => true,
-            Encoding::Bit => fields::bit(&[row[at], b"1"].concat()).is_some() || row[at].len() > 1 && row[at].iter().any(|byte| b"eE".contains(byte)),
-            Encoding::Number(number) => number.groups > 1 || number.digits.is_some_and(|digits| fields::digits(row[at], number.base).len() < digits),
+            Encoding::Bit => {
+                fields::bit(&[row[at], b"1"].concat()).is_some()
+                    || row[at].len() > 1 && row[at].iter().any(|byte| b"eE".contains(byte))
+            }
+            Encoding::Number(number) => {
+                number.groups > 1
+                    || number.digits.is_some_and(|digits| fields::digits(row[at], number.base).len() < digits)
+            }
             _ => true,
         };
-        Misfit { cause, is_short: misfit.is_some_and(|at| at + 1 >= row.len() && row.len() <= columns.len() && ends_early(at)) }
+        Misfit {
+            cause,
+            is_short: misfit.is_some_and(|at| at + 1 >= row.len() && row.len() <= columns.len() && ends_early(at)),
+        }
     }
 
     /// With `narrows`, the leading zeros that all challenges have are no stages.
@@ -172,7 +187,8 @@ impl Rows {
         layout.challenge_values = self.challenge.seen.values(options).or(response_values).unwrap_or(Values::ZeroOne);
         layout.response_values = response_values.unwrap_or(layout.challenge_values);
         let bits = self.challenge.bits;
-        let mut challenges = (bits > 0).then(|| layout.challenge_values.challenges(bits, self.challenges)).transpose()?;
+        let mut challenges =
+            (bits > 0).then(|| layout.challenge_values.challenges(bits, self.challenges)).transpose()?;
         if let Some(wide) = challenges.as_mut().filter(|_| narrows) {
             let zeros = wide.rows().map(|row| row[0]).fold(0, |any, word| any | word).trailing_zeros().min(63) as usize;
             *wide = derive::window(wide, zeros, bits - zeros)?;

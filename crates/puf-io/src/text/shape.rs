@@ -7,6 +7,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use super::{
     Encoding,
     fields::{self, MIXED, SEPARATORS},
+    lines::Line,
 };
 use crate::Base;
 
@@ -16,30 +17,44 @@ pub(super) type Shape = (u8, Vec<bool>);
 /// The shape of a line that has values. `given` is the separator, if the caller knows it.
 pub(super) fn of(line: &[u8], given: Option<u8>) -> Option<Shape> {
     let split = |separator| (separator, fields::split(line, separator).collect::<Vec<_>>());
-    let values = |row: &[&[u8]]| row.iter().filter(|field| fields::is_value(field)).map(|field| field.len()).collect::<Vec<_>>();
-    let mut splits: Vec<_> = SEPARATORS.into_iter().filter(|byte| given.is_none() && line.contains(byte)).map(split).collect();
-    splits.retain(|(_, row)| row.len() > 1);
-    let all = |test: fn(&[u8]) -> bool| splits.iter().position(|(_, row)| row.iter().all(|field| test(field)));
-    let most_in_values = || {
-        let scores = splits.iter().map(|(_, row)| values(row)).enumerate().filter(|(_, lengths)| lengths.len() > 1);
-        scores.max_by_key(|(at, lengths)| (lengths.iter().sum::<usize>(), Reverse(*at))).map(|(at, _)| at)
-    };
-    let (separator, row) = match all(|field| fields::bit(field).is_some()).or_else(|| all(fields::is_value)).or_else(most_in_values) {
-        Some(best) => splits.swap_remove(best),
-        None if let Some(separator) = given => split(separator),
-        None => {
-            let (mixed, one_value) = (split(MIXED), splits.into_iter().find(|(_, row)| !values(row).is_empty()));
-            // A time of day must not be taken apart for values.
-            let is_time = |(_, row): &(u8, Vec<&[u8]>)| row[0].contains(&b':') && row[0].iter().any(u8::is_ascii_digit) && !row[0].contains(&b' ');
-            match one_value {
-                Some(own) if values(&mixed.1).len() < 2 || own.1.len() == 2 && is_time(&own) => own,
-                _ if mixed.1.len() < 2 => split(trailing(line)),
-                _ => mixed,
-            }
-        }
-    };
+    let (separator, row) = split(given.unwrap_or_else(|| separator(line)));
     let mask: Vec<_> = row.iter().map(|field| fields::is_value(field)).collect();
     (mask.contains(&true) && !is_numbered_header(&row)).then_some((separator, mask))
+}
+
+/// The separator that makes the most sense of a line.
+fn separator(line: &[u8]) -> u8 {
+    let has_time = has_time(line);
+    let mut splits = Vec::new();
+    for separator in SEPARATORS.into_iter().filter(|&byte| line.contains(&byte) && !(byte == b':' && has_time)) {
+        let row: Vec<_> = fields::split(line, separator).collect();
+        if row.len() > 1 && row.iter().all(|field| fields::is_single(field)) {
+            return separator;
+        } else if row.len() > 1 {
+            let values = row.iter().filter(|field| fields::is_value(field)).map(|field| field.len());
+            splits.push((separator, row.len(), values.collect::<Vec<_>>()));
+        }
+    }
+    // In `0,1,1 0` or `C7 BE,1`, the rarer separator is the outer one.
+    let all_values = splits.iter().filter(|(_, fields, values)| values.len() == *fields).min_by_key(|split| split.1);
+    let most_values =
+        splits.iter().filter(|split| !split.2.is_empty()).min_by_key(|split| Reverse(split.2.iter().sum::<usize>()));
+    let (mixed, mixed_values) = fields::split(line, MIXED)
+        .fold((0, 0), |(all, values), field| (all + 1, values + usize::from(fields::is_value(field))));
+    match all_values.or(most_values) {
+        Some((separator, fields, values)) if values.len() > 1 || mixed_values < 2 || has_time && *fields == 2 => {
+            *separator
+        }
+        _ if mixed < 2 => trailing(line),
+        _ => MIXED,
+    }
+}
+
+/// Whether a line has a time of day, which must not be taken apart for values.
+fn has_time(line: &[u8]) -> bool {
+    let is_time = |word: &[u8]| matches!(word, [.., b'0'..=b'9', b':', b'0'..=b'5', _, b':', b'0'..=b'5', _]);
+    let mut words = line.split(|byte| !byte.is_ascii_hexdigit() && *byte != b':');
+    words.any(|word| word.len() <= 8 && is_time(word))
 }
 
 /// The separator of a line with one field: the one that it ends in, if any.
@@ -53,13 +68,39 @@ pub(super) fn usual<'a>(shapes: impl Iterator<Item = &'a Shape>) -> Option<&'a S
     shapes.for_each(|shape| *counts.entry(shape).or_insert(0usize) += 1);
     let values = |shape: &Shape| shape.1.iter().filter(|&&is_value| is_value).count();
     // Titles have words, so a line without any counts for more.
-    let rank = |shape: &Shape, count: usize| (if values(shape) == shape.1.len() { 3 * count } else { count }, values(shape));
+    let rank =
+        |shape: &Shape, count: usize| (if values(shape) == shape.1.len() { 3 * count } else { count }, values(shape));
     counts.into_iter().max_by_key(|&(shape, count)| rank(shape, count)).map(|(shape, _)| shape)
 }
 
-/// pandas names columns 0, 1, 2 and so on; the last may have been added by name.
+/// pandas names columns 0, 1, 2 and so on; the last may have been added by name. `c0`, `c1`, .. look like hex.
 fn is_numbered_header(row: &[&[u8]]) -> bool {
-    fields::count_up(row) || row.split_last().is_some_and(|(_, others)| fields::count_up(others))
+    let lettered = |letter: u8| {
+        let numbers: Vec<_> = row.iter().take(5).map_while(|field| field.strip_prefix(&[letter])).collect();
+        numbers.len() == 5 && fields::count_up(&numbers)
+    };
+    fields::count_up(row)
+        || row.split_last().is_some_and(|(_, others)| fields::count_up(others))
+        || row.first().is_some_and(|first| first[0].is_ascii_alphabetic() && lettered(first[0]))
+}
+
+/// The place of the first row, whole or damaged, among some lines.
+pub(super) fn first_row(lines: &[Line], separator: u8, encodings: &[Encoding]) -> usize {
+    let is_wide = matches!(encodings, [.., Encoding::Number(number), _] if number.bits >= 16);
+    let is_pandas_header = |line| is_wide && fields::split(line, separator).eq([b"0", b"1"]);
+    let is_row = |(_, line): &Line| resembles_a_row(line, separator, encodings);
+    let skipped = usize::from(lines.len() > 1 && is_pandas_header(&lines[0].1));
+    let first = lines[skipped..].iter().position(is_row).map_or(0, |first| skipped + first);
+    // Right above the rows, `NaN;1` is one of them, but `Board 1` is a title.
+    let ends_like_a_row = |(_, line): &Line| {
+        let row: Vec<_> = fields::split(line, separator).collect();
+        row.len() == encodings.len()
+            && encodings.last() == Some(&Encoding::Bit)
+            && fields::bit(row[row.len() - 1]).is_some()
+            && !is_numbered_header(&row)
+            && (![b' ', b':', MIXED].contains(&separator) || fields::float(row[0]).is_some())
+    };
+    first - usize::from(first > skipped && ends_like_a_row(&lines[first - 1]))
 }
 
 /// Whether a line is a row, whole or damaged. Only lines that are not may be skipped as titles or footers.
@@ -67,7 +108,9 @@ pub(super) fn resembles_a_row(line: &[u8], separator: u8, encodings: &[Encoding]
     let data = encodings.iter().filter(|encoding| encoding.bits() > 0).count();
     let resembles_with = |separator| {
         let row: Vec<_> = fields::split(line, separator).collect();
-        let fitting = |pairs: &mut dyn Iterator<Item = (&&[u8], &Encoding)>| pairs.filter(|(field, encoding)| nearly_fits(field, **encoding)).count();
+        let fitting = |pairs: &mut dyn Iterator<Item = (&&[u8], &Encoding)>| {
+            pairs.filter(|(field, encoding)| nearly_fits(field, **encoding)).count()
+        };
         let from_left = fitting(&mut row.iter().zip(encodings));
         let fitting = from_left.max(fitting(&mut row.iter().rev().zip(encodings.iter().rev())));
         let is_bits = |field: &&[u8]| fields::is_number(field, Base::Binary) || fields::bit(field).is_some();
@@ -78,7 +121,10 @@ pub(super) fn resembles_a_row(line: &[u8], separator: u8, encodings: &[Encoding]
         let labels = encodings.iter().filter(|&&encoding| encoding == Encoding::Text).count();
         let is_prose = row.iter().filter(|field| is_word(field)).count() > labels;
         let only_bits = !row.is_empty() && row.iter().all(is_bits);
-        let has_long = row.iter().zip(encodings).any(|(field, encoding)| encoding.bits() >= 16 && field.len() >= 8 && nearly_fits(field, *encoding));
+        let has_long = row
+            .iter()
+            .zip(encodings)
+            .any(|(field, encoding)| encoding.bits() >= 16 && field.len() >= 8 && nearly_fits(field, *encoding));
         let is_part = !is_prose && (2 * fitting >= data || row.len() > 4 && 2 * fitting > row.len());
         !is_numbered_header(&row) && (only_bits || has_long || is_part && fitting > 0 || 2 * fitting > data)
     };
@@ -91,7 +137,8 @@ fn nearly_fits(field: &[u8], encoding: Encoding) -> bool {
         Encoding::BitList(bits) => 2 * fields::groups(field).filter_map(fields::bit).count() > bits,
         Encoding::Number(number) => {
             let digits = fields::groups(field).flat_map(|group| fields::digits(group, number.base));
-            let is_digit = |byte: &u8| if number.base == Base::Hex { byte.is_ascii_hexdigit() } else { byte.is_ascii_digit() };
+            let is_digit =
+                |byte: &u8| if number.base == Base::Hex { byte.is_ascii_hexdigit() } else { byte.is_ascii_digit() };
             let (good, all) = digits.fold((0, 0), |(good, all), byte| (good + usize::from(is_digit(byte)), all + 1));
             // Without leading zeros, a number may be as short as a header's `c`.
             let is_short = number.digits.is_none() && number.groups == 1 && field.iter().any(u8::is_ascii_digit);

@@ -59,8 +59,10 @@ impl<'a> Skips<'a> {
         }
         let encodings: Vec<Encoding> = table.columns.iter().map(|column| column.encoding).collect();
         // A footer has words, or is a rule such as `-----`. Any other scrap is what is left of a row.
-        let has_word = line.windows(3).any(|three| three.iter().all(u8::is_ascii_alphabetic) && !three.iter().all(u8::is_ascii_hexdigit));
-        let is_rule = line.len() > 2 && line.iter().all(|byte| b"-=*_ ".contains(byte));
+        let has_word = line
+            .windows(3)
+            .any(|three| three.iter().all(u8::is_ascii_alphabetic) && !three.iter().all(u8::is_ascii_hexdigit));
+        let is_rule = line.len() > 2 && line.iter().all(|byte| b"-=*_`~+| ".contains(byte));
         let is_row = !(has_word || is_rule) || shape::resembles_a_row(line, table.separator_byte(), &encodings);
         match &self.pending {
             Some((first, misfit, was_row)) if is_row || *was_row || number > first + 4 * MOST_LISTED as u64 => {

@@ -1,10 +1,12 @@
 //! The readers and writers, through the public interface.
 
+mod kinds;
 mod model;
 mod numpy;
 mod outside;
 mod packed;
 mod round_trip;
+mod spellings;
 mod text;
 
 use std::{
@@ -20,7 +22,17 @@ fn data(name: &str) -> PathBuf {
 }
 
 fn parse(bytes: impl AsRef<[u8]>) -> Result<CrpFile, String> {
-    puf_io::read_from(Cursor::new(bytes), &ReadOptions::default()).map_err(|problem| problem.to_string())
+    parse_with(bytes, |_| {})
+}
+
+fn parse_with(bytes: impl AsRef<[u8]>, set: impl FnOnce(&mut ReadOptions)) -> Result<CrpFile, String> {
+    puf_io::read_from(Cursor::new(bytes), &options(set)).map_err(|problem| problem.to_string())
+}
+
+fn options(set: impl FnOnce(&mut ReadOptions)) -> ReadOptions {
+    let mut options = ReadOptions::default();
+    set(&mut options);
+    options
 }
 
 #[track_caller]

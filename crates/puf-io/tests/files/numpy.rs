@@ -32,8 +32,7 @@ fn bad_arrays_are_refused_by_cause() {
         ("lengths", "but there are 4 challenges"),
         ("delays", "element (2) is 0.25"),
         ("mixed", "element (3), both 0 and -1"),
-        ("names", "only [x.npy, y.npy]"),
-        ("strings", "not plain numbers"),
+        ("objects", "not plain numbers"),
     ] {
         assert_refused(read_crps(data(&format!("bad/{name}.npz"))), cause);
     }

@@ -1,23 +1,8 @@
-//! Checks against other people's files and tools.
+//! Checks against other people's tools.
 
 use std::{env, process::Command};
 
 use super::*;
-
-#[test]
-#[ignore = "needs the public CRP files in the folder PUF_CORPUS"]
-fn public_files_give_their_known_counts() {
-    let corpus = PathBuf::from(env::var_os("PUF_CORPUS").expect("PUF_CORPUS is set"));
-    for (name, rows, stages, ones) in [
-        ("hex-arbiter/output_50000.txt", 49_980, 64, 27_331),
-        ("xor4-npz/crps.npz", 41_200, 64, 20_546),
-        ("header-csv/crps.csv", 10_000, 64, 5_118),
-        ("tiny-xor/secret_train.dat", 5_000, 8, 1_953),
-    ] {
-        let set = puf_io::read_crps(corpus.join(name)).unwrap();
-        assert_eq!((set.len(), set.challenges().bits(), set.responses().ones()), (rows, stages, vec![ones]));
-    }
-}
 
 #[test]
 #[ignore = "needs a Python with pypuf in PYPUF_PYTHON"]

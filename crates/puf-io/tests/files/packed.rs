@@ -53,7 +53,7 @@ fn a_torn_file_is_refused_unless_recovery_is_asked_for() {
     let whole = capture(file.path(), &set);
     fs::write(&file, &whole[..whole.len() - 3]).unwrap();
     assert_refused(read_crps(&file), "cut short after 14 whole CRPs");
-    let recovered = puf_io::read(&file, &ReadOptions { stages: None, recover: true }).unwrap();
+    let recovered = puf_io::read(&file, &options(|options| options.recover = true)).unwrap();
     assert_eq!((recovered.set, recovered.layout.skipped.len()), (set.select(0..14).unwrap(), 1));
 }
 

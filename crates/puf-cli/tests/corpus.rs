@@ -1,0 +1,82 @@
+//! Public CRP files with known answers, from the folder in `PUF_CORPUS`.
+
+use assert_cmd::Command;
+use serde_json::{Value, json};
+
+fn puf(args: &str) -> Value {
+    let corpus = std::env::var_os("PUF_CORPUS").expect("PUF_CORPUS is set");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_puf"));
+    let run = command.current_dir(corpus).args(args.split(' ')).arg("--json").assert().success();
+    serde_json::from_slice(&run.get_output().stdout).unwrap()
+}
+
+#[track_caller]
+fn assert_share(found: &Value, expected: f64) {
+    assert!((found.as_f64().unwrap() - expected).abs() <= 0.5e-5, "{found} is not {expected}");
+}
+
+const TWO_FILES: &str = "two-files/challenge2000.txt --responses two-files/reference2000.txt";
+const ZYBO: &str = "zybo-chains/arbiter_16_16_16_zybo.txt";
+
+#[test]
+#[ignore = "needs the public CRP files in the folder PUF_CORPUS"]
+fn each_file_gives_its_known_counts() {
+    for (file, counts) in [
+        ("hex-arbiter/output_50000.txt", json!([49_980, 64, 1, 27_331])),
+        ("hex-arbiter/output.txt", json!([500, 64, 1, 255])),
+        ("xor4-npz/crps.npz", json!([41_200, 64, 1, 20_546])),
+        (ZYBO, json!([65_536, null, 16, 932_556])),
+        ("uart-log/test.csv", json!([100, 64, 64, 3_138])),
+        ("workbook/APUFdata.xlsx", json!([100, 64, 1, 61])),
+        ("matlab/response.mat", json!([500_000, null, 16, 3_948_503])),
+        ("matlab/XORPUF_3_32_Train_Challenge.mat", json!([2_000, 32, 1, 1_017])),
+        ("matlab/XORPUF_3_32_Train_Response.mat", json!([2_000, 32, 1, 1_017])),
+        ("header-csv/crps.csv", json!([10_000, 64, 1, 5_118])),
+        (TWO_FILES, json!([2_000, 64, 64, 60_100])),
+        ("tiny-xor/secret_train.dat", json!([5_000, 8, 1, 1_953])),
+    ] {
+        let report = puf(&format!("inspect {file}"));
+        assert_eq!(json!(["crps", "stages", "response_bits", "ones"].map(|key| &report[key])), counts, "{file}");
+    }
+}
+
+#[test]
+#[ignore = "needs the public CRP files in the folder PUF_CORPUS"]
+fn bad_captures_are_flagged() {
+    let suspect = |file| puf(&format!("inspect {file}"))["suspects"][0].clone();
+    let copy = json!({"kind": "copied-bit", "response_bit": 0, "challenge_bit": 63, "inverted": false});
+    assert_eq!(suspect("hex-arbiter/output.txt"), copy);
+    assert_eq!(suspect(ZYBO), json!({"kind": "constant-response", "bits": [4], "value": 1}));
+    assert_eq!(suspect("tiny-xor/secret_train.dat")["distinct"], 256);
+}
+
+#[test]
+#[ignore = "needs the public CRP files in the folder PUF_CORPUS"]
+fn metrics_have_their_known_values() {
+    let files = ["nexys25", "nexys68", "zybo"].map(|board| format!("three-boards/spapuf_16_16_16_{board}.txt"));
+    let boards = puf(&format!("metrics {}", files.join(" ")));
+    assert_share(&boards["uniqueness"], 0.36133);
+    for (board, (uniformity, distance)) in
+        [(0.49950, 0.08840), (0.49867, 0.49817), (0.51475, 0.49743)].into_iter().enumerate()
+    {
+        assert_share(&boards["uniformity"][board], uniformity);
+        assert_share(&boards["comparison"]["distances"][board][(board + 1) % 3], distance);
+    }
+    for (file, uniformity) in [("uart-log/test.csv", 0.49031), ("matlab/response.mat", 0.49356), (TWO_FILES, 0.46953)] {
+        assert_share(&puf(&format!("metrics {file}"))["uniformity"][0], uniformity);
+    }
+    assert_share(&puf("metrics matlab/response.mat --columns-as-devices")["uniqueness"], 0.50156);
+}
+
+#[test]
+#[ignore = "needs the public CRP files in the folder PUF_CORPUS"]
+fn single_chains_are_modelled() {
+    for (file, least) in [
+        (format!("{ZYBO} --row-challenges"), 0.985),
+        (TWO_FILES.into(), 0.95),
+        ("hex-arbiter/output_50000.txt".into(), 0.99),
+    ] {
+        let accuracy = puf(&format!("attack {file} --design arbiter --bit 0"))["accuracy"].as_f64().unwrap();
+        assert!(accuracy >= least, "{file}: {accuracy}");
+    }
+}
