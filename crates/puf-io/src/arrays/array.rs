@@ -2,7 +2,8 @@
 
 use std::{io::Read, ops::Range};
 
-use puf_core::{Challenges, Counts, Error, MAX_RESPONSE_BITS, MAX_STAGES, Responses, pack};
+use fearless_simd::{dispatch, i8x64, prelude::*};
+use puf_core::{Challenges, Counts, Error, MAX_RESPONSE_BITS, MAX_STAGES, Responses, pack, simd};
 
 use super::{Header, element::OTHER};
 use crate::{
@@ -53,13 +54,15 @@ impl Array {
             codes.resize(BLOCK.min(len - start), 0);
             let raw = &mut raw[..codes.len() * element.bytes];
             source.read_exact(raw).map_err(damaged)?;
-            element.classify(raw, &mut codes);
+            dispatch!(simd::level(), _simd => element.classify(raw, &mut codes));
             if let Err(why) = array.check(header, start, &codes, raw) {
                 return Ok(Err(why));
             }
             codes.resize(codes.len().next_multiple_of(64), 0);
             grow(&mut array.ones, BLOCK / 64)?;
-            array.ones.extend(codes.as_chunks().0.iter().map(pack_ones));
+            dispatch!(simd::level(), simd => for codes in codes.chunks_exact(64) {
+                array.ones.push(i8x64::from_slice(simd, codes).simd_eq(1).to_bitmask());
+            });
         }
         // A zip member's checksum is compared when its end is read.
         if source.read(&mut [0]).map_err(damaged)? > 0 {
@@ -141,15 +144,6 @@ impl Array {
         let ones = columns.map(|bit| (0..rows).map(|row| count(row, bit)).collect()).collect();
         Responses::from_counts(Counts { trials: vec![repeats as u32; rows], ones }, firsts)
     }
-}
-
-/// Marks the codes that are 1, among 0, 1 and -1.
-fn pack_ones(codes: &[i8; 64]) -> u64 {
-    let eights: [u64; 8] = bytemuck::cast(*codes);
-    // The product gathers the lowest bit of each byte into the top byte.
-    let gather =
-        |eight: u64| ((eight & !(eight >> 1) & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
-    u64::from_le_bytes(eights.map(gather))
 }
 
 /// Transposes 64 × 64 bits by swapping ever smaller off-diagonal blocks.

@@ -38,19 +38,11 @@ impl Element {
         exists.then_some(Self { kind, bytes, big_endian })
     }
 
-    /// The real or the imaginary part.
-    fn part(self) -> Self {
-        Self { kind: Kind::Float, bytes: self.bytes / 2, ..self }
-    }
-
     /// Gives each element of `raw` the code 0, 1, -1 or [`OTHER`].
+    #[inline(always)]
     pub fn classify(self, raw: &[u8], codes: &mut [i8]) {
         match self.bytes {
-            _ if self.kind == Kind::Complex => {
-                let mut parts = vec![[0; 2]; codes.len()];
-                self.part().classify(raw, parts.as_flattened_mut());
-                codes.iter_mut().zip(parts).for_each(|(code, [re, im])| *code = if im == 0 { re } else { OTHER });
-            }
+            _ if self.kind == Kind::Complex => self.classify_complex(raw, codes),
             1 => self.classify_as::<1>(raw, codes),
             2 => self.classify_as::<2>(raw, codes),
             4 => self.classify_as::<4>(raw, codes),
@@ -58,6 +50,13 @@ impl Element {
         }
     }
 
+    fn classify_complex(self, raw: &[u8], codes: &mut [i8]) {
+        let mut parts = vec![[0; 2]; codes.len()];
+        Self { kind: Kind::Float, bytes: self.bytes / 2, ..self }.classify(raw, parts.as_flattened_mut());
+        codes.iter_mut().zip(parts).for_each(|(code, [re, im])| *code = if im == 0 { re } else { OTHER });
+    }
+
+    #[inline(always)]
     fn classify_as<const BYTES: usize>(self, raw: &[u8], codes: &mut [i8]) {
         let sign = 1u64 << (8 * BYTES - 1);
         let float = |one: u64| [one, one | sign, 0, sign];
