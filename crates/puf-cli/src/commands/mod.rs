@@ -9,6 +9,8 @@ mod inspect;
 mod metrics;
 mod model_file;
 mod predict;
+mod sbox;
+mod score;
 mod simulate;
 
 use clap::Subcommand;
@@ -24,6 +26,8 @@ pub enum Command {
     Metrics(metrics::Args),
     Attack(attack::Args),
     Predict(predict::Args),
+    Score(score::Args),
+    Sbox(sbox::Args),
 }
 
 impl Command {
@@ -36,6 +40,8 @@ impl Command {
             Self::Metrics(args) => metrics::run(args, output),
             Self::Attack(args) => attack::run(args, output),
             Self::Predict(args) => predict::run(args, output),
+            Self::Score(args) => score::run(args, output),
+            Self::Sbox(args) => sbox::run(args, output),
         }
     }
 }
