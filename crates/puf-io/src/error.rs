@@ -69,7 +69,8 @@ pub(crate) fn on_file<T>(path: &Path, work: impl FnOnce() -> Result<T, Problem>)
 /// Text from a file, made short and safe to print on a terminal.
 pub(crate) fn excerpt(bytes: &[u8]) -> String {
     const MOST: usize = 40;
-    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(MOST)]).replace(char::is_control, "\u{fffd}");
+    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(MOST)]).replace('\t', " ");
+    let text = text.replace(char::is_control, "\u{fffd}");
     if bytes.len() > MOST { text + "..." } else { text }
 }
 

@@ -35,6 +35,7 @@ const MAX_SAMPLE_LINES: usize = 4096;
 const MAX_SAMPLE_BYTES: usize = 1 << 20;
 
 pub(crate) const NO_ROWS: &str = "no line holds bits, hex or whole numbers";
+const NOT_TEXT: &str = "this is neither text nor a known binary format; save it as .csv, .npz, .mat or .xlsx";
 
 pub(crate) fn read(source: &mut dyn Read, job: Job) -> Result<Contents, Problem> {
     let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
@@ -61,7 +62,10 @@ pub(crate) fn read(source: &mut dyn Read, job: Job) -> Result<Contents, Problem>
         }
         _ => {}
     }
-    let inferred = infer::table(&sample, &shapes, lines.opening_comment.as_ref(), job)?;
+    let inferred = infer::table(&sample, &shapes, lines.opening_comment.as_ref(), job).map_err(|problem| {
+        let controls = sample.iter().flat_map(|(_, line)| line).filter(|&&byte| byte < b'\t').count();
+        if 50 * controls > bytes { Problem::Invalid(NOT_TEXT.into()) } else { problem }
+    })?;
     let (titles, first_rows) = sample.split_at(inferred.first_row);
     let mut rows = Rows::new(inferred.table)?;
     let mut skips = Skips::new(titles, &rows.table, job.options);

@@ -75,6 +75,7 @@ fn a_damaged_row_is_never_dropped() {
         ("1.0,(1.0),1.0\n(1.0),1.0,1.0\n".into(), "line 2: column 1"),
         ("c0,c1,c2,c3,c4,response\n".into(), "no line holds"),
         ("\"2,594,965,188\",1\n".repeat(20), "are not bits"),
+        ("\u{1}z\u{2}\n".into(), "neither text nor"),
         (String::new(), "no CRPs"),
     ] {
         assert_refused(parse(text), cause);
