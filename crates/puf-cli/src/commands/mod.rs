@@ -4,6 +4,7 @@ mod attack;
 mod blueprint;
 mod convert;
 mod demo;
+mod fpga;
 mod input;
 mod inspect;
 mod metrics;
@@ -26,6 +27,7 @@ pub enum Command {
     Metrics(metrics::Args),
     Attack(attack::Args),
     Predict(predict::Args),
+    Fpga(fpga::Args),
     Score(score::Args),
     Sbox(sbox::Args),
 }
@@ -40,6 +42,7 @@ impl Command {
             Self::Metrics(args) => metrics::run(args, output),
             Self::Attack(args) => attack::run(args, output),
             Self::Predict(args) => predict::run(args, output),
+            Self::Fpga(args) => fpga::run(args, output),
             Self::Score(args) => score::run(args, output),
             Self::Sbox(args) => sbox::run(args, output),
         }
