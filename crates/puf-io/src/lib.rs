@@ -49,7 +49,9 @@ pub use layout::{Layout, Metadata, Origin};
 pub use model::{ModelEntry, ModelFile, read_model, read_model_from, write_model};
 pub use options::{Base, Columns, OtherHalf, ReadOptions};
 pub use packed::{Appender, Header, map_crps};
-pub use read::{CrpFile, ResponseFile, read, read_challenges, read_crps, read_from, read_responses};
+pub use read::{
+    CrpFile, ResponseFile, read, read_challenges, read_challenges_expecting, read_crps, read_from, read_responses,
+};
 pub use text::{Column, Encoding, Number, Role, Table};
 pub use values::Values;
 pub use write::{Loss, write_crps, write_crps_with};
