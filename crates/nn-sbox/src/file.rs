@@ -112,22 +112,27 @@ impl Network {
 
     /// Writes a network file, atomically. On Unix only its owner can read it, even where it replaces an open one.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        in_file(path.as_ref(), |path| {
-            let mut options = AtomicWriteFile::options();
-            #[cfg(unix)]
-            {
-                use std::os::unix::fs::OpenOptionsExt as _;
-
-                use atomic_write_file::unix::OpenOptionsExt as _;
-                options.preserve_mode(false).preserve_owner(false).mode(0o600);
-            }
-            let mut file = options.open(path)?;
-            file.write_all(self.to_json().as_bytes())?;
-            Ok(file.commit()?)
-        })
+        write_private(path.as_ref(), &self.to_json())
     }
 }
 
-fn in_file<T>(path: &Path, work: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+/// Writes key material atomically, for its owner alone.
+pub(crate) fn write_private(path: &Path, text: &str) -> Result<()> {
+    in_file(path, |path| {
+        let mut options = AtomicWriteFile::options();
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::OpenOptionsExt as _;
+
+            use atomic_write_file::unix::OpenOptionsExt as _;
+            options.preserve_mode(false).preserve_owner(false).mode(0o600);
+        }
+        let mut file = options.open(path)?;
+        file.write_all(text.as_bytes())?;
+        Ok(file.commit()?)
+    })
+}
+
+pub(crate) fn in_file<T>(path: &Path, work: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
     work(path).map_err(|cause| Error::File { path: path.into(), cause: Box::new(cause) })
 }

@@ -16,6 +16,8 @@ mod network;
 #[cfg(feature = "std")]
 mod parameter;
 #[cfg(feature = "std")]
+pub mod rtl;
+#[cfg(feature = "std")]
 mod table;
 #[cfg(feature = "train")]
 pub mod train;

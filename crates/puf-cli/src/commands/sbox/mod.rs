@@ -3,6 +3,7 @@
 mod faults;
 #[cfg(feature = "sbox-train")]
 mod train;
+mod verilog;
 
 use std::{fmt, path::PathBuf};
 
@@ -16,7 +17,7 @@ use serde::Serialize;
 
 use crate::output::Output;
 
-/// Build, train and analyse a fault-tolerant S-box network
+/// Build, train and analyse a fault-tolerant S-box network, and write it as Verilog
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  puf sbox build --key 0x25 --hidden 24 -o net.json\n  puf sbox faults net.json")]
 pub struct Args {
@@ -40,6 +41,8 @@ enum Command {
     Train(train::Args),
     /// Count a network's faulty outputs exactly, and certify how many faults it withstands
     Faults(faults::Args),
+    /// Write a network as a Verilog core, with its memory images, test bench and fault campaign
+    Verilog(verilog::Args),
 }
 
 pub fn run(args: Args, output: &Output) -> Result<()> {
@@ -52,6 +55,7 @@ pub fn run(args: Args, output: &Output) -> Result<()> {
         #[cfg(feature = "sbox-train")]
         Command::Train(args) => train::run(args, output),
         Command::Faults(args) => faults::run(args, output),
+        Command::Verilog(args) => verilog::run(args, output),
     }
 }
 
