@@ -72,3 +72,19 @@ fn training_aims_at_the_worst_fault_unless_the_papers_method_is_chosen() {
     let paper = report(folder.path(), &format!("{train} --l2 0 --steps 200 --scale 100"));
     assert!(paper["table"] == "present" && paper["faulty"] != 0);
 }
+
+#[test]
+fn a_core_is_protected_unless_the_papers_is_chosen() {
+    let folder = tempfile::tempdir().unwrap();
+    report(folder.path(), "build --key 0x25 --hidden 40 -o net.json");
+    for (options, expected) in
+        [("", json!([true, 32, 373])), (" --unprotected --multipliers 8", json!([false, 8, 1333]))]
+    {
+        let core = report(folder.path(), &format!("verilog net.json -o out/core{options}"));
+        assert_eq!(json!(["protected", "multipliers", "cycles"].map(|key| &core[key])), expected);
+        let parameters = fs::read_to_string(folder.path().join("out/core/sbox_parameters.vh")).unwrap();
+        assert_eq!(parameters.contains("SBOX_PROTECTED 1"), core["protected"]);
+    }
+    assert!(refusal(folder.path(), "verilog net.json -o core --multipliers 0").contains("from 1 to 256"));
+    assert!(refusal(folder.path(), "verilog net.json -o net.json").contains("net.json: "));
+}

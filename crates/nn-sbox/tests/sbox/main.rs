@@ -7,5 +7,7 @@ mod certificate;
 mod file;
 mod inference;
 mod oracle;
+mod rtl;
+mod rtl_tools;
 #[cfg(feature = "train")]
 mod train;

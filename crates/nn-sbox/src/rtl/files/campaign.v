@@ -9,7 +9,6 @@
 
 module campaign;
     /* verilator lint_off WIDTH */
-    /* verilator lint_off MULTIDRIVEN */
     `include "harness.vh"
 
     localparam INPUTS = `SBOX_INPUTS, HIDDEN = `SBOX_HIDDEN, LANES = `SBOX_LANES, WORD_BITS = `SBOX_WORD_BITS;
@@ -83,20 +82,20 @@ module campaign;
     // Strikes in cycle `moment`, where 0 is the one that takes x.
     task trial(input integer block, input integer moment);
         integer value, now, outcome, place;
-        reg right, wrong, flagged;
+        reg right, wrong;
         begin
             draw(VALUES, value);
             strike = 0;
             restart;
-            {right, wrong, flagged} = 0;
-            for (now = 0; now < SPAN + 2; now = now + 1) begin
+            {right, wrong} = 0;
+            // A fault in a counter can make the answer late.
+            for (now = 0; now < SPAN + 2 || !ready && now < 4 * SPAN; now = now + 1) begin
                 {strike, start, x} = {now == moment, now == 1, value[INPUTS-1:0]};
                 #1 cycle;
                 if (valid !== 0 && y === expected[value]) right = 1;
                 if (valid !== 0 && y !== expected[value]) wrong = 1;
-                if (fault === 1) flagged = 1;
             end
-            outcome = wrong ? WRONG : flagged ? DETECTED : right ? HARMLESS : SILENT;
+            outcome = wrong ? WRONG : fault === 1 ? DETECTED : right ? HARMLESS : SILENT;
             place = (kind * BLOCKS + block) * 4 + outcome;
             counts[place] = counts[place] + 1;
         end

@@ -4,6 +4,8 @@ CORE := sbox_core.v sbox_adders.v sbox_argmax.v sbox_checksum.v sbox_control.v s
 BENCH := $(CORE) sbox_parameters.vh harness.vh
 SAMPLES := 4
 SEED := 0
+# More options for synth_xilinx.
+SYNTH :=
 
 .PHONY: test campaign lint resources
 
@@ -23,7 +25,7 @@ lint:
 
 # The last section of the statistics covers the whole design. Inverters and shift registers take a LUT each.
 resources: | build
-	yosys -q -w 'Resizing cell port' -p 'read_verilog -defer $(CORE); synth_xilinx -family xc7 -flatten -top sbox_core' \
+	yosys -q -w 'Resizing cell port' -p 'read_verilog -defer $(CORE); synth_xilinx -family xc7 -flatten -top sbox_core $(SYNTH)' \
 	    -p 'tee -q -o build/cells.txt stat; write_json build/netlist.json'
 	@awk '/^===/ { luts = flops = dsps = rams = 0 } \
 	    $$1 ~ /^(LUT[1-6]|INV|SRL.*)$$/ { luts += $$2 } $$1 ~ /^FD/ { flops += $$2 } $$1 == "DSP48E1" { dsps += $$2 } \
