@@ -1,11 +1,13 @@
 """Times pypuf for the `versus_pypuf` benchmark: one JSON request a line in, one JSON reply a line out."""
 
+from __future__ import annotations
+
 import contextlib
 import io
 import json
 import sys
 import time
-from typing import Any, Callable, Dict, List, Tuple
+from typing import Any, Callable, Dict
 
 import numpy as np
 import pypuf.attack
@@ -16,7 +18,7 @@ import pypuf.simulation
 Json = Dict[str, Any]
 
 
-def timed(work: Callable[[], Any]) -> Tuple[Any, float]:
+def timed(work: Callable[[], Any]) -> tuple[Any, float]:
     """The result of `work` and the CPU seconds of all threads."""
     start = time.process_time()
     result = work()
@@ -34,7 +36,7 @@ def evaluate(file: str, upper: int, lower: int) -> Json:
         layers = [puf]
     runs = [timed(lambda: puf.eval(challenges)) for _ in range(3)]
     np.savez(file, challenges=challenges, information=runs[0][0].astype(np.int8))
-    weights: List[Any] = [chain for layer in layers for chain in layer.weight_array.tolist()]
+    weights: list[Any] = [chain for layer in layers for chain in layer.weight_array.tolist()]
     return {"seconds": min(seconds for _, seconds in runs), "weights": weights}
 
 
@@ -82,7 +84,7 @@ def uniqueness(file: str, devices: int) -> Json:
 
 
 def main() -> None:
-    jobs: Dict[str, Callable[..., Json]] = {
+    jobs: dict[str, Callable[..., Json]] = {
         "evaluate": evaluate,
         "rate": rate,
         "succeed": succeed,

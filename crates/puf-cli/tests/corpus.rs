@@ -20,7 +20,7 @@ const ZYBO: &str = "zybo-chains/arbiter_16_16_16_zybo.txt";
 
 #[test]
 #[ignore = "needs the public CRP files in the folder PUF_CORPUS"]
-fn each_file_gives_its_known_counts() {
+fn each_corpus_file_gives_its_known_counts() {
     for (file, counts) in [
         ("hex-arbiter/output_50000.txt", json!([49_980, 64, 1, 27_331])),
         ("hex-arbiter/output.txt", json!([500, 64, 1, 255])),
@@ -42,7 +42,7 @@ fn each_file_gives_its_known_counts() {
 
 #[test]
 #[ignore = "needs the public CRP files in the folder PUF_CORPUS"]
-fn bad_captures_are_flagged() {
+fn bad_corpus_captures_are_flagged() {
     let suspect = |file| puf(&format!("inspect {file}"))["suspects"][0].clone();
     let copy = json!({"kind": "copied-bit", "response_bit": 0, "challenge_bit": 63, "inverted": false});
     assert_eq!(suspect("hex-arbiter/output.txt"), copy);
@@ -52,7 +52,7 @@ fn bad_captures_are_flagged() {
 
 #[test]
 #[ignore = "needs the public CRP files in the folder PUF_CORPUS"]
-fn metrics_have_their_known_values() {
+fn corpus_metrics_have_their_known_values() {
     let files = ["nexys25", "nexys68", "zybo"].map(|board| format!("three-boards/spapuf_16_16_16_{board}.txt"));
     let boards = puf(&format!("metrics {}", files.join(" ")));
     assert_share(&boards["uniqueness"], 0.36133);
@@ -70,7 +70,7 @@ fn metrics_have_their_known_values() {
 
 #[test]
 #[ignore = "needs the public CRP files in the folder PUF_CORPUS"]
-fn single_chains_are_modelled() {
+fn single_corpus_chains_are_modelled() {
     for (file, least) in [
         (format!("{ZYBO} --row-challenges"), 0.985),
         (TWO_FILES.into(), 0.95),

@@ -14,7 +14,7 @@ c = (numbers[:, None] >> np.arange(STAGES - 1, -1, -1) & 1).astype("i1")
 r = (np.arange(ROWS) % 3 == 0).astype("i1")
 table = np.column_stack([c, r])
 strings = [f"{number:016b}" for number in numbers]
-lines = "".join(f"{number:04X};{bit}\n" for number, bit in zip(numbers, r))
+lines = "".join(f"{number:04X};{bit}\n" for number, bit in zip(numbers, r, strict=True))
 
 np.save("kinds/table.npy", table)
 np.save("kinds/challenges.npy", c)
