@@ -5,7 +5,9 @@ fn checksummed(bytes: &[u8]) -> Vec<u8> {
     [bytes, &u64::from(crc32fast::hash(bytes)).to_le_bytes()].concat()
 }
 
-libfuzzer_sys::fuzz_target!(|input: ([u8; 3], Vec<(u64, u8, bool, Vec<u8>)>, &[u8])| {
+type Chunk = (u64, u8, bool, Vec<u8>);
+
+libfuzzer_sys::fuzz_target!(|input: ([u8; 3], Vec<Chunk>, &[u8])| {
     let ([bits, width, last], chunks, tail) = input;
     let (width, last) = (u64::from(width % 4), last % 4);
     let json = format!(r#"{{"challenge_bits":{bits},"response_bits":{width},"final_bit":{last},"metadata":{{}}}}"#);

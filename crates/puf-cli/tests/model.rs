@@ -73,6 +73,23 @@ fn running_out_of_time_is_a_result_that_claims_no_security() {
     }
 }
 
+#[test]
+fn a_device_that_is_nearly_constant_is_not_passed_off_as_hard_to_predict() {
+    let folder = TempDir::new().unwrap();
+    text(&folder, "simulate --design arbiter --uniformity 99 --crps 2000 -o biased.crp");
+    let report = text(&folder, "attack biased.crp --design arbiter --time-limit 0.2");
+    assert!(report.contains("its bias alone predicts"), "{report}");
+}
+
+#[cfg(feature = "mlp")]
+#[test]
+fn a_split_model_of_two_perceptrons_is_saved_and_used_like_any_other() {
+    let folder = TempDir::new().unwrap();
+    text(&folder, "simulate --design ipuf:1,1 --stages 16 --crps 20000 -o board.crp");
+    text(&folder, "attack board.crp --design ipuf:1,1 --method split-mlp -o model.json");
+    assert!(number(&json(&folder, "score model.json board.crp")["accuracy"][0]) > 0.94);
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn ctrl_c_saves_the_best_model_so_far() {

@@ -27,8 +27,8 @@ pub enum Command {
     Metrics(metrics::Args),
     Attack(attack::Args),
     Predict(predict::Args),
-    Fpga(fpga::Args),
     Score(score::Args),
+    Fpga(fpga::Args),
     Sbox(sbox::Args),
 }
 

@@ -125,7 +125,7 @@ impl Bit {
 
     fn why_it_ended(&self) -> &'static str {
         match self.ending {
-            Ending::Complete => "nothing was left to learn from these CRPs",
+            Ending::Complete => "the fit converged",
             Ending::Settled => "further runs found nothing better",
             Ending::OutOfBudget => "the time limit was reached",
             Ending::Cancelled => "interrupted",
@@ -165,6 +165,16 @@ impl fmt::Display for Report {
                 ""
             ),
         }?;
+        for Bit { bit, score, .. } in &self.bits {
+            if score.verdict != Verdict::Modelled && score.baseline.estimate >= 0.9 {
+                writeln!(
+                    f,
+                    "{:15}Response bit {bit} needs no model: its bias alone predicts {}.",
+                    "",
+                    percent(score.baseline.estimate)
+                )?;
+            }
+        }
         match self.bits.iter().find(|bit| bit.score.verdict != Verdict::Modelled).and_then(|bit| bit.crps_needed) {
             Some(needed) => {
                 writeln!(f, "{:15}These are too few CRPs to judge {}, which takes {needed} or more.", "", self.design)
