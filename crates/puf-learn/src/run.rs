@@ -1,7 +1,7 @@
 //! One run's view of a search: its seed, and the meter that tells it when to stop.
 
 use std::{
-    sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
+    sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed},
     time::Instant,
 };
 
@@ -16,6 +16,8 @@ pub(crate) struct Meter<'a> {
     /// The lowest-numbered run that ended the search. Higher-numbered runs are wasted, and stop.
     pub winner: AtomicUsize,
     pub runs: AtomicUsize,
+    /// Whether the last twentieth of the time is kept for finishing a model that is worth it.
+    pub reserving: AtomicBool,
     samples: AtomicU64,
     /// The bits of a positive `f64`, which order as the number does.
     accuracy: AtomicU64,
@@ -24,12 +26,22 @@ pub(crate) struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     pub fn new(control: &'a Control) -> Self {
-        let (runs, samples, accuracy, reported_tenths) = Default::default();
-        Self { control, started: Instant::now(), winner: usize::MAX.into(), runs, samples, accuracy, reported_tenths }
+        let (runs, reserving, samples, accuracy, reported_tenths) = Default::default();
+        Self {
+            control,
+            started: Instant::now(),
+            winner: usize::MAX.into(),
+            runs,
+            reserving,
+            samples,
+            accuracy,
+            reported_tenths,
+        }
     }
 
     pub fn is_out_of_time(&self) -> bool {
-        matches!(self.control.budget, Budget::Time(limit) if self.started.elapsed() >= limit)
+        let Budget::Time(limit) = self.control.budget else { return false };
+        self.started.elapsed() >= if self.reserving.load(Relaxed) { limit - limit / 20 } else { limit }
     }
 
     pub fn is_interrupted(&self) -> bool {

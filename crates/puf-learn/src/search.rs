@@ -127,7 +127,7 @@ impl<'a, L: Learner> Search<'a, L> {
 
         let (best, ending) = 'search: loop {
             let plans = self.plan_round(&tally, &judge);
-            for outcome in self.run_round(&plans, &tally, &meter, budget - tally.samples)? {
+            for outcome in self.run_round(&plans, &tally, &judge, &meter, budget - tally.samples)? {
                 let ending = self.ending_of(&outcome);
                 tally.add(outcome, ending.is_some(), &judge);
                 let ending = ending
@@ -150,7 +150,8 @@ impl<'a, L: Learner> Search<'a, L> {
         };
 
         let (mut model, mut run) = (best.trial.model, meter.run(0, 0, None, budget.saturating_sub(tally.samples)));
-        if matches!(ending, Ending::Complete | Ending::Settled) {
+        let reserved = meter.reserving.swap(false, Relaxed);
+        if matches!(ending, Ending::Complete | Ending::Settled) || ending == Ending::OutOfBudget && reserved {
             model = self.learner.finish(&self.data.mapped(best.mapping)?, model, &mut run)?;
         }
         let mut tried = vec![tally.fresh.first().map_or(best.mapping, |&(mapping, _)| mapping)];
@@ -195,6 +196,7 @@ impl<'a, L: Learner> Search<'a, L> {
         &self,
         plans: &[Plan],
         tally: &Tally<L::Model>,
+        judge: &Judge<'_>,
         meter: &Meter<'_>,
         allowance: u64,
     ) -> Result<Vec<Outcome<L::Model>>> {
@@ -213,6 +215,9 @@ impl<'a, L: Learner> Search<'a, L> {
                 let outcome = self.run_one(plan, resumed.or(self.start.filter(|_| plan.number == 0)), meter, allowance);
                 if outcome.as_ref().map_or(true, |outcome| self.ending_of(outcome).is_some()) {
                     meter.winner.fetch_min(plan.number, Relaxed);
+                }
+                if outcome.as_ref().is_ok_and(|outcome| judge.is_above_chance(outcome.accuracy)) {
+                    meter.reserving.store(matches!(meter.control.budget, Budget::Time(_)), Relaxed);
                 }
                 spent.fetch_add(outcome.as_ref().map_or(0, |outcome| outcome.samples), Relaxed);
                 outcomes.push((plan.number, outcome));
