@@ -208,7 +208,8 @@ fn by_place(data: &[&Sampled], job: Job) -> Result<Vec<Role>, Problem> {
         ([_], Want::ChallengesAlone) => first(width),
         ([1], _) => vec![single(data[0], job)],
         ([1, 1], _) if bits == 1 => vec![Role::Response, Role::Challenge],
-        _ if let Some(count) = length.filter(|length| length % bits == 0).map(|length| length / bits)
+        _ if let Some(count) =
+            length.filter(|length| length.is_multiple_of(bits)).and_then(|length| length.checked_div(bits))
             && (1..=runs[0]).contains(&count) =>
         {
             first(count)

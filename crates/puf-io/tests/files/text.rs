@@ -168,3 +168,9 @@ fn options_override_what_would_be_inferred() {
     let repeats = set("AB;1;1;0\n", |o| o.columns_as_repeats = true);
     assert_eq!(repeats.responses().counts(), Some(&Counts { trials: vec![3], ones: vec![vec![2]] }));
 }
+
+#[test]
+fn a_column_that_holds_no_bits_is_refused() {
+    let found_by_fuzzing = include_bytes!("../data/bad/column_of_no_bits.bin");
+    assert!(parse_with(found_by_fuzzing, |options| options.stages = Some(64)).is_err());
+}
