@@ -2,7 +2,8 @@
 
 use std::cell::LazyCell;
 
-use rand_distr::{Distribution, StandardNormal};
+use ndarray::Array1;
+use ndarray_rand::{RandomExt, rand_distr::StandardNormal};
 
 use crate::{DelayPuf, Design, Device, Drift, Error, MAX_STAGES, Result, Wiring, calibrate, seed};
 
@@ -70,6 +71,7 @@ pub struct Blueprint {
     /// a population. The rest is process variation.
     pub routing: f64,
     /// The temperature and the supply. Targets for uniformity and reliability are met before these move the device.
+    /// Each temperature and supply has measurement noise of its own.
     pub drift: Drift,
     /// The wiring of a [`Design::Custom`]. Other designs have their own.
     pub wiring: Option<Wiring>,
@@ -122,7 +124,7 @@ impl Blueprint {
             Noise::ChainReliability(target) => calibrate::chain_sigma(&puf, target)?,
         };
         self.drift.apply(&mut puf, || seed::rng(seed, &[seed::label("drift"), index as u64]))?;
-        Device::new(puf, sigma)
+        Ok(Device::new(puf, sigma)?.in_condition(self.drift))
     }
 
     fn check(&self) -> Result<()> {
@@ -163,8 +165,7 @@ impl Blueprint {
         let longest = (0..self.design.chains()).map(|chain| self.stages_of(chain)).max().unwrap_or(0);
         // The bias comes first in a draw, so that chains of all lengths share it and their stages line up.
         let normal = |path: &[u64]| -> Vec<f64> {
-            let mut rng = seed::rng(seed, path);
-            (0..=longest).map(|_| StandardNormal.sample(&mut rng)).collect()
+            Array1::random_using(longest + 1, StandardNormal, &mut seed::rng(seed, path)).to_vec()
         };
         // A part with no share is not drawn.
         let blend = |share: f64, sign: f64, shared: &dyn Fn() -> Vec<f64>, mut own: Vec<f64>| {

@@ -1,12 +1,13 @@
 //! A PUF with measurement noise.
 
 use crate::{
-    Challenges, Counts, CrpSet, DelayPuf, Error, Puf, Responses, Result,
+    Challenges, Counts, CrpSet, DelayPuf, Drift, Error, Puf, Responses, Result,
     kernel::{Precision, TILE},
     pack,
     race::{Circuit, sign_words},
     reader::{Noise, Reader},
     responses::from_words,
+    seed,
 };
 
 /// The most readings of one challenge in a measurement.
@@ -19,12 +20,15 @@ pub const MAX_REPEATS: u32 = 1_000_000;
 pub struct Device {
     puf: DelayPuf,
     sigma: f64,
+    /// The bits of the temperature and of the supply, unless both are nominal.
+    condition: Option<[u64; 2]>,
 }
 
 /// How a [`Device`] is read.
 ///
-/// The noise on a reading is a function of `seed`, the challenge's index and the repeat's number alone. So a list
-/// measured in pieces, with `first_index` set for each, equals the list measured whole.
+/// The noise on a reading is a function of `seed`, the challenge's index, the repeat's number and the device's
+/// temperature and supply alone. So a list measured in pieces, with `first_index` set for each, equals the list measured
+/// whole.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Measurement {
     /// The seed of the noise.
@@ -47,7 +51,23 @@ impl Measurement {
 impl Device {
     /// A device whose noise has standard deviation `sigma`, in the units of the weights.
     pub fn new(puf: DelayPuf, sigma: f64) -> Result<Self> {
-        Ok(Self { puf, sigma: Error::check_range("the noise", sigma, 0.0..=1e12)? })
+        Ok(Self { puf, sigma: Error::check_range("the noise", sigma, 0.0..=1e12)?, condition: None })
+    }
+
+    /// The same device, with the noise that belongs to a temperature and a supply.
+    pub(crate) fn in_condition(self, Drift { celsius, supply, .. }: Drift) -> Self {
+        let nominal = Drift::default();
+        let is_nominal = celsius == nominal.celsius && supply == nominal.supply;
+        // Adding zero turns -0 into 0.
+        Self { condition: (!is_nominal).then(|| [celsius, supply].map(|value| (value + 0.0).to_bits())), ..self }
+    }
+
+    /// The seed of a measurement's noise. Readings in two conditions are taken at two times, so they share no noise.
+    fn noise_seed(&self, how: Measurement) -> u64 {
+        match self.condition {
+            None => how.seed,
+            Some([celsius, supply]) => seed::derive(how.seed, &[seed::label("ambient"), celsius, supply]),
+        }
     }
 
     /// The device without its noise.
@@ -75,7 +95,7 @@ impl Device {
     fn read(&self, challenges: &Challenges, how: Measurement) -> Result<Responses> {
         let (circuit, design, len) = (Circuit::new(&self.puf, Precision::Fine), self.puf.design(), challenges.len());
         let columns = design.outputs().len() + if how.chains { design.chains() } else { 0 };
-        let noise = Noise::new(&circuit, design, self.sigma, how.seed);
+        let noise = Noise::new(&circuit, design, self.sigma, self.noise_seed(how));
         let start = |row: usize| Reader::new(&noise, how.first_index.wrapping_add(row as u64));
         if how.repeats == 1 {
             let words = circuit.map_tiles(challenges, columns, |race, row, out| {

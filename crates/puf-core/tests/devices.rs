@@ -1,9 +1,10 @@
 //! Simulated devices have the bias, noise and likeness that their blueprint asks for.
 
 use puf_core::{
-    Bias, Blueprint, Challenges, CrpSet, DelayPuf, Design, Device, Interpose, Measurement, Noise, Preset, Puf,
+    Bias, Blueprint, Challenges, CrpSet, DelayPuf, Design, Device, Drift, Interpose, Measurement, Noise, Preset, Puf,
     Responses,
     ndarray::{Array2, ArrayView1, array},
+    seed,
 };
 
 const COUNT: usize = 200_000;
@@ -113,4 +114,62 @@ fn swapped_layers_and_other_bad_parts_are_refused() {
     assert!(Blueprint { bias: Bias::Uniformity(vec![0.4, 0.5]), ..blueprint("xor:3") }.device(0).is_err());
     let message = blueprint("arbiter").device(0).unwrap().eval(&challenges(32)).unwrap_err().to_string();
     assert!(message.contains("for 64 stages") && message.contains("32 bits"), "{message}");
+}
+
+/// A hash of a device's weights and of a noisy reading of it.
+fn fingerprint(blueprint: &Blueprint) -> u64 {
+    let device = blueprint.member(11, 2).unwrap();
+    // Rounded, because the last bits of a normal variate may depend on the platform's logarithm.
+    let mut words: Vec<u64> = device.puf().chains().concat().iter().map(|w| (w * 1e6).round() as i64 as u64).collect();
+    if blueprint.drift == Drift::default() {
+        let challenges = Challenges::random(blueprint.stages, 128, 3).unwrap();
+        let read = device.measure(&challenges, Measurement { chains: true, ..Measurement::once(4) }).unwrap();
+        words.extend(read.responses().votes().iter().flat_map(|bits| bits.as_raw_slice().to_vec()));
+    }
+    seed::hash(1, &words)
+}
+
+#[test]
+fn each_seed_keeps_its_devices_and_their_noise() {
+    let noisy = |design| Blueprint { noise: Noise::Noisiness(0.3), ..blueprint(design) };
+    let blueprints = [
+        noisy("xor:3"),
+        Blueprint { resemblance: 0.3, routing: 0.6, mirrored: vec![1], ..noisy("ipuf:2,3@20") },
+        noisy("ff:2@10-30,20-64"),
+        noisy("lightweight:4,2,3"),
+        noisy("permutation:2"),
+        noisy("random:2"),
+        noisy("br:2"),
+        Blueprint { drift: Drift { celsius: 80.0, supply: 0.9, ..Drift::default() }, ..noisy("ipuf:1,2") },
+    ];
+    let expected = [
+        0xD20C78845E2DB8CF,
+        0xA6BCD169463380B2,
+        0x02D3FF7E7C385ED8,
+        0x512B5392073DB367,
+        0x472E746401FF5D78,
+        0x1A991567F08A8D09,
+        0x0A62F1394EA45745,
+        0x7D71B1220DF8B4D5,
+    ];
+    assert_eq!(blueprints.each_ref().map(fingerprint), expected);
+}
+
+#[test]
+fn each_temperature_and_supply_has_noise_of_its_own() {
+    let read = |celsius, supply| {
+        // The weights do not move, so the readings differ by their noise alone.
+        let drift = Drift { celsius, supply, per_kelvin: 0.0, per_supply: 0.0 };
+        let device = Blueprint { noise: Noise::Reliability(0.9), drift, ..blueprint("arbiter") }.device(5).unwrap();
+        device.measure(&challenges(64), Measurement::once(6)).unwrap().responses().votes()[0].clone()
+    };
+    let readings = [read(25.0, 1.0), read(26.0, 1.0), read(85.0, 1.0), read(25.0, 0.9), read(85.0, 0.9)];
+    for (index, first) in readings.iter().enumerate() {
+        for second in &readings[..index] {
+            // Two independent readings of a chain that is 90% reliable agree 86% of the time.
+            let agreement = (first.clone() ^ second).count_zeros() as f64 / COUNT as f64;
+            assert!((agreement - 0.86).abs() < 0.01, "{agreement}");
+        }
+    }
+    assert_eq!(read(0.0, 1.0), read(-0.0, 1.0));
 }
