@@ -12,7 +12,8 @@ impl Puf for MajorityOfThree {
 
     fn eval(&self, challenges: &Challenges) -> puf_core::Result<Responses> {
         let chains = self.0.chain_responses(challenges)?;
-        let [a, b, c] = [0, 1, 2].map(|chain| &chains.votes()[chain]);
+        let bits = chains.bits()?;
+        let [a, b, c] = [0, 1, 2].map(|chain| &bits[chain]);
         Ok((a.clone() & b | (a.clone() ^ b) & c).into())
     }
 }

@@ -36,7 +36,7 @@ fn main() -> anyhow::Result<()> {
 
         let set = puf_io::read_crps(&path)?;
         anyhow::ensure!(
-            set.responses().votes().last() == Some(&device.eval_bits(set.challenges())?),
+            set.responses().bits()?.last() == Some(&device.eval_bits(set.challenges())?),
             "{name} is wrong"
         );
         let bytes = (captured.traffic.bytes_sent + captured.traffic.bytes_received) as f64 / crps;

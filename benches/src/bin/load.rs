@@ -9,6 +9,6 @@ fn main() -> anyhow::Result<()> {
     let set = set?;
     let status = std::fs::read_to_string("/proc/self/status")?;
     let peak_kib = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
-    println!("{} {} {seconds} {}", set.len(), set.responses().ones()[0], peak_kib.context("no peak memory is known")?);
+    println!("{} {} {seconds} {}", set.len(), set.responses().ones()?[0], peak_kib.context("no peak memory is known")?);
     Ok(())
 }

@@ -18,6 +18,11 @@ pub trait Attack {
         let _ = stages;
         None
     }
+
+    /// [`Self::crps_needed`] for CRPs like these. An attack that learns from repeated readings may need far fewer.
+    fn crps_needed_like(&self, crps: &CrpSet) -> Option<u64> {
+        self.crps_needed(crps.challenges().bits())
+    }
 }
 
 /// An attack that was chosen at run time, whose model can be saved.
@@ -32,5 +37,9 @@ impl<A: Attack + ?Sized> Attack for Box<A> {
 
     fn crps_needed(&self, stages: usize) -> Option<u64> {
         (**self).crps_needed(stages)
+    }
+
+    fn crps_needed_like(&self, crps: &CrpSet) -> Option<u64> {
+        (**self).crps_needed_like(crps)
     }
 }

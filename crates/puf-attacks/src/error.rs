@@ -30,7 +30,9 @@ pub enum Error {
     #[error("the reliability attack needs challenges that were read several times, with readings that disagree")]
     NoRepeats,
     /// An attack on real values that was given bits.
-    #[error("least squares is for real-valued responses, and these are bits; use lr or lmn, or give --real")]
+    #[error(
+        "least squares is for real-valued responses, and these are bits; use lr or lmn, or read the responses as real values"
+    )]
     NeedsReals,
     /// Terms that were given to a method which fits no polynomial.
     #[error("the method {0} has no degree or variables to choose; those are for lmn and least-squares")]

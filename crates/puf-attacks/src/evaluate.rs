@@ -1,17 +1,18 @@
-//! The fair trial of an attack: split by distinct challenge, run it, and score once.
+//! The fair trial of an attack: hold out a test set, run it, and score once.
 
-use std::time::Instant;
+use std::{ops::Range, time::Instant};
 
-use puf_core::{CrpSet, pack, seed};
+use puf_core::{CrpSet, Design, Puf};
 use puf_metrics::Suspect;
 
-use crate::{Attack, Control, Error, Fitted, Result, Score};
+use crate::{Attack, Control, Error, Fitted, Mapped, Method, Misalignment, Model, Result, Score, Split, Verdict};
 
-/// With fewer distinct challenges, a test set is too small to tell a good model from a lucky one.
-pub const MIN_CHALLENGES: usize = 200;
+/// One part in this many of the budget is kept to try other readings of the file, in case no advantage is found.
+const KEPT_FOR_MISALIGNMENT: usize = 10;
 
 /// An attack's result on one response bit.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Evaluation<M> {
     /// The model, and how the attack came by it.
     pub fitted: Fitted<M>,
@@ -19,113 +20,170 @@ pub struct Evaluation<M> {
     pub score: Score,
     /// The distinct challenges that the attack was given.
     pub train_crps: usize,
-    /// [`Attack::crps_needed`], if the attack was given fewer than that.
+    /// [`Attack::crps_needed_like`], if the attack was given fewer than that.
     pub crps_needed: Option<u64>,
+}
+
+impl Evaluation<Mapped<Model>> {
+    /// The device's design, if the model shows it. A design that the attack had to find is named only if its model
+    /// leaves only noise. One that was `given` is named if the verdict is [`Verdict::Modelled`], with the interpose
+    /// position that was found.
+    pub fn design(&self, given: Option<Design>) -> Option<Design> {
+        let found = self.fitted.model.inner.design();
+        match given {
+            None => found.filter(|_| self.score.leaves_only_noise),
+            Some(_) if self.score.verdict != Verdict::Modelled => None,
+            Some(given) => Some(found.filter(|found| found.is_plain() && given.is_plain()).unwrap_or(given)),
+        }
+    }
 }
 
 /// The results of [`evaluate_bits`].
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Evaluations<M> {
-    /// The response bits that were attacked, each with its result.
+    /// The response bits that were attacked, each with its result. Their verdicts allow for their number.
     pub attacked: Vec<(usize, Evaluation<M>)>,
     /// The response bits that never change in the training set, each with its value.
     pub constant: Vec<(usize, bool)>,
     /// Signs of a bad capture.
     pub suspects: Vec<Suspect>,
+    /// What was wrong with the rows. The results are those with it undone.
+    pub misalignment: Option<Misalignment>,
+}
+
+impl<M> From<Evaluation<M>> for Evaluations<M> {
+    fn from(only: Evaluation<M>) -> Self {
+        Self { attacked: vec![(0, only)], constant: Vec::new(), suspects: Vec::new(), misalignment: None }
+    }
+}
+
+impl<M> Evaluations<M> {
+    /// The result of the first response bit with the gravest verdict, which is the verdict on the device.
+    pub fn gravest(&self) -> Option<&Evaluation<M>> {
+        self.attacked.iter().map(|(_, result)| result).rev().max_by_key(|result| result.score.verdict)
+    }
 }
 
 /// Attacks the final or only response bit of `crps`, and scores the model on challenges that the attack never saw.
 ///
 /// The test set is a fifth of the distinct challenges in a small set and a tenth in a large one, and 100,000 at most.
 /// The set is taken by value so that its memory is free before the attack needs its own; a clone is cheap.
+///
+/// # Errors
+/// If the set has no such bit, too few challenges or one response to all of them, or the attack refuses it.
 pub fn evaluate<A: Attack + ?Sized>(attack: &A, crps: CrpSet, control: &Control) -> Result<Evaluation<A::Model>> {
-    let bit = crps.responses().output_bit()?;
+    let (started, bit) = (Instant::now(), crps.responses().output_bit()?);
     let merged = crps.merge_repeats()?;
     drop(crps);
-    Split::new(merged, control.seed)?.evaluate(attack, bit, control)
+    let split = Split::new(merged, control.seed)?;
+    split.evaluate(attack, bit, &control.after(started.elapsed(), 0))
 }
 
-/// Like [`evaluate`], for a set with any number of response bits, which is also checked for signs of a bad capture.
+/// The response bits that stand for a device: `bit` if that is given, else the final response if the set names one,
+/// else all.
 ///
-/// It attacks `bit` if that is given, else the final response if the set names one, else each bit in turn. The bits
-/// share the budget, and what one leaves goes to the others. It is an error if all of them are constant.
+/// # Errors
+/// If there is no such `bit`.
+pub fn bits_to_attack(responses: &puf_core::Responses, bit: Option<usize>) -> Result<Range<usize>> {
+    let Some(bit) = bit.or(responses.final_bit()) else { return Ok(0..responses.width()) };
+    puf_core::Error::check_range("the response bit", bit, 0..=responses.width() - 1)?;
+    Ok(bit..bit + 1)
+}
+
+/// Like [`evaluate`], for a capture as it was read, with any number of response bits. It is checked for signs of a bad
+/// capture and for a [`Misalignment`].
+///
+/// It attacks the [`bits_to_attack`] in turn. They share the budget, and what one leaves goes to the others.
+///
+/// # Errors
+/// As for [`evaluate`]. A constant response bit is an error only if all are.
 pub fn evaluate_bits<A: Attack + ?Sized>(
     attack: &A,
-    crps: CrpSet,
+    mut crps: CrpSet,
     bit: Option<usize>,
     control: &Control,
 ) -> Result<Evaluations<A::Model>> {
-    let (started, width) = (Instant::now(), crps.responses().width());
-    let bits = match bit.or(crps.responses().final_bit()) {
-        Some(bit) => puf_core::Error::check_range("the response bit", bit, 0..=width - 1).map(|bit| bit..bit + 1)?,
-        None => 0..width,
+    let (started, bits) = (Instant::now(), bits_to_attack(crps.responses(), bit)?);
+    let left = |samples| control.after(started.elapsed(), samples);
+    if let Some(misalignment) = Misalignment::at_a_glance(&crps, bits.start, control.seed)? {
+        crps = misalignment.undo(&crps)?;
+        return Ok(Evaluations { misalignment: Some(misalignment), ..each_bit(attack, crps, bits, &left(0))? });
+    }
+    let rows = Misalignment::rows_to_keep(&crps)?;
+    let most = left(0).budget.less(control.budget.share(KEPT_FOR_MISALIGNMENT));
+    let as_stored = each_bit(attack, crps, bits.clone(), &control.clone().with_budget(most))?;
+    if as_stored.attacked.iter().any(|(_, result)| result.score.verdict != Verdict::NoAdvantage) {
+        return Ok(as_stored);
+    }
+    let samples = as_stored.attacked.iter().map(|(_, result)| result.fitted.effort.samples).sum();
+    let Some(misalignment) = Misalignment::by_attack(attack, &rows, as_stored.attacked[0].0, &left(samples))? else {
+        return Ok(as_stored);
     };
+    let realigned = each_bit(attack, misalignment.undo(&rows)?, bits, &left(samples))?;
+    Ok(Evaluations { misalignment: Some(misalignment), ..realigned })
+}
+
+fn each_bit<A: Attack + ?Sized>(
+    attack: &A,
+    crps: CrpSet,
+    bits: Range<usize>,
+    control: &Control,
+) -> Result<Evaluations<A::Model>> {
+    let started = Instant::now();
     let merged = crps.merge_repeats()?;
     let suspects = puf_metrics::suspects(&merged, crps.len());
     drop(crps);
     let split = Split::new(merged, control.seed)?;
 
-    let (mut attacked, mut constant, mut samples) = (Vec::new(), Vec::new(), 0);
+    let mut results = Evaluations { attacked: Vec::new(), constant: Vec::new(), suspects, misalignment: None };
+    let mut samples = 0;
     for bit in bits.clone() {
         let budget = control.budget.after(started.elapsed(), samples).share(bits.end - bit);
         match split.evaluate(attack, bit, &control.clone().with_budget(budget)) {
-            Err(Error::Learn(puf_learn::Error::Constant(value))) => constant.push((bit, value)),
+            Err(Error::Learn(puf_learn::Error::Constant(value))) => results.constant.push((bit, value)),
             result => {
                 let evaluation = result?;
                 samples += evaluation.fitted.effort.samples;
-                attacked.push((bit, evaluation));
+                results.attacked.push((bit, Evaluation { score: evaluation.score.among(bits.len()), ..evaluation }));
             }
         }
     }
-    match (attacked.is_empty(), constant.first()) {
+    match (results.attacked.is_empty(), results.constant.first()) {
         (true, Some(&(_, value))) => Err(puf_learn::Error::Constant(value).into()),
-        _ => Ok(Evaluations { attacked, constant, suspects }),
+        _ => Ok(results),
     }
-}
-
-/// The two parts of a set in [`evaluate`], for several trials on one test set.
-#[derive(Debug, Clone)]
-pub struct Split {
-    /// What an attack may see.
-    pub train: CrpSet,
-    /// What its model is scored on.
-    pub test: CrpSet,
 }
 
 impl Split {
-    /// Splits a set of bits whose rows are distinct.
-    pub fn new(distinct: CrpSet, seed: u64) -> Result<Self> {
-        let len = distinct.responses().bits()?[0].len();
-        Self::of(distinct, len, seed)
-    }
-
-    /// Splits a set of `len` distinct challenges.
-    pub(crate) fn of(crps: CrpSet, len: usize, seed: u64) -> Result<Self> {
-        let too_few = puf_learn::Error::TooFew { task: "judge a model", found: len, needed: MIN_CHALLENGES };
-        if len < MIN_CHALLENGES {
-            return Err(too_few.into());
-        }
-        let share = (len / 10).max((len / 5).min(1000)).min(100_000) as f64 / len as f64;
-        Self::by_share(&crps, share, seed::derive(seed, &[seed::label("test")]))
-    }
-
-    /// Holds out about `share` of the challenges. A hash of each decides, so the order of the rows does not matter.
-    pub(crate) fn by_share(crps: &CrpSet, share: f64, key: u64) -> Result<Self> {
-        let limit = (share * u64::MAX as f64) as u64;
-        let in_test = pack(crps.challenges().rows().map(|row| seed::hash(key, row) < limit));
-        Ok(Self { test: crps.filter(&in_test)?, train: crps.filter(&!in_test)? })
-    }
-
     /// Attacks one response bit of the training set, and scores the model on the test set.
+    ///
+    /// # Errors
+    /// If there is no such bit, or the attack refuses the CRPs.
     pub fn evaluate<A: Attack + ?Sized>(
         &self,
         attack: &A,
         bit: usize,
         control: &Control,
     ) -> Result<Evaluation<A::Model>> {
-        let (fitted, train_crps) = (attack.run(&self.train.bit(bit)?, control)?, self.train.len());
-        let crps_needed =
-            attack.crps_needed(self.train.challenges().bits()).filter(|&needed| needed > train_crps as u64);
-        Ok(Evaluation { score: Score::of(&fitted.model, &self.test.bit(bit)?)?, fitted, train_crps, crps_needed })
+        let train = self.train.bit(bit)?;
+        let fitted = attack.run(&train, control)?;
+        let crps_needed = attack.crps_needed_like(&train).filter(|&needed| needed > train.len() as u64);
+        Ok(Evaluation { score: self.score(&fitted.model, bit)?, fitted, train_crps: train.len(), crps_needed })
+    }
+
+    /// Of the designs that an attack has `tried` on response bit `bit`, the simplest that is known to take more CRPs
+    /// than the training set has, and that number.
+    pub fn first_out_of_reach(&self, tried: &[Design], bit: usize) -> Option<(Design, u64)> {
+        let train = self.train.bit(bit).ok()?;
+        let needs = |&design: &Design| Some((design, Method::Lr.attack(design).ok()?.crps_needed_like(&train)?));
+        let out_of_reach = tried.iter().filter_map(needs).filter(|&(_, needed)| needed > train.len() as u64);
+        out_of_reach.min_by_key(|&(_, needed)| needed)
+    }
+
+    /// Scores a model of response bit `bit` that was fitted to the training set.
+    pub(crate) fn score(&self, model: &impl Puf, bit: usize) -> Result<Score> {
+        let predicted = model.eval_bits(self.test.challenges())?;
+        Score::judge(model, &predicted, &self.test.bit(bit)?, &self.train.bit(bit)?, self.scope)
     }
 }

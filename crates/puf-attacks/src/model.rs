@@ -1,6 +1,6 @@
 //! Learned models, and the kinds that a model file may hold.
 
-use puf_core::{Bits, Challenges, DelayPuf, Design, Interpose, Mapping, OpticalPuf, Puf, Responses};
+use puf_core::{Bits, Challenges, DelayPuf, Design, Interpose, Mapping, Margins, OpticalPuf, Puf, Responses};
 #[cfg(feature = "mlp")]
 use puf_learn::MlpModel;
 use puf_learn::{Features, Polynomial, ProductModel, Sign};
@@ -26,6 +26,10 @@ impl<M: Puf> Puf for Mapped<M> {
     fn eval(&self, challenges: &Challenges) -> puf_core::Result<Responses> {
         self.check(challenges)?;
         self.inner.eval(&self.mapping.apply(challenges)?)
+    }
+
+    fn margins(&self, challenges: &Challenges) -> puf_core::Result<Option<Margins>> {
+        self.inner.margins(&self.mapping.apply(challenges)?)
     }
 }
 
@@ -161,6 +165,10 @@ impl Puf for Model {
 
     fn eval(&self, challenges: &Challenges) -> puf_core::Result<Responses> {
         self.as_puf().eval(challenges)
+    }
+
+    fn margins(&self, challenges: &Challenges) -> puf_core::Result<Option<Margins>> {
+        self.as_puf().margins(challenges)
     }
 }
 

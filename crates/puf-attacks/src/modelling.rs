@@ -9,8 +9,8 @@ use crate::{Attack, BoxedAttack, Control, Fitted, Mapped, Model, Result, StopRul
 
 /// Fits a learner's model, with restarts, without assuming how the file orders a challenge's bits.
 ///
-/// Half of the runs take the bits as stored and a third reverse them. The rest try swapped bytes, mirrored bytes and
-/// columns that are already parity features.
+/// Half of the runs take the bits as stored and a third reverse them. The rest try columns that are already parity
+/// features, swapped bytes and mirrored bytes.
 pub struct Modelling<L: Learner> {
     /// The back end.
     pub learner: L,
@@ -51,7 +51,7 @@ impl<L: Learner> Modelling<L> {
         let (stored, reversed) = (Mapping::default(), Mapping::from(BitOrder::Reversed));
         let features = |mapping| Mapping { parity_features: true, ..mapping };
         let rare =
-            [BitOrder::BytesSwapped.into(), features(stored), BitOrder::ReversedInBytes.into(), features(reversed)];
+            [features(stored), BitOrder::BytesSwapped.into(), BitOrder::ReversedInBytes.into(), features(reversed)];
         let rare = rare
             .into_iter()
             .filter(|mapping: &Mapping| mapping.parity_features || bits > 8 && mapping.check(bits).is_ok());
@@ -68,7 +68,7 @@ impl<L: Learner> Attack for Modelling<L> {
         let (data, mappings) = (Dataset::new(train, control.seed)?, self.mappings(train.challenges().bits()));
         let start = self.start.as_ref().map(|start| &start.inner);
         let search = Search { learner: &self.learner, data: &data, mappings: &mappings, start, stop: self.stop };
-        let mut fitted = search.run(&control.clone().with_budget(control.budget.after(started.elapsed(), 0)))?;
+        let mut fitted = search.run(&control.after(started.elapsed(), 0))?;
         fitted.effort.elapsed = started.elapsed();
         let mapping = fitted.mapping;
         Ok(fitted.map(|inner| Mapped { mapping, inner }))

@@ -5,7 +5,7 @@ use std::time::Instant;
 use puf_core::{BitOrder, CrpSet, Mapping, Puf, seed};
 use puf_learn::{Features, Polynomial, Sign, Variables};
 
-use crate::{Attack, Budget, Control, Effort, Ending, Error, Fitted, Mapped, Model, Result, evaluate::Split};
+use crate::{Attack, Budget, Control, Effort, Ending, Error, Fitted, Mapped, Model, Result, Split};
 
 /// The most rows on which the terms are chosen.
 const MAX_VALIDATION: usize = 1 << 15;
@@ -160,7 +160,7 @@ fn choose(
 
     let (share, key) =
         (MAX_VALIDATION as f64 / train.len() as f64, seed::derive(control.seed, &[seed::label("choose")]));
-    let Split { train: rest, test: validation } = Split::by_share(train, share.min(0.1), key)?;
+    let Split { train: rest, test: validation, .. } = Split::by_share(train, share.min(0.1), key)?;
     if validation.len() < 3 || rest.is_empty() {
         let found = train.challenges().distinct();
         return Err(puf_learn::Error::TooFew { task: "choose the terms", found, needed: 100 }.into());

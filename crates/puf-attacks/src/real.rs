@@ -1,10 +1,16 @@
 //! The fair trial of an attack on real-valued responses, and its score.
 
-use puf_core::{CrpSet, Puf};
+use std::{collections::HashSet, time::Instant};
+
+use puf_core::{CrpSet, Puf, pack};
 use puf_metrics::{Estimate, Suspect};
 use serde::Serialize;
 
-use crate::{Attack, Control, Error, Fitted, Result, Verdict, evaluate::Split};
+use crate::{
+    Attack, Control, Error, Fitted, Result, Scope, Split, Verdict,
+    coverage::{self, Coverage},
+    verdict::is_significant,
+};
 
 /// With this correlation, normal values and their predictions lie on the same side of the mean 90% of the time, which
 /// is the bar for bits.
@@ -12,11 +18,14 @@ const MODELLED: f64 = 0.95;
 
 /// A model's result on test CRPs whose responses are real values.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct RealScore {
     /// The mean of the columns' correlations.
     pub correlation: Estimate,
     /// The mean of their noise ceilings.
     pub noise_ceiling: Option<f64>,
+    /// The challenges for which these figures hold.
+    pub scope: Scope,
     /// That of the column which was modelled best.
     pub verdict: Verdict,
     /// The result on each column.
@@ -25,6 +34,7 @@ pub struct RealScore {
 
 /// A model's result on one column of real values.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct ColumnScore {
     /// Pearson's r between the predictions and the readings.
     pub correlation: Estimate,
@@ -36,17 +46,28 @@ pub struct ColumnScore {
 }
 
 impl RealScore {
-    /// Scores `model` on `test`. It is a fair score if the model never saw those CRPs.
+    /// Scores `model` on `test`. It is a fair score if the model never saw those CRPs. Of a group of neighbouring
+    /// challenges, only the first counts.
+    ///
+    /// # Errors
+    /// If the responses of either are bits, or differ in their number of values.
     pub fn of(model: &(impl Puf + ?Sized), test: &CrpSet) -> Result<Self> {
+        let distinct = test.merge_repeats()?;
+        let Coverage { scope, groups } = Coverage::of(distinct.challenges())?;
+        let Some(groups) = groups else { return Self::judge(model, test, scope) };
+        Self::judge(model, &readings_of(&distinct.filter(&coverage::firsts(&groups))?, test)?, scope)
+    }
+
+    fn judge(model: &(impl Puf + ?Sized), test: &CrpSet, scope: Scope) -> Result<Self> {
         let correlations = puf_metrics::correlation(&model.eval(test.challenges())?, test.responses())?;
         let (repeatability, distinct) = (puf_metrics::repeatability(test)?, test.challenges().distinct());
-        // The best of many columns clears a fixed bar by chance.
-        let bar = (16.0 + 2.0 * (correlations.len() as f64).ln()).sqrt() / (distinct.max(3) as f64 - 3.0).sqrt();
         let score = |(column, r): (usize, &Estimate)| {
             // A few repeats give a ceiling that is too unsure to judge by, so its upper end sets the bar.
             let ceiling =
                 |end: fn(&Estimate) -> f64| repeatability.as_ref().map(|all| end(&all[column]).max(0.0).sqrt());
-            let verdict = if r.estimate.min(1.0 - f64::EPSILON).atanh() <= bar {
+            // Fisher's transform has a standard error of 1 / √(n - 3).
+            let lead = r.estimate.min(1.0 - f64::EPSILON).atanh() * (distinct.max(3) as f64 - 3.0).sqrt();
+            let verdict = if !is_significant(lead, correlations.len()) {
                 Verdict::NoAdvantage
             } else if r.estimate < MODELLED * ceiling(|r| r.high).unwrap_or(1.0) {
                 Verdict::PartlyModelled
@@ -62,6 +83,7 @@ impl RealScore {
             correlation: Estimate::pooled(&Vec::from_iter(columns.iter().map(|column| column.correlation)))
                 .ok_or(puf_metrics::Error::Empty)?,
             noise_ceiling: ceilings.map(|sum| sum / columns.len() as f64),
+            scope,
             verdict: columns.iter().map(|column| column.verdict).max().unwrap_or(Verdict::NoAdvantage),
             columns,
         })
@@ -70,6 +92,7 @@ impl RealScore {
 
 /// An attack's result on real-valued responses.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct RealEvaluation<M> {
     /// The model of all the columns, and how the attack came by it.
     pub fitted: Fitted<M>,
@@ -93,19 +116,34 @@ pub struct RealEvaluation<M> {
 /// assert!(evaluate_real(&LeastSquares::default(), crps, &Control::default())?.score.correlation.low > 0.999);
 /// # Ok::<(), puf_attacks::Error>(())
 /// ```
+///
+/// # Errors
+/// If the responses are bits, there are too few challenges, or the attack refuses the set.
 pub fn evaluate_real<A: Attack + ?Sized>(
     attack: &A,
     crps: CrpSet,
     control: &Control,
 ) -> Result<RealEvaluation<A::Model>> {
+    let started = Instant::now();
     crps.responses().reals().ok_or(Error::NeedsReals)?;
     let merged = crps.merge_repeats()?;
-    let (suspects, distinct) = (puf_metrics::suspects(&merged, crps.len()), merged.len());
-    drop(merged);
-    let Split { train, test } = Split::of(crps, distinct, control.seed)?;
-    let fitted = attack.run(&train, control)?;
-    let score = RealScore::of(&fitted.model, &test)?;
-    let train_crps = distinct - score.correlation.count as usize;
-    let crps_needed = attack.crps_needed(train.challenges().bits()).filter(|&needed| needed > train_crps as u64);
+    let suspects = puf_metrics::suspects(&merged, crps.len());
+    let has_repeats = merged.len() < crps.len();
+    let Split { mut train, mut test, scope } = Split::new(merged, control.seed)?;
+    let train_crps = train.len();
+    if has_repeats {
+        train = readings_of(&train, &crps)?;
+        test = readings_of(&test, &crps)?;
+    }
+    drop(crps);
+    let fitted = attack.run(&train, &control.after(started.elapsed(), 0))?;
+    let score = RealScore::judge(&fitted.model, &test, scope)?;
+    let crps_needed = attack.crps_needed_like(&train).filter(|&needed| needed > train_crps as u64);
     Ok(RealEvaluation { fitted, score, train_crps, crps_needed, suspects })
+}
+
+/// The rows of `all` whose challenges are those of `part`. Real values keep a row for each reading.
+fn readings_of(part: &CrpSet, all: &CrpSet) -> Result<CrpSet> {
+    let wanted: HashSet<&[u64]> = part.challenges().rows().collect();
+    Ok(all.filter(&pack(all.challenges().rows().map(|row| wanted.contains(row))))?)
 }

@@ -1,84 +1,184 @@
 //! How well a model predicts CRPs that it has not seen.
 
-use puf_core::{CrpSet, Puf};
+use puf_core::{Bits, CrpSet, Puf, Responses};
+use puf_learn::Dataset;
 use puf_metrics::Share;
 use serde::Serialize;
 
-use crate::Result;
+use crate::{
+    Result, Scope, Verdict,
+    coverage::{self, Coverage},
+    verdict::is_significant,
+};
 
-/// What a score shows. None of these says that a device is secure: another attack, or more CRPs, may do better.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Verdict {
-    /// The model is not four standard errors better than always giving the commoner answer.
-    NoAdvantage,
-    /// The model is clearly better than that.
-    PartlyModelled,
-    /// The model also covers at least 80% of the way from that baseline to the noise ceiling, or to 100% where the
-    /// ceiling is unknown.
-    Modelled,
-}
+/// A model must cover this much of the way from the baseline to the ceiling: 90% accuracy on a steady, balanced device.
+const MODELLED: f64 = 0.8;
 
-impl Verdict {
-    /// The verdict in a word or two, for a table.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::NoAdvantage => "no advantage",
-            Self::PartlyModelled => "partly modelled",
-            Self::Modelled => "modelled",
-        }
-    }
+/// With this much of the way, 97% on such a device, too little is left to call the model's design wrong. Real chains
+/// are not quite linear, and leave about that.
+const NEARLY_ALL: f64 = 0.94;
 
-    /// The verdict in a sentence, and what must be said with it.
-    pub fn sentences(self) -> (&'static str, Option<&'static str>) {
-        match self {
-            Self::NoAdvantage => (
-                "No advantage over the baseline was found.",
-                Some(
-                    "That does not show that the device resists modelling: check the design, and try more CRPs or \
-                     more time.",
-                ),
-            ),
-            Self::PartlyModelled => (
-                "Partly modelled: the model clearly beats the baseline.",
-                Some("The rest may be noise, or may yield to more CRPs, more time or another design."),
-            ),
-            Self::Modelled => ("Modelled: the responses can be predicted from CRPs.", None),
-        }
-    }
-}
+/// The CRPs on which the errors of a model are examined.
+const EXAMINED: usize = 1 << 16;
 
-/// A model's result on test CRPs.
+/// A model's result on test CRPs. Each challenge counts once, however often it was read.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Score {
-    /// The share of readings that the model predicts.
+    /// The chance that the model predicts a reading of a new challenge.
     pub accuracy: Share,
     /// The accuracy of always giving the commoner answer.
     pub baseline: Share,
     /// The accuracy that a perfect model would have, if the CRPs have repeats to tell it by.
     pub noise_ceiling: Option<Share>,
-    /// What those figures show.
+    /// Whether the model's errors are all but explained by noise, so that its design fits the device.
+    pub leaves_only_noise: bool,
+    /// The challenges for which these figures hold.
+    pub scope: Scope,
+    /// What the figures show.
     pub verdict: Verdict,
+    /// The lead over the baseline, in standard errors.
+    #[serde(skip)]
+    lead: f64,
 }
 
 impl Score {
     /// Scores `model` on the final or only response bit of `test`. It is a fair score if the model never saw those
-    /// CRPs, as when they are another device's; [`crate::evaluate`] sees to that for a single set.
+    /// CRPs, as when they are another device's; [`crate::evaluate`] sees to that for a single set. Of a group of
+    /// neighbouring challenges, only the first counts.
+    ///
+    /// # Errors
+    /// If `test` is empty or has no such bit, or the model is for other challenges or has no bit to match.
     pub fn of(model: &(impl Puf + ?Sized), test: &CrpSet) -> Result<Self> {
-        let test = test.bit(test.responses().output_bit()?)?.merge_repeats()?;
-        let accuracy = puf_metrics::accuracy(&model.eval_bits(test.challenges())?.into(), test.responses())?;
-        let (baseline, noise_ceiling) =
-            (puf_metrics::baseline(test.responses())?, puf_metrics::noise_ceiling(test.responses()));
-
-        let (advantage, blind) = (accuracy.estimate - baseline.estimate, baseline.estimate);
-        let standard_error = (blind * (1.0 - blind) / test.len() as f64).sqrt();
-        let verdict = if advantage <= 4.0 * standard_error {
-            Verdict::NoAdvantage
-        } else if advantage < 0.8 * (noise_ceiling.map_or(1.0, |ceiling| ceiling.estimate) - blind) {
-            Verdict::PartlyModelled
-        } else {
-            Verdict::Modelled
-        };
-        Ok(Self { accuracy, baseline, noise_ceiling, verdict })
+        Self::of_bit(model, test, test.responses().output_bit()?)
     }
+
+    /// Like [`Self::of`], on response bit `bit`. A model with as many response bits as `test` answers with the same
+    /// bit, and any other with its final or only one.
+    ///
+    /// # Errors
+    /// As for [`Self::of`].
+    pub fn of_bit(model: &(impl Puf + ?Sized), test: &CrpSet, bit: usize) -> Result<Self> {
+        let width = test.responses().width();
+        let mut test = test.bit(bit)?.merge_repeats()?;
+        let Coverage { scope, groups } = Coverage::of(test.challenges())?;
+        if let Some(groups) = groups {
+            test = test.filter(&coverage::firsts(&groups))?;
+        }
+        let predicted = model.eval(test.challenges())?;
+        let own_bit = if predicted.width() == width { bit } else { predicted.output_bit()? };
+        Self::judge(model, &predicted.bits()?[own_bit], &test, &test, scope)
+    }
+
+    /// Scores predictions of one response bit for independent challenges, such as those of a [`Split`](crate::Split).
+    /// With no model to examine, only repeated readings can show that the errors are noise.
+    ///
+    /// # Errors
+    /// If `observed` is empty, is not one bit, or has another length.
+    pub fn of_predictions(predicted: &Bits, observed: &Responses, scope: Scope) -> Result<Self> {
+        puf_core::Error::check_equal("response bits", 1, observed.bits()?.len())?;
+        puf_core::Error::check_equal("predictions, one for each challenge", observed.len(), predicted.len())?;
+        let mut score = Self::measure(predicted, observed, scope)?;
+        if is_significant(score.lead, 1) {
+            score.leaves_only_noise = score.covers(NEARLY_ALL);
+            score.verdict = if score.covers(MODELLED) { Verdict::Modelled } else { Verdict::PartlyModelled };
+        }
+        Ok(score)
+    }
+
+    /// Judges what `model` has `predicted` for `test`, whose challenges are independent. Its errors are examined on
+    /// `examined`, which may be its training set. Both sets have one response bit.
+    pub(crate) fn judge(
+        model: &(impl Puf + ?Sized),
+        predicted: &Bits,
+        test: &CrpSet,
+        examined: &CrpSet,
+        scope: Scope,
+    ) -> Result<Self> {
+        let score = Self::of_predictions(predicted, test.responses(), scope)?;
+        let is_in_doubt = score.verdict != Verdict::NoAdvantage && !score.leaves_only_noise;
+        if is_in_doubt && score.errs_only_by_noise(model, examined)? {
+            return Ok(Self { leaves_only_noise: true, verdict: Verdict::Modelled, ..score });
+        }
+        Ok(score)
+    }
+
+    /// The figures, with no verdict yet.
+    fn measure(predicted: &Bits, observed: &Responses, scope: Scope) -> Result<Self> {
+        let ones = shares_of_ones(observed)?;
+        let commoner = 2.0 * ones.iter().sum::<f64>() > ones.len() as f64;
+        let right = |answer: bool, ones: f64| if answer { ones } else { 1.0 - ones };
+        let mut by_model = 0.0;
+        let mut by_guess = 0.0;
+        let mut squared_gains = 0.0;
+        for (answer, &ones) in predicted.iter().by_vals().zip(&ones) {
+            by_model += right(answer, ones);
+            by_guess += right(commoner, ones);
+            squared_gains += (right(answer, ones) - right(commoner, ones)).powi(2);
+        }
+        Ok(Self {
+            accuracy: Share::of_sum(by_model, ones.len())?,
+            baseline: Share::of_sum(by_guess, ones.len())?,
+            noise_ceiling: puf_metrics::noise_ceiling(observed),
+            leaves_only_noise: false,
+            scope,
+            verdict: Verdict::NoAdvantage,
+            // McNemar's test: only challenges on which the two answers differ say which is better.
+            lead: (by_model - by_guess) / squared_gains.sqrt().max(f64::MIN_POSITIVE),
+        })
+    }
+
+    /// The noise ceiling, if it speaks for the test set. One that rests on a few challenges that were read again and
+    /// again does not, and its interval is then wider than any share of the whole set has.
+    fn known_ceiling(&self) -> Option<f64> {
+        let widest = 2.5 / (self.accuracy.count as f64).sqrt();
+        self.noise_ceiling.filter(|ceiling| ceiling.high - ceiling.low <= widest).map(|ceiling| ceiling.estimate)
+    }
+
+    /// The accuracy that lies `share` of the way from the baseline to `ceiling`.
+    fn level(&self, share: f64, ceiling: f64) -> f64 {
+        self.baseline.estimate + share * (ceiling - self.baseline.estimate)
+    }
+
+    fn covers(&self, share: f64) -> bool {
+        self.accuracy.estimate >= self.level(share, self.known_ceiling().unwrap_or(1.0))
+    }
+
+    /// Whether the errors on `examined` show no pattern, and are about as many as on the test set. The accuracy on
+    /// `examined` is then the noise ceiling, which repeated readings must not contradict.
+    fn errs_only_by_noise(&self, model: &(impl Puf + ?Sized), examined: &CrpSet) -> Result<bool> {
+        let examined = examined.sample(examined.len().min(EXAMINED), 0)?;
+        if Dataset::new(&examined, 0)?.all().is_noise_for(model)? != Some(true) {
+            return Ok(false);
+        }
+        let own = Self::measure(&model.eval_bits(examined.challenges())?, examined.responses(), self.scope)?;
+        let own = own.accuracy.estimate;
+        // A small test set is given the benefit of one standard error, which is a quarter of its interval.
+        let doubt = (self.accuracy.high - self.accuracy.low) / 4.0;
+        let generalises = self.accuracy.estimate + doubt >= self.level(MODELLED, own);
+        let meets_ceiling = self.known_ceiling().is_none_or(|ceiling| own + doubt >= self.level(NEARLY_ALL, ceiling));
+        Ok(generalises && meets_ceiling)
+    }
+
+    /// The score as one of `tries`, such as the response bits of a device. The best of many beats the baseline by luck
+    /// more often than a single one, so an advantage takes more.
+    #[must_use]
+    pub fn among(self, tries: usize) -> Self {
+        if is_significant(self.lead, tries) {
+            return self;
+        }
+        Self { verdict: Verdict::NoAdvantage, leaves_only_noise: false, ..self }
+    }
+}
+
+/// For each challenge, the share of its readings that are 1.
+fn shares_of_ones(observed: &Responses) -> Result<Vec<f64>> {
+    Ok(match observed.counts() {
+        None => observed.bits()?[0].iter().by_vals().map(f64::from).collect(),
+        Some(counts) => counts.ones[0]
+            .iter()
+            .zip(&counts.trials)
+            .map(|(&ones, &trials)| f64::from(ones) / f64::from(trials))
+            .collect(),
+    })
 }

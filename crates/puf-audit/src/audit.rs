@@ -36,14 +36,10 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// The design that a report gives for a model of design `found`. Only a plain one can tell more than was given.
-    pub(crate) fn named(&self, found: Option<Design>) -> Option<Design> {
-        found.filter(|found| found.is_plain() || self.design.is_none()).or(self.design)
-    }
-
-    /// The attack, which is told what an earlier one found.
+    /// The attack, which is told what an earlier one found. Only a plain design can tell more than was given.
     pub(crate) fn attack(&self, found: Option<Design>, mapping: Option<Mapping>) -> puf_attacks::Result<BoxedAttack> {
-        default_attack(self.named(found), Options { mapping, wiring: self.wiring.clone(), ..Options::default() })
+        let design = found.filter(|found| found.is_plain() || self.design.is_none()).or(self.design);
+        default_attack(design, Options { mapping, wiring: self.wiring.clone(), ..Options::default() })
     }
 }
 
@@ -67,6 +63,8 @@ pub struct Audit {
     pub settings: Settings,
     /// The seed of everything random.
     pub seed: u64,
+    #[serde(skip)]
+    pub(crate) budget: Budget,
     /// The time limit in seconds, if the budget was one.
     pub time_limit: Option<f64>,
     /// Whether the audit was cancelled.
@@ -94,7 +92,7 @@ pub fn audit_files(
 }
 
 fn run(sources: impl Iterator<Item = Result<Source>>, settings: &Settings, control: &Control) -> Result<Audit> {
-    let (mut clock, mut intake) = (Clock::start(control), Intake::default());
+    let (mut clock, mut intake) = (Clock::start(control), Intake::new(control.seed));
     for source in sources {
         intake.add(source?, settings)?;
     }
@@ -113,12 +111,13 @@ fn run(sources: impl Iterator<Item = Result<Source>>, settings: &Settings, contr
     Ok(Audit {
         version: 1,
         pufkit: env!("CARGO_PKG_VERSION"),
-        verdict: Verdict::of(&devices, &targets, &groups, interrupted),
+        verdict: Verdict::of(&devices, &targets, &groups, control),
         devices,
         targets,
         groups,
         settings: settings.clone(),
         seed: control.seed,
+        budget: control.budget,
         time_limit: if let Budget::Time(limit) = control.budget { Some(limit.as_secs_f64()) } else { None },
         interrupted,
         seconds: clock.started.elapsed().as_secs_f64(),

@@ -1,11 +1,12 @@
 //! One device's model on the other devices of its group.
 
 use foldhash::HashSet;
-use puf_core::{CrpSet, Puf, Responses, pack};
+use puf_attacks::{Scope, Score, Verdict};
+use puf_core::{CrpSet, Puf, pack};
 use puf_metrics::Share;
 use serde::Serialize;
 
-use crate::{Result, Target, error::on_device, intake::Intake, target::is_beyond_luck};
+use crate::{Result, Target, error::on_device, intake::Intake};
 
 /// The most devices whose models are tried on the others, since the work is quadratic.
 const MOST_MODELS: usize = 128;
@@ -91,16 +92,20 @@ pub(crate) fn score(intake: &Intake, group: &[usize], seed: u64) -> Result<Optio
 }
 
 fn transfer(bits: &[&Target], test: &CrpSet, pairs: usize) -> puf_attacks::Result<Transfer> {
-    let (mut accuracy, mut baseline) = (0.0, 0.0);
+    let (mut accuracy, mut baseline, mut advantage) = (0.0, 0.0, false);
     for (bit, attacked) in bits.iter().filter_map(|target| Some((target.bit, target.attacked()?))) {
-        let predicted: Responses = attacked.evaluation.fitted.model.eval_bits(test.challenges())?.into();
+        let predicted = attacked.evaluation.fitted.model.eval_bits(test.challenges())?;
         let observed = test.responses().bit(bit)?;
-        accuracy += puf_metrics::accuracy(&predicted, &observed)?.estimate;
-        baseline += puf_metrics::baseline(&observed)?.estimate;
+        let mut score = Score::of_predictions(&predicted, &observed, Scope::LikeThese)?;
+        accuracy += score.accuracy.estimate;
+        baseline += score.baseline.estimate;
+        if score.accuracy.estimate < 0.5 {
+            score = Score::of_predictions(&!predicted, &observed, Scope::LikeThese)?;
+        }
+        advantage |= score.among(2 * pairs * bits.len()).verdict != Verdict::NoAdvantage;
     }
     // Response bits need not be independent, so the interval counts challenges.
     let share = |sum: f64| Share::new((sum / bits.len() as f64 * test.len() as f64).round() as u64, test.len() as u64);
     let (accuracy, baseline) = (share(accuracy)?, share(baseline)?);
-    let advantage = is_beyond_luck(accuracy.estimate.max(1.0 - accuracy.estimate), baseline, pairs);
     Ok(Transfer { accuracy, baseline: baseline.estimate, advantage })
 }

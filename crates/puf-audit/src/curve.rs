@@ -66,7 +66,7 @@ pub enum Reach {
     BeyondNoise,
     /// No model reached it with the CRPs at hand.
     NotReached {
-        /// Whether a third of the CRPs, or fewer, did about as well as all of them.
+        /// Whether the model leaves only noise, and a third of the CRPs, or fewer, did about as well as all of them.
         levelled_off: bool,
     },
 }
@@ -89,7 +89,7 @@ pub(crate) fn needed(score: &Score, curve: &[CurvePoint]) -> Vec<Needed> {
             certain: curve[first].accuracy.low >= level,
         },
         None if score.noise_ceiling.is_some_and(|ceiling| ceiling.high < level) => Reach::BeyondNoise,
-        None => Reach::NotReached { levelled_off: curve.iter().any(is_as_good) },
+        None => Reach::NotReached { levelled_off: score.leaves_only_noise && curve.iter().any(is_as_good) },
     };
     LEVELS.map(|level| Needed { level, reach: reach(level) }).into()
 }
@@ -107,11 +107,11 @@ pub(crate) fn trace(
     // Files are often in the order of their challenges, so the first rows would be no fair sample.
     let key = seed::derive(clock.whole.seed, &[seed::label("curve")]);
     let mut tracer = Tracer {
-        attack: settings.attack(attacked.design, attacked.mapping)?,
+        attack: settings.attack(attacked.evaluation.fitted.model.inner.design(), attacked.mapping)?,
         patience: (2 * attacked.evaluation.fitted.effort.samples).clamp(PATIENCE.0, PATIENCE.1),
         points: attacked.curve.iter().map(|&point| (sizes.len(), point)).collect(),
         parts: [(sizes.len(), split.train.bit(bit)?)].into(),
-        test: split.test.bit(bit)?,
+        split: split.bit(bit)?,
         key,
     };
     while clock.left() > 0.0
@@ -131,7 +131,7 @@ pub(crate) fn trace(
 
 struct Tracer {
     attack: BoxedAttack,
-    test: CrpSet,
+    split: Split,
     key: u64,
     patience: u64,
     /// By rung, with all the CRPs at the top.
@@ -159,7 +159,7 @@ impl Tracer {
         let (_, larger) = self.parts.range(rung..).next().expect("every rung is below the whole set");
         let ranks = || larger.challenges().rows().map(|row| seed::hash(self.key, row));
         let limit = *ranks().collect::<Vec<_>>().select_nth_unstable(crps).1;
-        let part = Split { train: larger.filter(&pack(ranks().map(|rank| rank < limit)))?, test: self.test.clone() };
+        let part = self.split.with_train(larger.filter(&pack(ranks().map(|rank| rank < limit)))?);
         self.parts.insert(rung, part.train.clone());
         let result = match part.evaluate(&self.attack, 0, &clock.capped(clock.left() / 2.0, self.patience)) {
             // The learner took the whole set, so this part is too small or all alike. That leaves the commoner answer.

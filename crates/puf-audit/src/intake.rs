@@ -1,6 +1,6 @@
 //! Measuring each device as it comes, and sorting the devices into groups that can be compared.
 
-use puf_attacks::Split;
+use puf_attacks::{Misalignment, Split};
 use puf_core::{Challenges, CrpSet};
 use puf_io::{Layout, Metadata};
 use puf_metrics::{Capture, Comparison, Inspection, Measured, Survey, Suspect};
@@ -23,6 +23,8 @@ pub struct Device {
     pub uniformity: Measured,
     /// The agreement among repeated readings, if there are any.
     pub reliability: Option<Measured>,
+    /// What was wrong with its rows. It is attacked with that undone.
+    pub misalignment: Option<Misalignment>,
     /// How its file was read.
     pub layout: Option<Layout>,
     /// The facts stored with it.
@@ -74,11 +76,16 @@ pub(crate) struct Intake {
     pub targets: Vec<Target>,
     /// For each device, if it has something to attack.
     pub crps: Vec<Option<Crps>>,
+    seed: u64,
     lists: Vec<Challenges>,
     surveys: Vec<(Shape, Vec<usize>, Survey)>,
 }
 
 impl Intake {
+    pub fn new(seed: u64) -> Self {
+        Self { seed, ..Self::default() }
+    }
+
     pub fn add(&mut self, source: Source, settings: &Settings) -> Result<()> {
         let name = source.name.clone();
         if source.responses.reals().is_some() {
@@ -92,14 +99,17 @@ impl Intake {
 
     fn add_one(&mut self, source: Source, settings: &Settings) -> puf_attacks::Result<()> {
         let simulated = source.is_simulated();
-        let Source { name, challenges, responses, layout, metadata } = source;
+        let Source { name, mut challenges, mut responses, layout, metadata } = source;
         let width = responses.width();
-        let bits = match settings.bit.or(responses.final_bit()) {
-            Some(bit) => {
-                puf_core::Error::check_range("the response bit", bit, 0..=width - 1).map(|bit| bit..bit + 1)?
+        let bits = puf_attacks::bits_to_attack(&responses, settings.bit)?;
+        let mut misalignment = None;
+        if let Some(stored) = &mut challenges {
+            let crps = CrpSet::new(stored.clone(), responses.clone())?;
+            misalignment = Misalignment::at_a_glance(&crps, bits.start, self.seed)?;
+            if let Some(found) = misalignment {
+                (*stored, responses) = found.undo(&crps)?.into_parts();
             }
-            None => 0..width,
-        };
+        }
         let stages = challenges.as_ref().map(Challenges::bits);
         settings.design.zip(stages).map(|(design, stages)| design.check(stages)).transpose()?;
 
@@ -122,7 +132,16 @@ impl Intake {
             outcome,
         }));
         self.crps.push(crps.filter(|crps| crps.set.len() >= puf_attacks::MIN_CHALLENGES));
-        self.devices.push(Device { name, simulated, inspection, uniformity, reliability, layout, metadata });
+        self.devices.push(Device {
+            name,
+            simulated,
+            inspection,
+            uniformity,
+            reliability,
+            misalignment,
+            layout,
+            metadata,
+        });
         Ok(())
     }
 
@@ -138,7 +157,7 @@ impl Intake {
     }
 
     /// Merges repeats. Siblings mostly answer one list of challenges, which is then held once.
-    fn keep(&mut self, set: CrpSet) -> puf_core::Result<Crps> {
+    pub fn keep(&mut self, set: CrpSet) -> puf_core::Result<Crps> {
         let find = |lists: &[Challenges], set: &CrpSet| lists.iter().position(|list| list == set.challenges());
         let set = if find(&self.lists, &set).is_some() { set } else { set.merge_repeats()? };
         let list = find(&self.lists, &set).unwrap_or_else(|| {

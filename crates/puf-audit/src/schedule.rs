@@ -3,9 +3,9 @@
 //! Equal shares would leave a hundred hard devices all unbroken, and taking them in turn would let one hard device hide
 //! ninety-nine weak ones. So each first gets a short try, and then a few of those that ran out get a long one.
 
-use puf_attacks::{Ending, Split};
+use puf_attacks::{Ending, Misalignment, Split};
 
-use crate::{Attacked, Outcome, Result, Settings, clock::Clock, error::on_device, intake::Intake};
+use crate::{Attacked, Outcome, Result, Settings, Target, clock::Clock, error::on_device, intake::Intake};
 
 /// The share of the budget that is kept for the curves.
 const KEPT: f64 = 1.0 / 6.0;
@@ -39,6 +39,14 @@ pub(crate) fn attack_all(intake: &mut Intake, settings: &Settings, clock: &mut C
             attacker.attack(target, share, clock)?;
         }
     }
+    // With no model there are no curves, and their time is free.
+    if attacker.intake.targets.iter().all(|target| target.learned().is_none()) {
+        for &target in waiting.iter().take(LONG_TRIES) {
+            if attacker.realign(target, clock.left() / waiting.len().min(LONG_TRIES) as f64, clock)? {
+                attacker.attack(target, clock.left(), clock)?;
+            }
+        }
+    }
     Ok(())
 }
 
@@ -51,6 +59,25 @@ struct Attacker<'a> {
 }
 
 impl Attacker<'_> {
+    /// Tries the other readings of a target's file, and tells whether one of them has taken the place of its CRPs.
+    fn realign(&mut self, target: usize, share: f64, clock: &Clock) -> Result<bool> {
+        let Target { device, bit, .. } = self.intake.targets[target];
+        let name = self.intake.devices[device].name.clone();
+        on_device(&name, || {
+            let is_open = self.intake.devices[device].misalignment.is_none();
+            let Some(crps) = self.intake.crps[device].as_ref().filter(|_| is_open) else { return Ok(false) };
+            let attack = self.settings.attack(None, None)?;
+            let Some(found) = Misalignment::by_attack(&attack, &crps.set, bit, &clock.control(share))? else {
+                return Ok(false);
+            };
+            let realigned = found.undo(&crps.set)?;
+            self.intake.crps[device] = Some(self.intake.keep(realigned)?);
+            self.intake.devices[device].misalignment = Some(found);
+            self.split = None;
+            Ok(true)
+        })
+    }
+
     /// Attacks a target, keeps the better of its models, and tells how the search ended.
     fn attack(&mut self, target: usize, share: f64, clock: &mut Clock) -> Result<Option<Ending>> {
         let target = &mut self.intake.targets[target];
@@ -61,7 +88,7 @@ impl Attacker<'_> {
                 None => crps.split(clock.whole.seed)?,
             };
             let split = &self.split.insert((target.device, split)).1;
-            let votes = &split.train.responses().votes()[target.bit];
+            let votes = &split.train.responses().bits()?[target.bit];
             if votes.all() || votes.not_any() {
                 target.outcome = Outcome::Constant;
                 return Ok(None);
@@ -72,7 +99,9 @@ impl Attacker<'_> {
             clock.samples += evaluation.fitted.effort.samples;
             // The test set must not choose between models. A tie goes to the longer search, which tried more.
             if target.attacked().is_none_or(|old| old.evaluation.fitted.validation_accuracy <= accuracy + 0.005) {
-                target.outcome = Outcome::Attacked(Box::new(Attacked::new(evaluation, self.attacks, self.settings)));
+                let out_of_reach = split.first_out_of_reach(&evaluation.fitted.effort.designs, target.bit);
+                let attacked = Attacked::new(evaluation, self.attacks, self.settings, out_of_reach);
+                target.outcome = Outcome::Attacked(Box::new(attacked));
             }
             Ok(Some(ending))
         })

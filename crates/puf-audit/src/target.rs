@@ -1,7 +1,7 @@
 //! One response bit of one device, and what became of the attack on it.
 
-use puf_attacks::{Attack, Ending, Evaluation, MIN_CHALLENGES, Mapped, Method, Model, Score, Verdict};
-use puf_core::{Design, Mapping, Puf};
+use puf_attacks::{Ending, Evaluation, MIN_CHALLENGES, Mapped, Model, Score, Verdict};
+use puf_core::{Design, Mapping};
 use puf_metrics::{Inspection, Share, Suspect};
 use serde::Serialize;
 
@@ -37,7 +37,7 @@ pub enum Outcome {
     NoChallenges,
     /// There are too few distinct challenges to judge a model.
     TooFew,
-    /// The time ran out, or the audit was cancelled, before its turn.
+    /// The budget ran out, or the audit was cancelled, before its turn.
     OutOfTime,
 }
 
@@ -48,7 +48,7 @@ pub struct Attacked {
     /// Its result on challenges that it never saw. The more bits an audit attacks, the more an advantage takes.
     #[serde(flatten)]
     pub score: Score,
-    /// The design of the model, if it beats the baseline and has one.
+    /// The design of the model, if it fits the device.
     pub design: Option<Design>,
     /// How the stored challenges were read, if it beats the baseline.
     pub mapping: Option<Mapping>,
@@ -67,6 +67,9 @@ pub struct Attacked {
     /// The model itself, and the whole story of its fit.
     #[serde(skip)]
     pub evaluation: Evaluation<Mapped<Model>>,
+    /// The simplest design tried that is known to take more CRPs than there were, and that number.
+    #[serde(skip)]
+    pub(crate) out_of_reach: Option<(Design, u64)>,
 }
 
 impl Target {
@@ -112,23 +115,26 @@ impl Outcome {
             Self::Copied => "copies a challenge bit",
             Self::NoChallenges => "not attacked: no challenges",
             Self::TooFew => "not attacked: too few CRPs",
-            Self::OutOfTime => "not attacked: no time left",
+            Self::OutOfTime => "not attacked: no budget left",
         }
     }
 }
 
 impl Attacked {
     /// The result of one attack among `attacks`.
-    pub(crate) fn new(evaluation: Evaluation<Mapped<Model>>, attacks: usize, settings: &Settings) -> Self {
-        let (mut score, fitted, train_crps) = (evaluation.score, &evaluation.fitted, evaluation.train_crps);
-        if !is_beyond_luck(score.accuracy.estimate, score.baseline, attacks) {
-            score.verdict = Verdict::NoAdvantage;
-        }
+    pub(crate) fn new(
+        mut evaluation: Evaluation<Mapped<Model>>,
+        attacks: usize,
+        settings: &Settings,
+        out_of_reach: Option<(Design, u64)>,
+    ) -> Self {
+        evaluation.score = evaluation.score.among(attacks);
+        let (score, fitted, train_crps) = (evaluation.score, &evaluation.fitted, evaluation.train_crps);
         let (is_learned, ending) = (score.verdict != Verdict::NoAdvantage, fitted.effort.ending);
         let curve = vec![CurvePoint { crps: train_crps, accuracy: score.accuracy, learned: is_learned, ending }];
         Self {
             score,
-            design: settings.named(fitted.model.inner.design()).filter(|_| is_learned),
+            design: evaluation.design(settings.design),
             mapping: is_learned.then_some(fitted.mapping),
             train_crps,
             ending,
@@ -137,34 +143,7 @@ impl Attacked {
             needed: curve::needed(&score, &curve),
             curve,
             evaluation,
+            out_of_reach,
         }
-    }
-
-    /// The simplest design tried that is known to take more CRPs than there were, and that number.
-    pub(crate) fn first_out_of_reach(&self) -> Option<(Design, u64)> {
-        let stages = self.evaluation.fitted.model.challenge_bits();
-        let needs = |&design: &Design| Some((design, Method::Lr.attack(design).ok()?.crps_needed(stages)?));
-        let tried = self.designs_tried.iter().filter_map(needs);
-        tried.filter(|&(_, needed)| needed > self.train_crps as u64).min_by_key(|&(_, needed)| needed)
-    }
-}
-
-/// Whether an accuracy beats the baseline although it is one of `tries`. One try takes four standard errors. Among
-/// thousands some clear that by luck, so the bar rises to keep the chance of any false alarm about the same.
-pub(crate) fn is_beyond_luck(accuracy: f64, baseline: Share, tries: usize) -> bool {
-    let standard_error = (baseline.estimate * (1.0 - baseline.estimate) / baseline.count as f64).sqrt();
-    accuracy - baseline.estimate > (16.0 + 2.0 * (tries.max(1) as f64).ln()).sqrt() * standard_error
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_advantage_that_convinces_once_does_not_among_thousands() {
-        let baseline = Share::new(5_000, 10_000).unwrap();
-        assert!(is_beyond_luck(0.5225, baseline, 1));
-        assert!(!is_beyond_luck(0.5225, baseline, 6_400));
-        assert!(is_beyond_luck(0.53, baseline, 6_400));
     }
 }

@@ -1,6 +1,6 @@
 //! The result in plain words.
 
-use puf_attacks::{MIN_CHALLENGES, Verdict as Scored};
+use puf_attacks::{Budget, Control, MIN_CHALLENGES, Scope, Verdict as Scored};
 use puf_metrics::Suspect;
 use puf_report::number::{grouped, percent};
 use serde::Serialize;
@@ -46,6 +46,8 @@ pub enum Finding {
 pub struct Verdict {
     /// For programs.
     pub finding: Finding,
+    /// The challenges for which the finding holds, if anything was attacked.
+    pub scope: Option<Scope>,
     /// One sentence.
     pub headline: String,
     /// The evidence and its limits, a sentence or two each.
@@ -59,25 +61,31 @@ struct Facts<'a> {
 }
 
 impl Verdict {
-    pub(crate) fn of(devices: &[Device], targets: &[Target], groups: &[Group], interrupted: bool) -> Self {
+    pub(crate) fn of(devices: &[Device], targets: &[Target], groups: &[Group], control: &Control) -> Self {
         let facts = Facts { devices, targets, names: Names::new(devices) };
-        let (finding, (headline, caveat)) = facts.finding();
+        let scope = match ranked(targets).first() {
+            Some(&best) => targets[best].attacked().map(|attacked| attacked.score.scope),
+            None => targets.iter().filter_map(|target| Some(target.attacked()?.score.scope)).max(),
+        };
+        let (finding, (headline, limits)) = facts.finding(scope.unwrap_or(Scope::AllChallenges));
         let mut reasons = match ranked(targets).first() {
             Some(&best) => facts.success(&targets[best]),
             None => facts.failure(),
         };
+        reasons.extend(facts.misalignments());
         reasons.extend(facts.tally());
-        reasons.extend(facts.not_attacked());
-        reasons.extend(caveat.map(String::from));
+        reasons.extend(facts.not_attacked(control.budget));
+        reasons.extend(limits.into_iter().map(String::from));
         reasons.extend(facts.weaknesses());
         reasons.extend(groups.iter().flat_map(|group| facts.likeness(group)));
+        let interrupted = control.cancel.is_cancelled();
         reasons.extend(interrupted.then(|| "The audit was interrupted, so it tried less than it could.".into()));
         reasons.extend(match devices.iter().filter(|device| device.simulated).count() {
             0 => None,
             all if all == devices.len() => Some("Simulated data: these figures say nothing about silicon.".into()),
             some => Some(format!("Simulated data, which says nothing about silicon: {some} of the devices.")),
         });
-        Self { finding, headline: headline.into(), reasons }
+        Self { finding, scope, headline: headline.into(), reasons }
     }
 }
 
@@ -91,22 +99,23 @@ impl Facts<'_> {
         if some.len() == self.targets.len() { String::new() } else { format!(" ({})", self.names.list(some)) }
     }
 
-    fn finding(&self) -> (Finding, (&'static str, Option<&'static str>)) {
+    fn finding(&self, scope: Scope) -> (Finding, (&'static str, Vec<&'static str>)) {
+        let words = |verdict: Scored| (verdict.headline(scope), verdict.limits(scope));
         let is_broken = |target: &Target| matches!(target.outcome, Outcome::Constant | Outcome::Copied);
         let is_lopsided = |target: &Target| target.bias().0 >= STRONG_BIAS && target.bias().1 >= 0.8;
         match self.targets.iter().filter_map(Target::attacked).map(|attacked| attacked.score.verdict).max() {
-            Some(best @ Scored::Modelled) => (Finding::Modelled, best.sentences()),
-            Some(best @ Scored::PartlyModelled) => (Finding::PartlyModelled, best.sentences()),
+            Some(best @ Scored::Modelled) => (Finding::Modelled, words(best)),
+            Some(best @ Scored::PartlyModelled) => (Finding::PartlyModelled, words(best)),
             _ if self.targets.iter().all(is_broken) => {
-                (Finding::Broken, ("Nothing to model: the device is stuck or the capture is broken.", None))
+                (Finding::Broken, ("Nothing to model: the device is stuck or the capture is broken.", vec![]))
             }
             _ if self.targets.iter().any(is_lopsided) => {
-                (Finding::Biased, ("Biased: some responses can be guessed without any model.", None))
+                (Finding::Biased, ("Biased: some responses can be guessed without any model.", vec![]))
             }
-            Some(best) => (Finding::NoAdvantage, best.sentences()),
+            Some(best) => (Finding::NoAdvantage, words(best)),
             None => (
                 Finding::NotAttacked,
-                ("Measured, but not attacked.", Some("Good metrics do not show that a device resists modelling.")),
+                ("Measured, but not attacked.", vec!["Good metrics do not show that a device resists modelling."]),
             ),
         }
     }
@@ -114,7 +123,8 @@ impl Facts<'_> {
     fn success(&self, target: &Target) -> Vec<String> {
         let Some(Attacked { score, design, train_crps, needed, curve, .. }) = target.attacked() else { return vec![] };
         let of = if self.targets.len() > 1 { format!(" of {}", self.names.target(target)) } else { String::new() };
-        let design = design.map_or(String::new(), |design| format!(" Its design is {design}."));
+        let design =
+            design.map_or(" No design that was tried fits it.".into(), |design| format!(" Its design is {design}."));
         let ceiling =
             score.noise_ceiling.map(|ceiling| format!(", and noise allows about {}", percent(ceiling.estimate)));
         let mut reasons = vec![format!(
@@ -145,10 +155,17 @@ impl Facts<'_> {
             if self.targets.len() > 1 { "up to " } else { "" },
             grouped(most.train_crps as u64),
         )];
-        reasons.extend(most.first_out_of_reach().map(|(design, needed)| {
+        reasons.extend(most.out_of_reach.map(|(design, needed)| {
             format!("These are too few CRPs to judge {design}, which takes {} or more.", grouped(needed))
         }));
         reasons
+    }
+
+    fn misalignments(&self) -> Vec<String> {
+        let line = |(at, device): (usize, &Device)| {
+            Some(format!("In {}, {}. The attack allowed for that.", self.names.device(at), device.misalignment?))
+        };
+        self.devices.iter().enumerate().filter_map(line).collect()
     }
 
     /// How many of several targets fell.
@@ -236,15 +253,16 @@ impl Facts<'_> {
         uniqueness.chain(transfer).collect()
     }
 
-    fn not_attacked(&self) -> Vec<String> {
+    fn not_attacked(&self, budget: Budget) -> Vec<String> {
+        let spent = if matches!(budget, Budget::Time(_)) { "the time ran out." } else { "the samples were spent." };
         let line = |kind: Outcome, why: &str| {
             let left = self.having(|target| target.outcome.name() == kind.name());
             (!left.is_empty()).then(|| format!("Not attacked{}: {why}", self.which(&left)))
         };
         let lines = [
-            line(Outcome::NoChallenges, "the challenges are unknown. Give --challenges or --row-challenges."),
+            line(Outcome::NoChallenges, "the challenges are unknown."),
             line(Outcome::TooFew, &format!("judging a model takes at least {MIN_CHALLENGES} distinct challenges.")),
-            line(Outcome::OutOfTime, "the time ran out. Raise --time-limit."),
+            line(Outcome::OutOfTime, spent),
         ];
         lines.into_iter().flatten().collect()
     }

@@ -49,7 +49,7 @@ pub(crate) fn sigma(puf: &DelayPuf, target: f64) -> Result<f64> {
     let clean = puf.eval_bits(&challenges)?;
     bisect(target, |sigma| {
         let read = Device::new(puf.clone(), sigma)?.measure(&challenges, Measurement::once(SEED))?;
-        let words = read.responses().votes()[0].as_raw_slice().iter().zip(clean.as_raw_slice());
+        let words = read.responses().bits()?[0].as_raw_slice().iter().zip(clean.as_raw_slice());
         Ok(1.0 - words.map(|(a, b)| f64::from((a ^ b).count_ones())).sum::<f64>() / SAMPLE as f64)
     })
 }

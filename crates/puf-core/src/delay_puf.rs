@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Challenges, Design, Error, MAX_STAGES, Puf, Responses, Result, Wiring,
+    Challenges, Design, Error, MAX_STAGES, Margins, Puf, Responses, Result, Wiring,
     kernel::{Lanes, Precision, TILE},
     race::{Circuit, sign_words},
     responses::from_words,
@@ -250,6 +250,10 @@ impl Puf for DelayPuf {
 
     fn eval(&self, challenges: &Challenges) -> Result<Responses> {
         self.respond(challenges, 0)
+    }
+
+    fn margins(&self, challenges: &Challenges) -> Result<Option<Margins>> {
+        Margins::of(self, challenges)
     }
 }
 

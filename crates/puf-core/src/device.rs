@@ -1,7 +1,7 @@
 //! A PUF with measurement noise.
 
 use crate::{
-    Challenges, Counts, CrpSet, DelayPuf, Drift, Error, Puf, Responses, Result,
+    Challenges, Counts, CrpSet, DelayPuf, Drift, Error, Margins, Puf, Responses, Result,
     kernel::{Precision, TILE},
     pack,
     race::{Circuit, sign_words},
@@ -129,5 +129,9 @@ impl Puf for Device {
 
     fn eval(&self, challenges: &Challenges) -> Result<Responses> {
         self.puf.eval(challenges)
+    }
+
+    fn margins(&self, challenges: &Challenges) -> Result<Option<Margins>> {
+        self.puf.margins(challenges)
     }
 }

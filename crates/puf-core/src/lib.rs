@@ -3,6 +3,7 @@
 mod blueprint;
 mod calibrate;
 mod challenges;
+mod columns;
 mod crp_set;
 mod delay_puf;
 mod design;
@@ -11,6 +12,8 @@ mod drift;
 mod error;
 pub mod kernel;
 mod mapping;
+mod margins;
+#[doc(hidden)]
 pub mod memory;
 mod optical;
 pub mod parse;
@@ -31,6 +34,8 @@ mod wiring;
 pub use bitvec;
 pub use blueprint::{Bias, Blueprint, Noise};
 pub use challenges::{Challenges, MAX_STAGES};
+#[doc(hidden)]
+pub use columns::{BitColumns, hamming_distance};
 pub use crp_set::CrpSet;
 pub use delay_puf::{DelayPuf, Interpose};
 pub use design::{Design, MAX_CHAINS, OutputNetwork};
@@ -39,6 +44,7 @@ pub use drift::Drift;
 pub use error::{Error, Result};
 pub use fearless_simd;
 pub use mapping::{BitOrder, Mapping};
+pub use margins::Margins;
 pub use ndarray;
 pub use optical::OpticalPuf;
 pub use preset::Preset;
@@ -47,5 +53,6 @@ pub use reals::{MAX_REAL, RealColumn};
 pub use responses::{Bits, Counts, MAX_RESPONSE_BITS, Responses, pack};
 pub use side_by_side::SideBySide;
 pub use stage_delays::weights_from_delays;
+#[doc(hidden)]
 pub use transpose::transpose;
 pub use wiring::{Loop, Loops, MAX_LOOPS, Wiring};

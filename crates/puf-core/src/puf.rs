@@ -1,6 +1,6 @@
 //! The trait that simulated devices and learned models share.
 
-use crate::{Bits, Challenges, CrpSet, Error, Responses, Result};
+use crate::{Bits, Challenges, CrpSet, Error, Margins, Responses, Result};
 
 /// A pure function from challenges to responses. Noise is apart from it.
 pub trait Puf: Send + Sync {
@@ -20,6 +20,12 @@ pub trait Puf: Send + Sync {
         CrpSet::new(challenges.clone(), self.eval(challenges)?)
     }
 
+    /// How near each response is to changing, for a PUF that is made of chains and has one response bit. With them, a
+    /// score can tell noise from a wrong design although no challenge was read twice.
+    fn margins(&self, challenges: &Challenges) -> Result<Option<Margins>> {
+        self.check(challenges).map(|()| None)
+    }
+
     /// Refuses challenges of another length.
     fn check(&self, challenges: &Challenges) -> Result<()> {
         let (expected, found) = (self.challenge_bits(), challenges.bits());
@@ -34,5 +40,9 @@ impl<P: Puf + ?Sized> Puf for Box<P> {
 
     fn eval(&self, challenges: &Challenges) -> Result<Responses> {
         (**self).eval(challenges)
+    }
+
+    fn margins(&self, challenges: &Challenges) -> Result<Option<Margins>> {
+        (**self).margins(challenges)
     }
 }

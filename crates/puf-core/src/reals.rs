@@ -71,7 +71,7 @@ impl Responses {
     /// Real-valued responses, as a column for each value of a response. A row is one reading, so a challenge that was
     /// read several times has several rows.
     ///
-    /// They never pass for bits: they have no [votes](Self::votes), and whatever needs bits refuses them.
+    /// They never pass for bits: [`Self::bits`] and whatever else needs bits refuses them.
     pub fn from_reals(columns: Vec<Vec<f64>>) -> Result<Self> {
         Self::checked_reals(columns.into_iter().map(Into::into).collect())
     }

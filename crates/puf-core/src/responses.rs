@@ -121,12 +121,10 @@ impl Responses {
     }
 
     /// The majority vote for each response bit. Each column starts at a word boundary and its unused bits are zero, so
-    /// `as_raw_slice` is safe to count. Real values have no such columns.
-    pub fn votes(&self) -> &[Bits] {
-        &self.votes
-    }
-
-    /// The [votes](Self::votes), for work that must refuse real values.
+    /// `as_raw_slice` is safe to count.
+    ///
+    /// # Errors
+    /// [`Error::NotBits`] if the responses are real values.
     pub fn bits(&self) -> Result<&[Bits]> {
         if self.reals.is_some() { Err(Error::NotBits) } else { Ok(&self.votes) }
     }
@@ -176,11 +174,14 @@ impl Responses {
     }
 
     /// For each response bit, the readings that were 1.
-    pub fn ones(&self) -> Vec<u64> {
-        match &self.counts {
+    ///
+    /// # Errors
+    /// [`Error::NotBits`] if the responses are real values.
+    pub fn ones(&self) -> Result<Vec<u64>> {
+        Ok(match &self.counts {
             Some(counts) => counts.ones.iter().map(|ones| total(ones)).collect(),
-            None => self.votes.iter().map(|votes| votes.count_ones() as u64).collect(),
-        }
+            None => self.bits()?.iter().map(|votes| votes.count_ones() as u64).collect(),
+        })
     }
 
     /// Majority voting: the votes alone, as if each challenge had been read once. Real values stay as they are.

@@ -1,6 +1,6 @@
 //! Several PUFs as one.
 
-use crate::{Challenges, Error, Puf, Responses, Result};
+use crate::{Challenges, Error, Margins, Puf, Responses, Result};
 
 /// PUFs that get the same challenge, and whose responses stand side by side. All must give bits, or all real values.
 #[derive(Debug, Clone, PartialEq)]
@@ -18,13 +18,19 @@ impl<P: Puf> Puf for SideBySide<P> {
         let (mut bits, mut reals) = (Vec::new(), Vec::new());
         for puf in &self.0 {
             let responses = puf.eval(challenges)?;
-            bits.extend_from_slice(responses.votes());
-            reals.extend_from_slice(responses.reals().unwrap_or_default());
+            match responses.reals() {
+                Some(columns) => reals.extend_from_slice(columns),
+                None => bits.extend_from_slice(responses.bits()?),
+            }
         }
         match (bits.is_empty(), reals.is_empty()) {
             (_, true) => Responses::from_columns(bits),
             (true, _) => Responses::checked_reals(reals),
             _ => Err(Error::NotBits),
         }
+    }
+
+    fn margins(&self, challenges: &Challenges) -> Result<Option<Margins>> {
+        if let [only] = &self.0[..] { only.margins(challenges) } else { Ok(None) }
     }
 }

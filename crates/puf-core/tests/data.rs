@@ -75,7 +75,7 @@ proptest! {
             let bits = &expected[challenge];
             let ones = bits.iter().filter(|&&bit| bit).count();
             prop_assert_eq!(merged.responses().tally(0, row), Some((ones as u32, bits.len() as u32)));
-            prop_assert_eq!(merged.responses().votes()[0][row], if 2 * ones == bits.len() { bits[0] } else { 2 * ones > bits.len() });
+            prop_assert_eq!(merged.responses().bits().unwrap()[0][row], if 2 * ones == bits.len() { bits[0] } else { 2 * ones > bits.len() });
         }
         let doubled = merged.select((0..2 * merged.len()).map(|row| row % merged.len()))?.merge_repeats()?;
         for row in 0..merged.len() {
@@ -89,7 +89,7 @@ proptest! {
         let set = CrpSet::new(Challenges::random(70, rows.len(), seed)?, rows.iter().map(|row| row.0).collect::<Bits>())?;
         let chosen = (0..rows.len()).filter(|&row| rows[row].1);
         let kept = set.filter(&pack(rows.iter().map(|row| row.1)))?;
-        prop_assert!(kept.responses().votes()[0].iter().eq(chosen.clone().map(|row| rows[row].0)));
+        prop_assert!(kept.responses().bits().unwrap()[0].iter().eq(chosen.clone().map(|row| rows[row].0)));
         prop_assert!(kept.challenges().rows().eq(chosen.map(|row| set.challenges().rows().nth(row).unwrap())));
     }
 

@@ -18,11 +18,11 @@ fn blueprint(design: &str) -> Blueprint {
 }
 
 fn shares(responses: &Responses) -> Vec<f64> {
-    responses.ones().iter().map(|&ones| ones as f64 / responses.readings() as f64).collect()
+    responses.ones().unwrap().iter().map(|&ones| ones as f64 / responses.readings() as f64).collect()
 }
 
 fn agreement(device: &Device, read: &CrpSet) -> f64 {
-    let differing = device.eval_bits(read.challenges()).unwrap() ^ &read.responses().votes()[0];
+    let differing = device.eval_bits(read.challenges()).unwrap() ^ &read.responses().bits().unwrap()[0];
     differing.count_zeros() as f64 / read.len() as f64
 }
 

@@ -31,12 +31,12 @@ fn assert_matches_oracle(puf: &DelayPuf, challenges: &Challenges, tolerance: f64
     on_each_level(|level| {
         let (bits, chains) = (puf.eval_bits(challenges).unwrap(), puf.chain_responses(challenges).unwrap());
         let delays = puf.delays(challenges).unwrap();
-        assert_eq!(chains.votes()[chains.final_bit().unwrap()], bits);
+        assert_eq!(chains.bits().unwrap()[chains.final_bit().unwrap()], bits);
         assert_eq!(bits.len(), expected.len());
         for (row, (expected, response)) in expected.iter().enumerate() {
             assert_eq!(bits[row], *response, "{level}, row {row}");
             for (chain, &delay) in expected.iter().enumerate() {
-                assert_eq!(chains.votes()[chain][row], delay < 0.0, "{level}, row {row}, chain {chain}");
+                assert_eq!(chains.bits().unwrap()[chain][row], delay < 0.0, "{level}, row {row}, chain {chain}");
                 assert!((f64::from(delays[[chain, row]]) - delay).abs() <= tolerance, "{level}, row {row}");
             }
         }

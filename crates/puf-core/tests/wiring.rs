@@ -30,7 +30,7 @@ fn race(weights: &[f64], loops: &[Loop], inputs: &[bool], mut noise: impl FnMut(
 }
 
 fn disagreement(a: &Responses, b: &Responses) -> f64 {
-    (a.votes()[0].clone() ^ &b.votes()[0]).count_ones() as f64 / a.len() as f64
+    (a.bits().unwrap()[0].clone() ^ &b.bits().unwrap()[0]).count_ones() as f64 / a.len() as f64
 }
 
 fn lengths() -> impl Strategy<Value = usize> {
@@ -115,14 +115,14 @@ fn each_lightweight_output_is_the_xor_of_its_chains_with_or_without_noise() {
     let challenges = Challenges::random(32, 700, 2).unwrap();
     let noisy = device.measure(&challenges, Measurement { chains: true, ..Measurement::once(3) }).unwrap();
     for responses in [&device.puf().chain_responses(&challenges).unwrap(), noisy.responses()] {
-        let votes = responses.votes();
+        let votes = responses.bits().unwrap();
         assert_eq!((votes.len(), responses.final_bit()), (8, None));
         for (bit, [a, b]) in [[2, 3], [3, 4], [4, 0]].into_iter().enumerate() {
             assert_eq!(votes[5 + bit], votes[a].clone() ^ &votes[b]);
         }
     }
     let each: Vec<_> = device.puf().each_output().iter().map(|puf| puf.eval_bits(&challenges).unwrap()).collect();
-    assert_eq!(each, device.eval(&challenges).unwrap().votes());
+    assert_eq!(each, device.eval(&challenges).unwrap().bits().unwrap());
 }
 
 #[test]

@@ -61,7 +61,7 @@ pub(crate) fn undo_parity(contents: &mut Contents, job: Job) -> Result<(), Probl
 /// To a model, the constant after parity features looks like a response that it may ignore.
 fn check_last_column(contents: &Contents, job: Job) -> Result<(), Problem> {
     let (layout, is_given) = (&contents.layout, job.options.stages.is_some());
-    let is_plus = |last: &Responses| last.votes().len() == 1 && last.len() >= MIN_ROWS && last.votes()[0].not_any();
+    let is_plus = |last: &Responses| last.len() >= MIN_ROWS && matches!(last.bits(), Ok([only]) if only.not_any());
     if job.expected_bits().is_some()
         && !is_given
         && [layout.challenge_values, layout.response_values] == [Values::PlusMinus; 2]
@@ -100,9 +100,9 @@ pub(crate) fn repeats(responses: &Responses) -> Result<Responses, Problem> {
         refuse!(Ambiguous, "only the last column was taken for a response; give --stages or --responses-only");
     }
     let mut ones = vec![0; responses.len()];
-    for words in responses.votes().iter().map(|votes| votes.as_raw_slice()) {
+    for words in responses.bits()?.iter().map(|votes| votes.as_raw_slice()) {
         ones.iter_mut().enumerate().for_each(|(row, ones)| *ones += (words[row / 64] >> (row % 64) & 1) as u32);
     }
     let counts = Counts { trials: vec![responses.width() as u32; responses.len()], ones: vec![ones] };
-    Ok(Responses::from_counts(counts, responses.votes()[..1].to_vec())?)
+    Ok(Responses::from_counts(counts, responses.bits()?[..1].to_vec())?)
 }

@@ -1,5 +1,7 @@
 //! Single readings from counts, for formats that store each reading.
 
+use std::io;
+
 use puf_core::{Responses, seed};
 use rand::Rng;
 
@@ -7,12 +9,13 @@ use rand::Rng;
 ///
 /// The order in which the readings were taken is unknown. They are shuffled with a fixed seed, because any sorted order
 /// would make the first repeat look more reliable than the device is. A tie starts with its vote, which keeps the vote.
-pub(crate) fn for_each_row<E>(
+pub(crate) fn for_each_row(
     responses: &Responses,
-    mut emit: impl FnMut(usize, &[u8]) -> Result<(), E>,
-) -> Result<(), E> {
+    mut emit: impl FnMut(usize, &[u8]) -> io::Result<()>,
+) -> io::Result<()> {
     let mut rng = seed::rng(0, &[seed::label("readings")]);
-    let votes: Vec<&[u64]> = responses.votes().iter().map(|votes| votes.as_raw_slice()).collect();
+    let votes: Vec<&[u64]> =
+        responses.bits().map_err(io::Error::other)?.iter().map(|votes| votes.as_raw_slice()).collect();
     let mut readings = Vec::new();
     for row in 0..responses.len() {
         readings.clear();

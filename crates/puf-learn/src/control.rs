@@ -33,6 +33,19 @@ impl Budget {
         }
     }
 
+    /// What is left once `part` of it is set aside.
+    pub fn less(self, part: Self) -> Self {
+        match part {
+            Self::Time(time) => self.after(time, 0),
+            Self::Samples(samples) => self.after(Duration::ZERO, samples),
+        }
+    }
+
+    /// Whether nothing is left.
+    pub fn is_spent(self) -> bool {
+        matches!(self, Self::Time(Duration::ZERO) | Self::Samples(0))
+    }
+
     /// One of `parts` equal shares.
     pub fn share(self, parts: usize) -> Self {
         let parts = u32::try_from(parts.max(1)).unwrap_or(u32::MAX);
@@ -97,6 +110,11 @@ impl Control {
     /// The same control with another budget.
     pub fn with_budget(self, budget: Budget) -> Self {
         Self { budget, ..self }
+    }
+
+    /// The same control with what is left of its budget once `elapsed` has passed and `samples` are processed.
+    pub fn after(&self, elapsed: Duration, samples: u64) -> Self {
+        self.clone().with_budget(self.budget.after(elapsed, samples))
     }
 }
 

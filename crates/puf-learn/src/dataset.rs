@@ -41,7 +41,7 @@ impl Dataset {
         if len < MIN_SAMPLES {
             return Err(too_few());
         }
-        let votes = &responses.votes()[bit];
+        let votes = &responses.bits()?[bit];
         if votes.all() || votes.not_any() {
             return Err(Error::Constant(votes[0]));
         }

@@ -5,6 +5,8 @@ use std::time::Duration;
 use puf_core::{Design, Mapping};
 use serde::Serialize;
 
+use crate::Budget;
+
 /// Why a search ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -23,13 +25,14 @@ pub enum Ending {
 }
 
 impl Ending {
-    /// Why the search ended, in words.
-    pub fn reason(self) -> &'static str {
+    /// Why a search that had `budget` ended, in words.
+    pub fn reason(self, budget: Budget) -> &'static str {
         match self {
             Self::Complete => "the fit converged",
             Self::StopRule => "the goal was reached",
             Self::Settled => "further runs found nothing better",
-            Self::OutOfBudget => "the time limit was reached",
+            Self::OutOfBudget if matches!(budget, Budget::Time(_)) => "the time limit was reached",
+            Self::OutOfBudget => "the budget of samples was spent",
             Self::Cancelled => "interrupted",
         }
     }
@@ -50,6 +53,29 @@ pub struct Effort {
     pub mappings: Vec<Mapping>,
     /// The designs that had at least one run, for learners that fit a design.
     pub designs: Vec<Design>,
+}
+
+impl Effort {
+    /// The effort of this search and of one that followed it, with the ending of the later.
+    #[must_use]
+    pub fn then(mut self, later: Self) -> Self {
+        self.ending = later.ending;
+        self.runs += later.runs;
+        self.samples += later.samples;
+        self.elapsed += later.elapsed;
+        add_new(&mut self.mappings, later.mappings);
+        add_new(&mut self.designs, later.designs);
+        self
+    }
+}
+
+/// Adds those of `items` that `list` does not hold yet.
+pub(crate) fn add_new<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
+    for item in items {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
 }
 
 /// A model and the story of its fit.

@@ -8,7 +8,9 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use puf_core::{Design, Mapping};
 use rayon::prelude::*;
 
-use crate::{Budget, Control, Dataset, Effort, Ending, Fitted, Learner, Result, StopRule, Trial, run::Meter};
+use crate::{
+    Budget, Control, Dataset, Effort, Ending, Fitted, Learner, Result, StopRule, Trial, fitted::add_new, run::Meter,
+};
 
 /// The most runs in a round, and so the most threads that a search keeps busy.
 const MAX_ROUND: usize = 64;
@@ -101,9 +103,7 @@ impl<'a, L: Learner> Search<'a, L> {
             model = self.learner.finish(&self.data.mapped(best.mapping)?, model, &mut run)?;
         }
         let mut tried = vec![tally.fresh.first().map_or(best.mapping, |&(mapping, _)| mapping)];
-        for (mapping, _) in tally.fresh {
-            tried.extend((!tried.contains(&mapping)).then_some(mapping));
-        }
+        add_new(&mut tried, tally.fresh.iter().map(|&(mapping, _)| mapping));
         let (runs, samples) = (tally.runs, tally.samples + run.spent());
         let effort =
             Effort { ending, runs, samples, elapsed: meter.started.elapsed(), mappings: tried, designs: tally.designs };
@@ -207,9 +207,7 @@ impl<M> Tally<M> {
     fn add(&mut self, outcome: Outcome<M>, wins: bool, judge: &Judge<'_>) {
         self.runs += 1;
         self.samples += outcome.samples;
-        for &design in &outcome.designs {
-            self.designs.extend((!self.designs.contains(&design)).then_some(design));
-        }
+        add_new(&mut self.designs, outcome.designs.iter().copied());
         self.fresh.extend((!outcome.resumed).then_some((outcome.mapping, outcome.accuracy)));
         if outcome.accuracy > self.last_gain.1 + judge.margin(outcome.accuracy) {
             self.last_gain = (self.samples, outcome.accuracy);

@@ -96,7 +96,7 @@ fn lr_copes_with_heavy_noise_and_with_spare_chains() {
 fn lr_learns_from_rows_that_are_sorted_by_response() {
     let device = blueprint("xor:3", 64).device(6).unwrap();
     let set = crps(&device, 60_000);
-    let votes = &set.responses().votes()[0];
+    let votes = &set.responses().bits().unwrap()[0];
     let sorted = set.select(votes.iter_ones().chain(votes.iter_zeros())).unwrap();
     assert!(agreement(&fit(&Lr::new(device.puf().design()), &sorted, StopRule::default()).model, &device) > 0.99);
 }
@@ -161,8 +161,10 @@ fn soft_outputs_are_calibrated() {
     let expected =
         fit(&Lr::new(device.puf().design()), &set, StopRule::default()).model.expectation(set.challenges()).unwrap();
     for band in [0.2..0.5, 0.5..0.8, 0.9..1.1] {
-        let rows =
-            expected.iter().zip(set.responses().votes()[0].iter().by_vals()).filter(|(e, _)| band.contains(&e.abs()));
+        let rows = expected
+            .iter()
+            .zip(set.responses().bits().unwrap()[0].iter().by_vals())
+            .filter(|(e, _)| band.contains(&e.abs()));
         let gaps: Vec<f32> = rows.map(|(e, bit)| e.abs() - if (*e < 0.0) == bit { 1.0 } else { -1.0 }).collect();
         assert!(gaps.len() > 1000 && (gaps.iter().sum::<f32>() / gaps.len() as f32).abs() < 0.08, "{band:?}");
     }
@@ -180,7 +182,7 @@ fn the_published_lr_needs_its_bias_weights_on_biased_chains() {
 fn the_log_odds_correction_undoes_a_skewed_sample() {
     let device = Blueprint { noise: Noise::Noisiness(1.0), ..blueprint("arbiter", 32) }.device(10).unwrap();
     let set = crps(&device, 100_000);
-    let votes = &set.responses().votes()[0];
+    let votes = &set.responses().bits().unwrap()[0];
     let skewed = set.filter(&pack((0..set.len()).map(|row| !votes[row] || row % 5 == 0))).unwrap();
     let with = |true_uniformity| {
         agreement(&fit(&PaperLr { true_uniformity, ..PaperLr::new(1) }, &skewed, ONE_RUN).model, &device)

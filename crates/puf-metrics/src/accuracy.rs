@@ -15,11 +15,11 @@ pub fn accuracy(predicted: &Responses, observed: &Responses) -> Result<Share> {
 pub(crate) fn correct(predicted: &Responses, observed: &Responses) -> Result<Vec<f64>> {
     puf_core::Error::check_equal("predictions, one for each challenge", observed.len(), predicted.len())?;
     puf_core::Error::check_equal("predicted response bits", observed.width(), predicted.width())?;
-    observed.bits()?;
+    let votes = observed.bits()?;
     let correct = predicted.bits()?.iter().enumerate().map(|(bit, predicted)| {
         let words = predicted.as_raw_slice();
         let Some(counts) = observed.counts() else {
-            return observed.len() as u64 - counter::distance(words, observed.votes()[bit].as_raw_slice());
+            return observed.len() as u64 - counter::distance(words, votes[bit].as_raw_slice());
         };
         let rows = counts.ones[bit].iter().zip(&counts.trials).enumerate();
         rows.map(|(row, (&ones, &trials))| {

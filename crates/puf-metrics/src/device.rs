@@ -15,8 +15,7 @@ pub fn uniformity_by_bit(responses: &Responses) -> Result<Vec<Share>> {
 }
 
 pub(crate) fn ones(responses: &Responses) -> Result<Vec<f64>> {
-    responses.bits()?;
-    Ok(responses.ones().into_iter().map(|ones| ones as f64).collect())
+    Ok(responses.ones()?.into_iter().map(|ones| ones as f64).collect())
 }
 
 /// The share of readings that agree with the majority of the *other* readings of their challenge; a tie counts half.

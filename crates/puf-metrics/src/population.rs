@@ -28,7 +28,9 @@ pub(crate) fn mean_distances(devices: &[impl Borrow<Responses>]) -> Result<(Samp
     let pairs = devices.len() as f64 * (devices.len() - 1) as f64 / 2.0;
     Ok((
         Sample::once(len),
-        (0..width).map(|bit| counter::total_distance(&columns(devices, bit)) as f64 / pairs).collect(),
+        (0..width)
+            .map(|bit| Ok(counter::total_distance(&columns(devices, bit)?) as f64 / pairs))
+            .collect::<Result<_>>()?,
     ))
 }
 
@@ -39,7 +41,8 @@ pub fn distances(devices: &[impl Borrow<Responses>]) -> Result<Array2<f64>> {
     const PIECE: usize = 512;
     let (len, width) = shape(devices)?;
     let mut differing = Array2::<u64>::zeros((devices.len(), devices.len()));
-    for columns in (0..width).map(|bit| columns(devices, bit)) {
+    for bit in 0..width {
+        let columns = columns(devices, bit)?;
         for start in (0..columns[0].len()).step_by(PIECE) {
             let piece = start..columns[0].len().min(start + PIECE);
             for (a, first) in columns.iter().enumerate() {
@@ -56,7 +59,7 @@ pub fn distances(devices: &[impl Borrow<Responses>]) -> Result<Array2<f64>> {
 pub fn ones_by_challenge(devices: &[impl Borrow<Responses>], bit: usize) -> Result<Vec<u32>> {
     let (len, width) = shape(devices)?;
     puf_core::Error::check_range("the response bit", bit, 0..=width - 1)?;
-    Ok(counter::counts(&columns(devices, bit), len))
+    Ok(counter::counts(&columns(devices, bit)?, len))
 }
 
 /// How far devices give the same answer to a challenge.
@@ -97,6 +100,6 @@ fn shape(devices: &[impl Borrow<Responses>]) -> Result<(usize, usize)> {
     if len == 0 { Err(Error::Empty) } else { Ok((len, width)) }
 }
 
-fn columns(devices: &[impl Borrow<Responses>], bit: usize) -> Vec<&[u64]> {
-    devices.iter().map(|device| device.borrow().votes()[bit].as_raw_slice()).collect()
+fn columns(devices: &[impl Borrow<Responses>], bit: usize) -> Result<Vec<&[u64]>> {
+    devices.iter().map(|device| Ok(device.borrow().bits()?[bit].as_raw_slice())).collect()
 }

@@ -28,6 +28,14 @@ impl Share {
         puf_core::Error::check_range("the number of hits", hits, 0..=count)?;
         Sample::once(count as usize).share(hits as f64)
     }
+
+    /// The mean of `count` independent shares, such as one for each challenge, from their sum.
+    ///
+    /// # Errors
+    /// If there are none, or the sum is not from 0 to `count`.
+    pub fn of_sum(sum: f64, count: usize) -> Result<Self> {
+        Sample::once(count).share(puf_core::Error::check_range("the sum of shares", sum, 0.0..=count as f64)?)
+    }
 }
 
 impl fmt::Display for Share {

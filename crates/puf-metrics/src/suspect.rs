@@ -116,7 +116,7 @@ pub fn inspect_responses(responses: &Responses) -> Inspection {
         repeats: responses.repeats(),
         distinct: None,
         readings: responses.readings() * responses.width() as u64,
-        ones: responses.ones().iter().sum(),
+        ones: responses.ones().map_or(0, |ones| ones.iter().sum()),
         real: responses.reals().filter(|_| !responses.is_empty()).map(|columns| Spread::of(columns.iter().flatten())),
         suspects: constant(responses),
     }
@@ -128,9 +128,10 @@ pub(crate) fn constant(responses: &Responses) -> Vec<Suspect> {
         let columns: Vec<_> = (0..all.len()).filter(|&c| all[c].iter().all(|&value| value == all[c][0])).collect();
         return Vec::from_iter((!columns.is_empty()).then_some(Suspect::ConstantValue { columns }));
     }
+    let Ok(votes) = responses.bits() else { return Vec::new() };
     let always = |value: u8| {
-        let is_constant = |&bit: &usize| responses.votes()[bit].count_ones() == usize::from(value) * responses.len();
-        let bits: Vec<_> = (0..responses.votes().len()).filter(is_constant).collect();
+        let is_constant = |&bit: &usize| votes[bit].count_ones() == usize::from(value) * responses.len();
+        let bits: Vec<_> = (0..votes.len()).filter(is_constant).collect();
         (responses.len() >= MIN_ROWS && !bits.is_empty()).then_some(Suspect::ConstantResponse { bits, value })
     };
     [0, 1].into_iter().filter_map(always).collect()
@@ -151,7 +152,8 @@ pub fn suspects(merged: &CrpSet, rows: usize) -> Vec<Suspect> {
         flag(stuck, &|bits| Suspect::StuckChallengeBits { bits });
         flag(skewed, &|bits| Suspect::SkewedChallengeBits { bits });
         flag(linked, &|bits| Suspect::LinkedChallengeBits { bits });
-        let varying = responses.votes().iter().enumerate().filter(|(_, votes)| votes.any() && votes.not_all());
+        let varying =
+            responses.bits().unwrap_or_default().iter().enumerate().filter(|(_, votes)| votes.any() && votes.not_all());
         copies.extend(varying.filter_map(|(bit, votes)| copied(challenges, bit, votes)));
     }
     found.extend(copies);

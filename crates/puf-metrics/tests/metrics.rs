@@ -34,12 +34,13 @@ fn every_simd_level_counts_like_the_double_sum() {
     for (count, rows, width) in [(2, 1, 1), (3, 100, 2), (8, 32_768, 1), (9, 70_001, 1), (17, 513, 3), (260, 65, 1)] {
         let devices: Vec<_> = (0..count).map(|key| coin_flips(rows, width, key as u64)).collect();
         let differing = |a: &Responses, b: &Responses| {
-            let columns = a.votes().iter().zip(b.votes());
+            let columns = a.bits().unwrap().iter().zip(b.bits().unwrap());
             columns.map(|(a, b)| (0..rows).filter(|&row| a[row] != b[row]).count()).sum::<usize>() as f64
         };
         let naive =
             Array2::from_shape_fn((count, count), |(a, b)| differing(&devices[a], &devices[b]) / (rows * width) as f64);
-        let ones: Vec<u32> = (0..rows).map(|row| devices.iter().map(|d| u32::from(d.votes()[0][row])).sum()).collect();
+        let ones: Vec<u32> =
+            (0..rows).map(|row| devices.iter().map(|d| u32::from(d.bits().unwrap()[0][row])).sum()).collect();
         for (level, _) in simd::levels() {
             simd::force(level).unwrap();
             assert!(

@@ -24,20 +24,20 @@ pub(super) fn repeated(
         return Ok(first);
     }
     let mut ones = vec![vec![0; first.len()]; first.width()];
-    let mut count = |reading: &Responses| {
-        for (ones, bits) in ones.iter_mut().zip(reading.votes()) {
+    let mut count = |reading: &[Bits]| {
+        for (ones, bits) in ones.iter_mut().zip(reading) {
             for (ones, word) in ones.chunks_mut(64).zip(bits.as_raw_slice()) {
                 ones.iter_mut().enumerate().for_each(|(i, count)| *count += (word >> i & 1) as u32);
             }
         }
     };
-    count(&first);
+    count(first.bits()?);
     for pass in 2..=repeats {
-        count(&board.read(batch)?);
+        count(board.read(batch)?.bits()?);
         report(pass);
     }
     let counts = Counts { trials: vec![repeats; first.len()], ones };
-    Ok(Responses::from_counts(counts, first.votes().to_vec())?.with_final_bit(first.final_bit())?)
+    Ok(Responses::from_counts(counts, first.bits()?.to_vec())?.with_final_bit(first.final_bit())?)
 }
 
 /// Refuses a board whose responses differ from the stored ones by more than they differ from each other.
@@ -48,7 +48,7 @@ pub(super) fn check_same_device(board: &mut dyn Board, stored: &CrpSet, path: &P
     let (batch, rows) = (Batch::listed(sample.challenges().clone()), sample.len() as f64);
     let (first, second) = (board.read(&batch)?, board.read(&batch)?);
     let distance = |a: &Bits, b: &Bits| (a.clone() ^ b).count_ones() as f64;
-    for ((stored, first), second) in sample.responses().votes().iter().zip(first.votes()).zip(second.votes()) {
+    for ((stored, first), second) in sample.responses().bits()?.iter().zip(first.bits()?).zip(second.bits()?) {
         let (noise, change) = (distance(first, second), (distance(stored, first) + distance(stored, second)) / 2.0);
         // On one device the two have the same mean, and their difference has a variance of 0.75 times that mean.
         if change - noise > 4.0 * (2.0 * noise + 1.0).sqrt() + DRIFT * rows {

@@ -52,7 +52,7 @@ impl Chip {
     fn read(&mut self, challenges: &Challenges, chains: bool) -> Result<Vec<Bits>> {
         let how = Measurement { first_index: self.readings, chains, ..Measurement::once(self.serial) };
         self.readings += challenges.len() as u64;
-        Ok(self.device.measure(challenges, how)?.responses().votes().to_vec())
+        Ok(self.device.measure(challenges, how)?.responses().bits()?.to_vec())
     }
 }
 

@@ -52,7 +52,7 @@ fn a_crp_takes_under_a_byte_on_the_wire() {
             capture(&device, Protocol::Pufkit { final_only }, &Capture::seeded(0, 100_000), &path).unwrap().traffic;
         assert!((traffic.bytes_sent + traffic.bytes_received) as f64 / 1e5 < most, "{traffic:?}");
         let (found, expected) = (read_crps(&path).unwrap(), truth(&device, 0, 100_000));
-        assert_eq!(found.responses().votes().last(), expected.responses().votes().last());
+        assert_eq!(found.responses().bits().unwrap().last(), expected.responses().bits().unwrap().last());
     }
 }
 
@@ -65,7 +65,7 @@ fn voting_over_repeats_beats_one_reading() {
         capture(&device, PUFKIT, &Capture { repeats: 11, majority, ..Capture::seeded(0, 20_000) }, &path).unwrap();
         let set = read_crps(&path).unwrap().bit(2).unwrap();
         let (readings, right) = (set.responses(), device.eval_bits(set.challenges()).unwrap());
-        assert!((readings.votes()[0].clone() ^ right).count_ones() < 1000);
+        assert!((readings.bits().unwrap()[0].clone() ^ right).count_ones() < 1000);
         let reliability = puf_metrics::reliability(readings).map(|share| (20.0 * share.estimate).round());
         assert_eq!((readings.repeats(), reliability), if majority { (1, None) } else { (11, Some(18.0)) });
     }
@@ -209,7 +209,7 @@ fn raw_bytes_travel_in_the_order_asked_for() {
         let (what, path) =
             (Capture { source: challenge.clone(), ..Capture::seeded(0, 1) }, folder.path().join("a.crp"));
         what.run(&mut *connect(&emulator, protocol), &path, |_| {}).unwrap();
-        assert_eq!(read_crps(path).unwrap().responses().ones(), [1]);
+        assert_eq!(read_crps(path).unwrap().responses().ones().unwrap(), [1]);
     }
 }
 

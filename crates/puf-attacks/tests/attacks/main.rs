@@ -2,6 +2,7 @@
 
 mod designs;
 mod repeats;
+mod verdicts;
 
 use std::{cell::RefCell, collections::HashSet};
 
@@ -92,7 +93,8 @@ impl Attack for Cheat {
 
     fn run(&self, train: &CrpSet, control: &Control) -> Result<Fitted<Table>> {
         self.0.replace(train.len());
-        let ones = train.responses().votes()[0].iter_ones().map(|row| train.challenges().words()[row]).collect();
+        let ones =
+            train.responses().bits().unwrap()[0].iter_ones().map(|row| train.challenges().words()[row]).collect();
         Ok(Modelling::lr(Design::ARBITER).run(train, control)?.map(|_| Table(ones)))
     }
 }
@@ -109,7 +111,7 @@ fn repeated_challenges_never_leak_into_the_test_set() {
 
 #[test]
 fn a_perfect_model_of_a_noisy_device_meets_the_noise_ceiling() {
-    let device = Blueprint { noise: Noise::Reliability(0.8), ..Blueprint::new(Design::Xor { chains: 2 }, 64) }
+    let device = Blueprint { noise: Noise::Reliability(0.82), ..Blueprint::new(Design::Xor { chains: 2 }, 64) }
         .device(10)
         .unwrap();
     let read = |repeats| {
@@ -117,7 +119,7 @@ fn a_perfect_model_of_a_noisy_device_meets_the_noise_ceiling() {
     };
     let (once, often) =
         (Score::of(&device, &read(1).unwrap()).unwrap(), Score::of(&device, &read(5).unwrap()).unwrap());
-    assert_eq!((once.verdict, once.noise_ceiling, often.verdict), (Verdict::PartlyModelled, None, Verdict::Modelled));
+    assert_eq!((once.verdict, once.noise_ceiling, often.verdict), (Verdict::Modelled, None, Verdict::Modelled));
     assert!((often.noise_ceiling.unwrap().estimate - often.accuracy.estimate).abs() < 0.01);
 }
 
@@ -126,8 +128,11 @@ fn several_response_bits_mean_the_final_one_or_each() {
     let (device, attack) = (device("xor:2", 32), Modelling::lr(Design::Xor { chains: 2 }));
     let challenges = Challenges::random(32, 10_000, 13).unwrap();
     let named = device.puf().chain_responses(&challenges).unwrap();
-    let unnamed =
-        Responses::from_columns(vec![named.votes()[2].clone(), Bits::repeat(true, 10_000), named.votes()[0].clone()]);
+    let unnamed = Responses::from_columns(vec![
+        named.bits().unwrap()[2].clone(),
+        Bits::repeat(true, 10_000),
+        named.bits().unwrap()[0].clone(),
+    ]);
     let attacked = |responses: &Responses, bit| {
         let result = evaluate_bits(
             &attack,

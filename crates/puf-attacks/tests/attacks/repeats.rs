@@ -34,9 +34,10 @@ fn noise_that_says_nothing_of_the_chains_leaves_lr_to_succeed() {
     let count = |(bit, flips): (bool, &[u64])| {
         if (flips[0] % 10 < 3) == bit { 2 * u32::from(bit) } else { 1 + 2 * u32::from(bit) }
     };
-    let ones = responses.votes()[0].iter().by_vals().zip(flips.rows()).map(count).collect();
+    let ones = responses.bits().unwrap()[0].iter().by_vals().zip(flips.rows()).map(count).collect();
     let counts = puf_core::Counts { trials: vec![3; 30_000], ones: vec![ones] };
-    let set = CrpSet::new(challenges, Responses::from_counts(counts, responses.votes().to_vec()).unwrap()).unwrap();
+    let set =
+        CrpSet::new(challenges, Responses::from_counts(counts, responses.bits().unwrap().to_vec()).unwrap()).unwrap();
     let result =
         evaluate(&default_attack("xor:3".parse().ok(), Options::default()).unwrap(), set, &control(300_000_000));
     assert_eq!(result.unwrap().score.verdict, Verdict::Modelled);

@@ -10,6 +10,7 @@ impl Writer<'_> {
         let mut found = Grouped::default();
         for (at, device) in self.audit.devices.iter().enumerate() {
             device.inspection.suspects.iter().for_each(|suspect| found.add(suspect.to_string(), at));
+            device.misalignment.iter().for_each(|misalignment| found.add(misalignment.to_string(), at));
             let skipped = device.layout.iter().flat_map(|layout| &layout.skipped);
             skipped.for_each(|part| found.add(format!("skipped {part}"), at));
         }

@@ -78,7 +78,7 @@ impl Writer<'_> {
         table.rows.truncate(MOST_ROWS);
         let summary = match rows {
             ..=MOST_ROWS => format!("A table of all {rows}"),
-            _ => format!("A table of the first {MOST_ROWS} of {rows}; --json has all"),
+            _ => format!("A table of the first {MOST_ROWS} of {rows}; the audit's JSON has all"),
         };
         self.page.details(summary, |page| {
             page.table(table);

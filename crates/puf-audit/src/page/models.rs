@@ -1,6 +1,6 @@
 //! The best models, their curves, and the CRPs that they need.
 
-use puf_attacks::Ending;
+use puf_attacks::{Ending, Scope};
 use puf_report::{
     Axis, Cell, Series, Table,
     number::{grouped, percent},
@@ -32,13 +32,14 @@ impl Writer<'_> {
         let effort = &attacked.evaluation.fitted.effort;
         let rows = [
             ("Result", Some(score.verdict.name().into())),
+            ("Holds for", (score.scope == Scope::LikeThese).then(|| "challenges like these only".into())),
             ("Accuracy", Some(format!("{} on {} challenges", score.accuracy, grouped(score.accuracy.count)))),
             ("Baseline", Some(score.baseline.to_string())),
             ("Noise ceiling", score.noise_ceiling.map(|ceiling| ceiling.to_string())),
             ("Design", design.map(|design| design.to_string())),
             ("Bit order", mapping.map(|mapping| mapping.to_string())),
             ("Training CRPs", Some(grouped(*train_crps as u64))),
-            ("Search", Some(format!("{seconds:.2} s; {}", ending.reason()))),
+            ("Search", Some(format!("{seconds:.2} s; {}", ending.reason(self.audit.budget)))),
             ("Designs tried", joined(&effort.designs)),
             ("Bit orders tried", joined(&effort.mappings)),
         ];
@@ -119,7 +120,7 @@ impl Writer<'_> {
         }
         self.table(table);
         if traced == 0 {
-            self.page.paragraph("Smaller training sets were not tried. For a curve, raise --time-limit or --curves.");
+            self.page.paragraph("Smaller training sets were not tried. A curve takes more time, or a higher limit on the number of curves.");
             return;
         }
 
@@ -178,11 +179,7 @@ fn describe(reach: Reach, attacked: &Attacked) -> String {
             "Not reached: {} CRPs gave {}.{}",
             count(attacked.train_crps),
             percent(score.accuracy.estimate),
-            match (levelled_off, score.noise_ceiling) {
-                (false, _) => "",
-                (true, Some(_)) => " More CRPs no longer help this model.",
-                (true, None) => " More CRPs no longer help; repeated readings would tell whether noise is the limit.",
-            }
+            if levelled_off { " More CRPs no longer help: the model leaves only noise." } else { "" }
         ),
     }
 }

@@ -65,11 +65,7 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     let saved = audit.write(&path);
 
     let (board, evaluation) = (&audit.devices[0], &audit.targets[0].attacked().context("no attack ran")?.evaluation);
-    let result = Evaluations {
-        attacked: vec![(0, evaluation.clone())],
-        constant: Vec::new(),
-        suspects: board.inspection.suspects.clone(),
-    };
+    let result = Evaluations::from(evaluation.clone());
     output.print(&Report {
         simulated: true,
         preset: preset.name,

@@ -43,7 +43,7 @@ fn bit(column: &Bits, row: usize) -> u8 {
 /// A number for each challenge, or a list of them if there are several response bits.
 fn rows<S: Serializer>(responses: &Responses, serializer: S) -> Result<S::Ok, S::Error> {
     let rows = 0..responses.len();
-    match (responses.reals(), responses.votes()) {
+    match (responses.reals(), responses.bits().unwrap_or_default()) {
         (Some([column]), _) => serializer.collect_seq(column),
         (Some(columns), _) => serializer.collect_seq(rows.map(|row| Vec::from_iter(columns.iter().map(|c| c[row])))),
         (_, [column]) => serializer.collect_seq(rows.map(|row| bit(column, row))),
@@ -61,9 +61,10 @@ impl fmt::Display for Report {
                 writeln!(f, "{value:?}")
             });
         }
+        let columns = self.responses.bits().map_err(|_| fmt::Error)?;
         let mut lines = String::new();
         for row in 0..self.responses.len() {
-            self.responses.votes().iter().for_each(|column| lines.push(char::from(b'0' + bit(column, row))));
+            columns.iter().for_each(|column| lines.push(char::from(b'0' + bit(column, row))));
             lines.push('\n');
             if lines.len() >= 1 << 16 {
                 f.write_str(&lines)?;

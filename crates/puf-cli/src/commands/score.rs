@@ -68,7 +68,7 @@ pub fn run(args: Args, output: &Output) -> Result<()> {
         }
         anyhow::ensure!(bits.len() == 1, model_file::several(&args.model, bits.len()));
         let bit = args.bit.map_or(set.responses().output_bit(), Ok)?;
-        Ok(Scored::Bit { bit, score: Score::of(&model, &set.bit(bit)?)? })
+        Ok(Scored::Bit { bit, score: Score::of_bit(&model, set, bit)? })
     };
     let device = |path: &PathBuf| -> Result<Device> {
         let (read, file) = (args.read.read(path)?, path.display().to_string());

@@ -98,5 +98,5 @@ fn a_model_is_saved_and_predicts_again() {
     puf_io::write_crps(folder.path().join("pair.crp"), &crps).unwrap();
     assert_eq!(json(&folder, "attack pair.crp --method lmn -o model.json")["accuracy"], 1.0);
     let predicted = pack(text(&folder, "predict model.json pair.crp").lines().map(|line| line == "1"));
-    assert_eq!(predicted, crps.responses().votes()[0]);
+    assert_eq!(predicted, crps.responses().bits().unwrap()[0]);
 }

@@ -74,7 +74,8 @@ pub(super) fn write(out: &mut impl Write, set: &CrpSet) -> io::Result<()> {
     let counts = set.responses().counts();
     out.write_all(cast_slice(&head(set.len() as u64, counts.is_some().into())))?;
     let mut arrays: Vec<&[u8]> = vec![cast_slice(set.challenges().words())];
-    arrays.extend(set.responses().votes().iter().map(|votes| cast_slice(votes.as_raw_slice())));
+    arrays
+        .extend(set.responses().bits().map_err(io::Error::other)?.iter().map(|votes| cast_slice(votes.as_raw_slice())));
     for column in counts.into_iter().flat_map(|counts| [&counts.trials].into_iter().chain(&counts.ones)) {
         arrays.extend([cast_slice(column), &[0u8; 4][..set.len() % 2 * 4]]);
     }

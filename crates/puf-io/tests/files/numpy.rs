@@ -7,10 +7,10 @@ use super::*;
 #[test]
 fn pypuf_files_give_pypufs_counts() {
     let set = read_crps(data("xor4_64.crps.npz")).unwrap();
-    assert_eq!((set.len(), set.challenges().bits(), set.responses().ones()), (1000, 64, vec![518]));
+    assert_eq!((set.len(), set.challenges().bits(), set.responses().ones().unwrap()), (1000, 64, vec![518]));
     assert_eq!(read_crps(data("xor4_64_flat_int8.crps.npz")).unwrap(), set);
     let noisy = read_crps(data("xor4_64_noisy_r11.crps.npz")).unwrap();
-    assert_eq!((noisy.responses().repeats(), noisy.responses().ones()), (11, vec![5717]));
+    assert_eq!((noisy.responses().repeats(), noisy.responses().ones().unwrap()), (11, vec![5717]));
 }
 
 #[test]

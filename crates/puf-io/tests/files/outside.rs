@@ -16,7 +16,8 @@ print(crps.challenges.shape, crps.responses.shape, (crps.responses == -1).sum(),
     puf_io::write_crps(&ours, &set).unwrap();
     let python = env::var_os("PYPUF_PYTHON").expect("PYPUF_PYTHON is set");
     let output = Command::new(python).args(["-c", SCRIPT]).args([&ours, &theirs]).output().unwrap();
-    let (ones, firsts) = (set.responses().ones().iter().sum::<u64>(), set.challenges().iter().filter(|c| c[0]).count());
+    let (ones, firsts) =
+        (set.responses().ones().unwrap().iter().sum::<u64>(), set.challenges().iter().filter(|c| c[0]).count());
     assert_eq!(
         String::from_utf8_lossy(&output.stdout).trim(),
         format!("(500, 33) (500, 2, 4) {ones} {firsts}"),

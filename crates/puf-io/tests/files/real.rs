@@ -49,7 +49,7 @@ fn fractions_in_text_are_real_values_however_they_are_spelled() {
 #[test]
 fn whole_numbers_are_real_values_only_when_that_is_said() {
     let text = "C7A1;200\n1F0B;131\nA0FF;255\nBEEF;178\n9D2C;140\nE1E2;9\n77AB;251\nF00D;160\nCAFE;130\n";
-    assert_eq!(parse(text).unwrap().set.responses().votes().len(), 8);
+    assert_eq!(parse(text).unwrap().set.responses().bits().unwrap().len(), 8);
     assert_eq!(reals(&parse_with(text, |options| options.real = true).unwrap().set)[0][..3], [200.0, 131.0, 255.0]);
     let table = parse_with("0,1,1,17,0\n1,0,0,250,1\n", |options| options.real = true).unwrap().set;
     assert_eq!(reals(&table), [[17.0, 250.0], [0.0, 1.0]]);

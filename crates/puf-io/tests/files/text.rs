@@ -87,7 +87,7 @@ fn a_doubtful_width_is_settled_by_the_stage_count() {
     let text = "0,1,1,0,1,1,0,1\n";
     assert_refused(parse(text), "--stages");
     let set = parse_with(text, |options| options.stages = Some(6)).unwrap().set;
-    assert_eq!((set.challenges().bits(), set.responses().ones()), (6, vec![0, 1]));
+    assert_eq!((set.challenges().bits(), set.responses().ones().unwrap()), (6, vec![0, 1]));
 }
 
 #[test]

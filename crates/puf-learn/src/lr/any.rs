@@ -69,6 +69,27 @@ impl Learner for AnyLr {
     }
 }
 
+/// A first look at a device of unknown design: its runs take turns at one, two and three XORed chains.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub struct FewChains;
+
+impl FewChains {
+    /// The runs in which each size has had its turn.
+    pub const SIZES: usize = 3;
+}
+
+impl Learner for FewChains {
+    type Model = DelayPuf;
+
+    fn fit_once(&self, data: &Dataset, _start: Option<&DelayPuf>, run: &mut Run<'_>) -> Result<Trial<DelayPuf>> {
+        let design = Design::Xor { chains: run.attempt % Self::SIZES + 1 };
+        run.attempt /= Self::SIZES;
+        run.note_design(design);
+        let best = Attempt::new(design, data, run).first_fit()?;
+        Ok(Trial { model: best.weights.to_model()?, complete: best.complete })
+    }
+}
+
 struct Sweep<'a, 'r> {
     data: &'a Dataset,
     widest: usize,

@@ -1,6 +1,6 @@
 //! One run of the LR learner: explore, sharpen, and mend what is still wrong.
 
-use puf_core::{Design, seed, seed::Rng};
+use puf_core::{DelayPuf, Design, seed, seed::Rng};
 use rand::{Rng as _, RngCore, seq::SliceRandom};
 
 use super::{
@@ -11,13 +11,24 @@ use super::{
     refine::{max_gain, sharpen},
     weights::{Weights, cosine, gain, lean, randomise},
 };
-use crate::{Dataset, Result, Run, Samples};
+use crate::{Dataset, Result, Run, Samples, residuals};
 
 /// Checks during a run use this many samples at most, to stay cheap.
 const CHECK_SAMPLES: usize = 2048;
 
 /// Repairs in a row that may fail before the run ends.
 const PATIENCE: usize = 3;
+
+/// A model leaves only noise only if it makes under this share of the errors of the baseline. An 85% reliable device
+/// with a uniformity of 75% still passes.
+const MOST_ERRORS: f64 = 0.7;
+
+/// A sharp model that makes under this share of those errors is not searched for a pattern. Most of its errors come from
+/// weights that the finishing stage has yet to settle.
+const NEGLIGIBLE: f64 = 0.14;
+
+/// Noise blunts all chains alike. A chain whose gain is under this share of another's stands in for something else.
+const LEAST_GAIN: f32 = 0.4;
 
 /// A model and how it did.
 pub(crate) struct Candidate {
@@ -58,8 +69,14 @@ impl<'a, 'r> Attempt<'a, 'r> {
         Self { design, data, train, validation, recipe, rng, run }
     }
 
-    /// Fits from random weights.
+    /// Fits from random weights, and repairs the result.
     pub fn fresh(mut self) -> Result<Candidate> {
+        let best = self.first_fit()?;
+        if best.correlation() == 0.0 { Ok(best) } else { self.mend(best) }
+    }
+
+    /// Fits from random weights.
+    pub fn first_fit(&mut self) -> Result<Candidate> {
         let stages = self.train.stages();
         // Until the lower layer is known, a product of upper chains has nothing to go by, and one chain does as well.
         // Now and then the lower layer is sought as a plain XOR PUF, which needs no interpose position.
@@ -80,7 +97,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
             let weights = self.completed(best.weights, true)?;
             best = self.sharpened(weights);
         }
-        self.mend(best)
+        Ok(best)
     }
 
     /// Fits from given weights.
@@ -122,13 +139,13 @@ impl<'a, 'r> Attempt<'a, 'r> {
         Candidate { complete: self.is_complete(&mut descent), weights: descent.weights, fit }
     }
 
-    /// Whether only noise is left. Noise on delays flips close races alone, so a sharp model is then never wrong where
-    /// it is certain. A missing chain, a wrong bit order or a wrong design makes it so, or keeps some chain blunt.
+    /// Whether only noise is left. A little noise flips close races alone, so that every chain is sharp and the model
+    /// is never wrong where it is certain. With more noise, the errors must be searched for a pattern.
     fn is_complete(&mut self, descent: &mut Descent) -> bool {
         let unseen = self.data.validation().slice(0..CHECK_SAMPLES);
-        let fit = descent.fit(&unseen, self.run);
-        let (errors, blind_errors) = (1.0 - f64::from(fit.accuracy), 1.0 - unseen.baseline());
-        if errors >= 0.5 * blind_errors || self.run.is_over() {
+        let errors = 1.0 - f64::from(descent.fit(&unseen, self.run).accuracy);
+        let blind_errors = 1.0 - unseen.baseline();
+        if errors >= MOST_ERRORS * blind_errors || self.run.is_over() {
             return false;
         }
         // The bias is left out, because a chain that has opted out is all bias. Chains that are less than very sharp
@@ -137,8 +154,26 @@ impl<'a, 'r> Attempt<'a, 'r> {
         let (least, most) = gains.fold((f32::MAX, 0.0), |(least, most), gain| (gain.min(least), gain.max(most)));
         let sharp = (0.55 * most).clamp((0.5 * max_gain(self.train.len(), self.train.stages())).min(3.0), 8.0);
         let close = descent.fit(&self.train.slice(0..8 * CHECK_SAMPLES), self.run);
-        let flawless = f64::from(1.0 - close.accuracy) < 0.01 * blind_errors;
-        flawless || least >= sharp && close.certain_but_wrong < 0.008
+        let train_errors = f64::from(1.0 - close.accuracy);
+        let is_flawless = train_errors < 0.01 * blind_errors;
+        let is_sharp = least >= sharp && close.certain_but_wrong < 0.008;
+        if errors < 0.5 * blind_errors && (is_flawless || is_sharp && train_errors < NEGLIGIBLE * blind_errors) {
+            return true;
+        }
+        // A model that has learned its samples by heart shows no pattern on them either.
+        let doubt = (errors * (1.0 - errors) / unseen.len() as f64).sqrt();
+        let generalises = errors - 2.0 * doubt < train_errors + 0.2 * (blind_errors - train_errors);
+        generalises && (is_sharp || least >= LEAST_GAIN * most) && self.errs_by_noise(&descent.weights)
+    }
+
+    fn errs_by_noise(&mut self, weights: &Weights) -> bool {
+        let samples = self.data.all();
+        self.run.spend(4 * samples.len().min(residuals::SAMPLES));
+        let model = match &samples.wiring {
+            Some(wiring) => DelayPuf::wired(wiring.clone(), &weights.in_model_units()).ok(),
+            None => weights.to_model().ok(),
+        };
+        model.is_some_and(|model| matches!(samples.is_noise_for(&model), Ok(Some(true))))
     }
 
     /// Turns a model of the lower layer into one of the whole design, with an upper layer that is `fitted` or random.

@@ -18,7 +18,7 @@ mod wired;
 use puf_core::{DelayPuf, Design, Puf, seed};
 
 pub use self::{
-    any::AnyLr,
+    any::{AnyLr, FewChains},
     paper::{PaperLr, ProductModel},
     reliability::Reliability,
     wired::WiredLr,

@@ -99,9 +99,9 @@ impl Board {
                     let problem = format!("it must have one response bit for each of the {} CRPs", set.len());
                     return Err(Error::file(path, format!("{problem} of {}", self.name)));
                 }
-                columns.push(chain.responses().votes()[0].clone());
+                columns.push(chain.responses().bits()?[0].clone());
             }
-            columns.push(set.responses().votes()[0].clone());
+            columns.push(set.responses().bits()?[0].clone());
             let responses = Responses::from_columns(columns)?.with_final_bit(Some(parts.len()))?;
             set = CrpSet::new(set.challenges().clone(), responses)?;
         } else if !chains {

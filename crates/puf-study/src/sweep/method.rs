@@ -165,7 +165,7 @@ impl Attack for Planned<'_> {
 
 /// Equally many CRPs of each response.
 fn balance(crps: &CrpSet) -> Result<CrpSet> {
-    let votes = &crps.responses().votes()[0];
+    let votes = &crps.responses().bits()?[0];
     let mut room = [votes.count_ones().min(votes.count_zeros()); 2];
     let keep = votes.iter().by_vals().map(|vote| {
         let room = &mut room[usize::from(vote)];

@@ -70,10 +70,10 @@ fn the_seven_files_of_the_am21_layout_are_one_board() {
         Blueprint { bias: Bias::Uniformity(shares.into()), ..Blueprint::new("ipuf:1,5".parse().unwrap(), 64) };
     let challenges = Challenges::random(64, 5000, 1).unwrap();
     let all = blueprint.device(3).unwrap().puf().chain_responses(&challenges).unwrap();
-    let interposed = challenges.interpose(32, &all.votes()[0]).unwrap();
+    let interposed = challenges.interpose(32, &all.bits().unwrap()[0]).unwrap();
     for (bit, name) in ["top", "b0", "b1", "b2", "b3", "b4", "ipuf"].into_iter().enumerate() {
         let own = if name.starts_with('b') { &interposed } else { &challenges };
-        let set = CrpSet::new(own.clone(), all.votes()[bit].clone()).unwrap();
+        let set = CrpSet::new(own.clone(), all.bits().unwrap()[bit].clone()).unwrap();
         puf_io::write_crps(data.path().join(format!("AM21_{name}.npz")), &set).unwrap();
     }
 

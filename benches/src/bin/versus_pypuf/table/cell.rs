@@ -124,7 +124,7 @@ pub fn check_responses(ours: &puf_core::Responses, theirs: Option<Value>, tolera
         let (row, column) = (index / ours.width(), index % ours.width());
         let agrees = match ours.reals() {
             Some(columns) => (columns[column][row] - theirs).abs() <= tolerance,
-            None => theirs == 0.0 || ours.votes()[column][row] == (theirs < 0.0),
+            None => theirs == 0.0 || ours.bits().unwrap()[column][row] == (theirs < 0.0),
         };
         ensure!(agrees, "response {row} differs from pypuf's");
     }

@@ -36,7 +36,7 @@ pub fn run(args: &Args, method: Method, attack: &BoxedAttack, file: CrpFile, out
     let name = || args.file.display().to_string();
     let set = args.bit.map(|bit| file.set.bit(bit)).transpose().with_context(name)?.unwrap_or(file.set);
     let result = args.search.run(|control| puf_attacks::evaluate_real(attack, set, control))?.with_context(name)?;
-    let RealEvaluation { fitted, score, train_crps, crps_needed, suspects } = result;
+    let RealEvaluation { fitted, score, train_crps, crps_needed, suspects, .. } = result;
     let (Mapped { mapping, inner }, effort) = (fitted.model, fitted.effort);
     let report = Report {
         accuracy: (),
@@ -61,7 +61,7 @@ pub fn run(args: &Args, method: Method, attack: &BoxedAttack, file: CrpFile, out
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let RealScore { correlation, noise_ceiling, verdict, columns } = &self.score;
+        let RealScore { correlation, noise_ceiling, scope, verdict, columns, .. } = &self.score;
         writeln!(f, "Correlation    {correlation} on {} unseen challenges", correlation.count)?;
         if columns.len() > 1 {
             let all = || columns.iter().map(|column| column.correlation.estimate);
@@ -73,19 +73,20 @@ impl fmt::Display for Report {
         writeln!(f, "Bit order      {}", self.mapping)?;
         self.features.iter().try_for_each(|features| writeln!(f, "Terms          {features}"))?;
         let fits = if self.runs == 1 { "fit" } else { "fits" };
-        writeln!(f, "Search         {} {fits} in {:.2} s; {}", self.runs, self.seconds, self.ending.reason())?;
+        writeln!(
+            f,
+            "Search         {} {fits} in {:.2} s; {}",
+            self.runs,
+            self.seconds,
+            self.ending.reason(Default::default())
+        )?;
         self.skipped.iter().try_for_each(|part| writeln!(f, "Skipped        {part}"))?;
         self.suspects.iter().try_for_each(|suspect| writeln!(f, "Suspect        {suspect}"))?;
-        let modelled = columns.iter().filter(|column| column.verdict == Verdict::Modelled).count();
-        f.write_str("Verdict        ")?;
-        match verdict {
-            Verdict::Modelled => {
-                return writeln!(f, "Modelled: {modelled} of {} values can be predicted.", columns.len());
-            }
-            Verdict::PartlyModelled => writeln!(f, "Partly modelled: the predictions clearly follow the responses.")?,
-            Verdict::NoAdvantage => {
-                writeln!(f, "No correlation was found. That does not show that the device resists modelling.")?
-            }
+        writeln!(f, "Verdict        {}", verdict.headline(*scope))?;
+        verdict.limits(*scope).iter().try_for_each(|limit| writeln!(f, "{:15}{limit}", ""))?;
+        if *verdict == Verdict::Modelled {
+            let modelled = columns.iter().filter(|column| column.verdict == Verdict::Modelled).count();
+            return writeln!(f, "{:15}{modelled} of {} values can be predicted.", "", columns.len());
         }
         match self.crps_needed {
             Some(needed) => {

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use puf_attacks::{Ending, Evaluation, Evaluations, Features, Mapped, Method, Model, Score, Verdict};
+use puf_attacks::{
+    Ending, Evaluation, Evaluations, Features, Mapped, Method, Misalignment, Model, Scope, Score, Verdict,
+};
 use puf_core::{Design, Mapping};
 use puf_metrics::Suspect;
 use serde::Serialize;
@@ -16,7 +18,9 @@ pub struct Report {
     pub baseline: f64,
     /// That of the bit which was modelled best.
     pub verdict: Verdict,
-    /// The one given, or else that of the best model, if it beat the baseline and has one.
+    pub scope: Scope,
+    pub misalignment: Option<Misalignment>,
+    /// That of the same bit, if it fits.
     pub design: Option<Design>,
     pub method: &'static str,
     pub seconds: f64,
@@ -55,8 +59,10 @@ impl Report {
         Self {
             accuracy: sum(|bit| bit.score.accuracy.estimate) / bits.len() as f64,
             baseline: sum(|bit| bit.score.baseline.estimate) / bits.len() as f64,
-            verdict: bits.iter().map(|bit| bit.score.verdict).max().unwrap_or(Verdict::NoAdvantage),
-            design: design.or(bits.iter().max_by_key(|bit| bit.score.verdict).and_then(|bit| bit.design)),
+            verdict: result.gravest().map_or(Verdict::NoAdvantage, |gravest| gravest.score.verdict),
+            scope: result.gravest().map_or(Scope::LikeThese, |gravest| gravest.score.scope),
+            misalignment: result.misalignment,
+            design: result.gravest().and_then(|gravest| gravest.design(design)),
             method: method.name(),
             seconds: sum(|bit| bit.seconds),
             simd: puf_core::simd::name(),
@@ -74,7 +80,7 @@ impl Report {
     }
 
     fn write_one(&self, f: &mut fmt::Formatter<'_>, bit: &Bit) -> fmt::Result {
-        let Score { accuracy, baseline, noise_ceiling, verdict } = bit.score;
+        let Score { accuracy, baseline, noise_ceiling, verdict, .. } = bit.score;
         writeln!(f, "Accuracy       {accuracy} on {} unseen challenges", accuracy.count)?;
         writeln!(f, "Baseline       {} by always giving the commoner answer", percent(baseline.estimate))?;
         if let Some(ceiling) = noise_ceiling {
@@ -96,7 +102,7 @@ impl Report {
             bit.runs,
             bit.seconds,
             self.simd,
-            bit.ending.reason()
+            bit.ending.reason(Default::default())
         )
     }
 
@@ -121,12 +127,11 @@ impl Report {
 
 impl Bit {
     fn new(bit: usize, design: Option<Design>, evaluation: &Evaluation<Mapped<Model>>) -> Self {
-        let Evaluation { fitted, score, train_crps, crps_needed } = evaluation;
-        let found = fitted.model.inner.design().filter(|_| score.verdict != Verdict::NoAdvantage);
+        let Evaluation { fitted, score, train_crps, crps_needed, .. } = evaluation;
         Self {
             bit,
             score: *score,
-            design: found.filter(|found| found.is_plain() || design.is_none()).or(design),
+            design: evaluation.design(design),
             features: fitted.model.inner.features(),
             mapping: fitted.mapping,
             train_crps: *train_crps,
@@ -152,14 +157,15 @@ impl fmt::Display for Report {
         }
         self.skipped.iter().try_for_each(|part| writeln!(f, "Skipped        {part}"))?;
         self.suspects.iter().try_for_each(|suspect| writeln!(f, "Suspect        {suspect}"))?;
+        self.misalignment
+            .iter()
+            .try_for_each(|found| writeln!(f, "Found          {found}; the figures allow for that"))?;
         let modelled = self.bits.iter().filter(|bit| bit.score.verdict == Verdict::Modelled).count();
-        let (finding, caveat) = self.verdict.sentences();
+        writeln!(f, "Verdict        {}", self.verdict.headline(self.scope))?;
         if modelled > 0 && self.bits.len() > 1 {
-            writeln!(f, "Verdict        Modelled: {modelled} of {} response bits can be predicted.", self.bits.len())?;
-        } else {
-            writeln!(f, "Verdict        {finding}")?;
+            writeln!(f, "{:15}{modelled} of {} response bits can be predicted.", "", self.bits.len())?;
         }
-        caveat.iter().try_for_each(|caveat| writeln!(f, "{:15}{caveat}", ""))?;
+        self.verdict.limits(self.scope).iter().try_for_each(|limit| writeln!(f, "{:15}{limit}", ""))?;
         for Bit { bit, score, .. } in &self.bits {
             if score.verdict != Verdict::Modelled && score.baseline.estimate >= 0.9 {
                 writeln!(
@@ -171,7 +177,7 @@ impl fmt::Display for Report {
             }
         }
         match self.bits.iter().find(|bit| bit.score.verdict != Verdict::Modelled) {
-            Some(Bit { crps_needed: Some(needed), design: Some(design), .. }) => {
+            Some(Bit { crps_needed: Some(needed), designs_tried, .. }) if let [design] = designs_tried[..] => {
                 writeln!(f, "{:15}These are too few CRPs to judge {design}, which takes {needed} or more.", "")
             }
             _ => Ok(()),

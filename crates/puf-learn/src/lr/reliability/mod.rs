@@ -77,6 +77,15 @@ impl Learner for Reliability {
 }
 
 impl Reliability {
+    /// Roughly the fewest challenges from which the attack can succeed, if each is read `repeats` times on average.
+    pub fn challenges_needed(design: Design, stages: usize, repeats: f64) -> u64 {
+        /// The readings after the first of each challenge that it takes for each weight, at 98% reliability a chain.
+        const READINGS_PER_WEIGHT: f64 = 400.0;
+        // Further readings of a challenge tell ever less.
+        let telling = (repeats - 1.0).clamp(1e-3, 10.0);
+        (READINGS_PER_WEIGHT * (design.chains() * (stages + 1)) as f64 / telling) as u64
+    }
+
     /// The chains that unsteadiness reveals, with random ones for the rest, and whether LR has a chance from there.
     fn chains(&self, samples: &Samples, run: &mut Run<'_>) -> Result<(Weights, bool)> {
         let stages = samples.bits();
