@@ -12,6 +12,9 @@ pub enum Error {
     /// A CRP file could not be read or written.
     #[error(transparent)]
     Crps(#[from] puf_io::Error),
+    /// A file could not be saved, or another of its name is kept.
+    #[error(transparent)]
+    Save(#[from] puf_save::Error),
     /// A CRP file could not be measured.
     #[error(transparent)]
     Metrics(#[from] puf_metrics::Error),

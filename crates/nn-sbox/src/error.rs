@@ -46,6 +46,9 @@ pub enum Error {
     /// Reading or writing failed.
     #[error(transparent)]
     Io(#[from] io::Error),
+    /// A file could not be saved, or another of its name is kept.
+    #[error(transparent)]
+    Save(#[from] puf_save::Error),
     /// Something is wrong with a file.
     #[error("{}: {cause}", path.display())]
     File {

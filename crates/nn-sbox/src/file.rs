@@ -1,13 +1,9 @@
 //! `NET.json`, the network file.
 
-use std::{
-    fs::File,
-    io::{Read, Write},
-    path::Path,
-};
+use std::{fs::File, io::Read, path::Path};
 
-use atomic_write_file::AtomicWriteFile;
 use encoding_rs_io::DecodeReaderBytes;
+use puf_save::{Guard, Syntax, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, MAX_WORD_BITS, Network, Result, Shape, Tensor};
@@ -110,29 +106,28 @@ impl Network {
         })
     }
 
-    /// Writes a network file, atomically. On Unix only its owner can read it, even where it replaces an open one.
+    /// Writes a network file, in place of any file of that name. On Unix only its owner can read it.
+    ///
+    /// # Errors
+    /// A failure of the system.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_private(path.as_ref(), &self.to_json())
+        self.save_guarded(path, &Guard::new(true))
+    }
+
+    /// Like [`Self::save`], under the rule of `guard`.
+    ///
+    /// # Errors
+    /// A file that is kept, or a failure of the system.
+    pub fn save_guarded(&self, path: impl AsRef<Path>, guard: &Guard) -> Result<()> {
+        Ok(guard.save(&Self::target(path), self.to_json())?)
+    }
+
+    /// The file of a network, for [`Guard::check`].
+    pub fn target(path: impl AsRef<Path>) -> Target {
+        Target::new(path.as_ref(), "S-box network").syntax(Syntax::Json).private()
     }
 }
 
-/// Writes key material atomically, for its owner alone.
-pub(crate) fn write_private(path: &Path, text: &str) -> Result<()> {
-    in_file(path, |path| {
-        let mut options = AtomicWriteFile::options();
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::OpenOptionsExt as _;
-
-            use atomic_write_file::unix::OpenOptionsExt as _;
-            options.preserve_mode(false).preserve_owner(false).mode(0o600);
-        }
-        let mut file = options.open(path)?;
-        file.write_all(text.as_bytes())?;
-        Ok(file.commit()?)
-    })
-}
-
-pub(crate) fn in_file<T>(path: &Path, work: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+fn in_file<T>(path: &Path, work: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
     work(path).map_err(|cause| Error::File { path: path.into(), cause: Box::new(cause) })
 }

@@ -1,7 +1,8 @@
 //! The `puf` command: arguments in, printing out. The work is done by the libraries.
 
 mod commands;
-mod destination;
+mod hint;
+mod interrupt;
 mod output;
 mod search;
 mod values;
@@ -21,6 +22,9 @@ struct Cli {
     /// Print the result as JSON
     #[arg(long, global = true)]
     json: bool,
+    /// Replace files that would otherwise be kept: inputs, measured data, edited output and your own files
+    #[arg(long, global = true)]
+    force: bool,
     /// Worker threads [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -30,7 +34,8 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     if let Some(threads) = cli.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }
-    cli.command.run(&Output { json: cli.json })
+    interrupt::listen()?;
+    cli.command.run(&Output { json: cli.json, guard: puf_save::Guard::new(cli.force) })
 }
 
 fn main() -> ExitCode {
@@ -42,6 +47,9 @@ fn main() -> ExitCode {
         }
         Err(error) => {
             eprintln!("error: {error:#}");
+            if let Some(hint) = hint::of(&error) {
+                eprintln!("Hint: {hint}");
+            }
             ExitCode::FAILURE
         }
     }

@@ -9,9 +9,11 @@ use std::{
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
-/// How the user wants results printed.
+/// How the user wants results printed and saved.
 pub struct Output {
     pub json: bool,
+    /// Decides which files may be replaced. A command adds its inputs to it.
+    pub guard: puf_save::Guard,
 }
 
 impl Output {
@@ -44,7 +46,7 @@ pub fn progress(message: impl Into<String>, steps: Option<u64>) -> ProgressBar {
 
 /// A share from 0 to 1, as a percentage.
 pub fn percent(share: f64) -> String {
-    format!("{:.2}%", 100.0 * share)
+    format!("{}%", puf_metrics::percentage(share, 2))
 }
 
 /// A real value of any size, to five digits.

@@ -22,7 +22,7 @@ impl SearchArgs {
     pub fn run<T>(&self, search: impl FnOnce(&Control) -> T) -> Result<T> {
         let cancel = Cancel::default();
         let flag = cancel.clone();
-        ctrlc::set_handler(move || if flag.is_cancelled() { std::process::exit(130) } else { flag.cancel() })?;
+        crate::interrupt::on_next(move || flag.cancel());
 
         let bar = progress("preparing", Some(self.time_limit.as_millis() as u64));
         let shown = bar.clone();

@@ -22,6 +22,9 @@ pub enum Problem {
     /// The system could not read or write it.
     #[error(transparent)]
     Io(#[from] io::Error),
+    /// It could not be saved, or another file of its name is kept.
+    #[error(transparent)]
+    Save(puf_save::Problem),
     /// Its sizes or counts do not make a CRP set.
     #[error(transparent)]
     Data(#[from] puf_core::Error),
@@ -46,6 +49,16 @@ pub enum Problem {
         /// The rows before that chunk, which are intact.
         whole_rows: usize,
     },
+}
+
+impl From<puf_save::Error> for Error {
+    fn from(error: puf_save::Error) -> Self {
+        let problem = match error.problem {
+            puf_save::Problem::Io(cause) => Problem::Io(cause),
+            other => Problem::Save(other),
+        };
+        Self { path: error.path, problem }
+    }
 }
 
 impl Problem {

@@ -33,8 +33,8 @@ pub use error::{Error, Problem, Result};
 pub use format::Format;
 pub use json::read_json;
 pub use layout::{Layout, Origin};
-pub use metadata::{Metadata, is_simulated, is_simulated_file};
-pub use model::{ModelEntry, ModelFile, read_model, read_model_from, write_model};
+pub use metadata::{Metadata, is_measured, is_simulated, is_simulated_file, read_metadata};
+pub use model::{ModelEntry, ModelFile, add_model, model_target, read_model, read_model_from, write_model};
 pub use options::{Base, Columns, OtherHalf, ReadOptions};
 pub use packed::{Appender, Header, map_crps};
 pub use read::{
@@ -42,4 +42,4 @@ pub use read::{
 };
 pub use text::{Column, Encoding, Number, Role, Table};
 pub use values::Values;
-pub use write::{Loss, write_crps, write_crps_with};
+pub use write::{Loss, SIMULATED_CRPS, add_crps, crps_target, write_crps, write_crps_with};

@@ -11,14 +11,27 @@ pub type Metadata = BTreeMap<String, String>;
 
 /// Whether a set is labelled as not from silicon: its `origin` begins with `simulated` or `emulated`.
 pub fn is_simulated(metadata: &Metadata) -> bool {
-    let origin = metadata.get("origin").map(|origin| origin.trim().to_lowercase());
-    origin.is_some_and(|origin| origin.starts_with("simulated") || origin.starts_with("emulated"))
+    origin_begins(metadata, "simulated") || origin_begins(metadata, "emulated")
 }
 
-/// Whether this is a `.crp` or `.npz` file that is [labelled so](is_simulated). Its CRPs are not read.
-pub fn is_simulated_file(path: impl AsRef<Path>) -> bool {
+/// Whether a set is labelled as from silicon: its `origin` is `board`, as in a capture, or begins with `measured`.
+pub fn is_measured(metadata: &Metadata) -> bool {
+    metadata.get("origin").is_some_and(|origin| origin == "board") || origin_begins(metadata, "measured")
+}
+
+pub(crate) fn origin_begins(metadata: &Metadata, word: &str) -> bool {
+    metadata.get("origin").is_some_and(|origin| origin.trim().to_lowercase().starts_with(word))
+}
+
+/// The metadata of a `.crp` or `.npz` file, without reading its CRPs. It is empty for any other file.
+pub fn read_metadata(path: impl AsRef<Path>) -> Metadata {
     let open = || File::open(&path).ok().map(BufReader::new);
     let of_packed = || Some(Header::read(&mut open()?).ok()?.metadata);
     let of_npz = || Some(numpy::read_extras(&mut ZipArchive::new(open()?).ok()?).ok()?.metadata);
-    of_packed().or_else(of_npz).is_some_and(|metadata| is_simulated(&metadata))
+    of_packed().or_else(of_npz).unwrap_or_default()
+}
+
+/// Whether this is a `.crp` or `.npz` file that is [labelled as simulated](is_simulated). Its CRPs are not read.
+pub fn is_simulated_file(path: impl AsRef<Path>) -> bool {
+    is_simulated(&read_metadata(path))
 }

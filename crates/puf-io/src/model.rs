@@ -8,18 +8,21 @@ use std::{
 };
 
 use puf_core::{MAX_RESPONSE_BITS, MAX_STAGES, Mapping};
+use puf_save::{Batch, Guard, Syntax, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Problem, Result,
     error::{on_file, refuse},
     json::text_of,
-    write::atomically,
+    write::add,
 };
 
 const FORMAT: &str = "pufkit-model";
 const VERSION: u32 = 1;
 const MAX_BYTES: usize = 256 << 20;
+/// Room for the seal, which is added when the file is saved.
+const SEAL_BYTES: usize = 64;
 
 /// The models of one device.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -89,8 +92,24 @@ pub fn read_model_from(source: impl Read) -> Result<ModelFile, Problem> {
     Ok(file)
 }
 
-/// Writes a model file.
+/// Writes a model file, in place of any file of that name. [`add_model`] keeps what could be lost.
+///
+/// # Errors
+/// Models that do not make a valid file, or a failure of the system.
 pub fn write_model(path: impl AsRef<Path>, file: &ModelFile) -> Result<()> {
+    Guard::new(true).save_with(|batch| add_model(batch, path, file))
+}
+
+/// The file that [`add_model`] would write, for [`Guard::check`].
+pub fn model_target(path: impl AsRef<Path>) -> Target {
+    Target::new(path.as_ref(), "model").syntax(Syntax::Json)
+}
+
+/// Like [`write_model`], as one file of a batch and under the rule of its guard.
+///
+/// # Errors
+/// Those of [`write_model`], and [`Problem::Save`] for a file that is kept.
+pub fn add_model(batch: &mut Batch, path: impl AsRef<Path>, file: &ModelFile) -> Result<()> {
     #[derive(Serialize)]
     struct Stamped<'a> {
         #[serde(flatten)]
@@ -98,11 +117,11 @@ pub fn write_model(path: impl AsRef<Path>, file: &ModelFile) -> Result<()> {
         #[serde(flatten)]
         file: &'a ModelFile,
     }
-    atomically(path.as_ref(), |out| {
+    add(batch, &model_target(path), |out| {
         file.check()?;
         let stamped = Stamped { stamp: Stamp { format: FORMAT.into(), version: VERSION }, file };
         let json = serde_json::to_string(&stamped).map_err(io::Error::from)? + "\n";
-        if json.len() > MAX_BYTES {
+        if json.len() + SEAL_BYTES > MAX_BYTES {
             refuse!(Unsuitable, "the models take more than {} MiB; save fewer response bits a file", MAX_BYTES >> 20);
         }
         Ok(out.write_all(json.as_bytes())?)

@@ -1,16 +1,24 @@
 //! Saving a CRP set in any format.
 
-use std::{fmt, io::BufWriter, path::Path};
+use std::{
+    fmt,
+    io::{BufWriter, Write},
+    path::Path,
+};
 
-use atomic_write_file::AtomicWriteFile;
 use puf_core::CrpSet;
+use puf_save::{Batch, Draft, Guard, Target};
 use serde::Serialize;
 
 use crate::{
     Format, Metadata, Problem, Result,
     error::{on_file, refuse},
+    metadata::origin_begins,
     numpy, packed, text,
 };
+
+/// The kind that simulated CRPs are sealed as. A file with a seal of any other kind holds no CRPs.
+pub const SIMULATED_CRPS: &str = "simulated CRPs";
 
 /// What a written file holds differently from the set. The CRPs and their counts are never affected.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -37,15 +45,48 @@ impl fmt::Display for Loss {
     }
 }
 
-/// Writes a set in the format that the extension names. A set that the format cannot hold is refused.
+/// Writes a set in the format that the extension names, in place of any file of that name. [`add_crps`] keeps what
+/// could be lost.
+///
+/// # Errors
+/// A name that gives no format, a set that the format cannot hold, or a failure of the system.
 pub fn write_crps(path: impl AsRef<Path>, set: &CrpSet) -> Result<()> {
     write_crps_with(path, set, &Metadata::new()).map(drop)
 }
 
 /// Like [`write_crps`], with metadata. Returns what the user should be told about the new file.
+///
+/// # Errors
+/// Those of [`write_crps`].
 pub fn write_crps_with(path: impl AsRef<Path>, set: &CrpSet, metadata: &Metadata) -> Result<Vec<Loss>> {
+    Guard::new(true).save_with(|batch| add_crps(batch, path, set, metadata))
+}
+
+/// The file that [`add_crps`] would write, for [`Guard::check`].
+///
+/// Only a simulation can be made again, so all other CRPs count as measured. That includes a capture of the emulated
+/// board, which stands in for one.
+///
+/// # Errors
+/// A name that gives no format.
+pub fn crps_target(path: impl AsRef<Path>, metadata: &Metadata) -> Result<Target> {
+    let path = path.as_ref();
+    let target = Target::new(path, SIMULATED_CRPS);
+    let target = match Format::from_path(path)? {
+        Format::Packed => target.vouched_for(packed::is_whole_simulation(path)),
+        Format::Npz => target,
+        _ => target.reproducible(),
+    };
+    Ok(if origin_begins(metadata, "simulated") { target } else { target.measured() })
+}
+
+/// Like [`write_crps_with`], as one file of a batch and under the rule of its guard.
+///
+/// # Errors
+/// Those of [`write_crps`], and [`Problem::Save`] for a file that is kept.
+pub fn add_crps(batch: &mut Batch, path: impl AsRef<Path>, set: &CrpSet, metadata: &Metadata) -> Result<Vec<Loss>> {
     let format = Format::from_path(&path)?;
-    atomically(path.as_ref(), |out| match format {
+    add(batch, &crps_target(path, metadata)?, |out| match format {
         _ if set.is_empty() => refuse!(Unsuitable, "there are no CRPs to write"),
         Format::Packed => packed::write(out, set, metadata),
         Format::Npz => numpy::write(out, set, metadata),
@@ -70,14 +111,17 @@ pub(crate) fn refuse_reals(set: &CrpSet) -> Result<(), Problem> {
     Ok(())
 }
 
-/// Gives the file its name only if `fill` succeeds.
-pub(crate) fn atomically(
-    path: &Path,
-    fill: impl FnOnce(&mut BufWriter<AtomicWriteFile>) -> Result<(), Problem>,
+/// Adds to `batch` what `fill` writes.
+pub(crate) fn add(
+    batch: &mut Batch,
+    target: &Target,
+    fill: impl FnOnce(&mut BufWriter<&mut Draft>) -> Result<(), Problem>,
 ) -> Result<()> {
-    on_file(path, || {
-        let mut out = BufWriter::with_capacity(1 << 16, AtomicWriteFile::open(path)?);
-        fill(&mut out)?;
-        Ok(out.into_inner().map_err(|error| error.into_error())?.commit()?)
+    batch.add_with(target, |draft| {
+        on_file(target.path(), || {
+            let mut out = BufWriter::with_capacity(1 << 16, draft);
+            fill(&mut out)?;
+            Ok(out.flush()?)
+        })
     })
 }

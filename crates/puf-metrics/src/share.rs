@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::{Error, Result, percentage};
 
 /// The 97.5% point of the standard normal distribution.
 pub(crate) const Z: f64 = 1.959_963_984_540_054;
@@ -32,7 +32,8 @@ impl Share {
 
 impl fmt::Display for Share {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.2}% ({:.2} to {:.2})", 100.0 * self.estimate, 100.0 * self.low, 100.0 * self.high)
+        let [estimate, low, high] = [self.estimate, self.low, self.high].map(|share| percentage(share, 2));
+        write!(f, "{estimate}% ({low} to {high})")
     }
 }
 

@@ -1,9 +1,6 @@
 //! What can go wrong.
 
-use std::{
-    io,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
 /// The result of this crate's operations.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -12,17 +9,9 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The file could not be written. What was there before is untouched.
-    #[error("cannot write {}: {cause}", path.display())]
-    Write {
-        /// The file.
-        path: PathBuf,
-        /// What the system said.
-        cause: io::Error,
-    },
-    /// A page would replace a file of another kind.
-    #[error("{}: this exists and is not a pufkit page; choose another name for the page", .0.display())]
-    Occupied(PathBuf),
+    /// The file could not be saved, or another of its name is kept.
+    #[error(transparent)]
+    Save(#[from] puf_save::Error),
     /// The file's name does not say which format to write.
     #[error("cannot tell the format of {}: end its name in {known}", path.display())]
     Extension {
@@ -37,10 +26,6 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        |cause| Self::Write { path: path.into(), cause }
-    }
-
     pub(crate) fn render(cause: impl ToString) -> Self {
         Self::Render(cause.to_string())
     }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use puf_save::{Guard, Target};
 use serde::Serialize;
 
 use crate::{Axis, Error, Result, Series, file, plot};
@@ -100,12 +101,28 @@ impl Figure {
         plot::draw(self).to_png()
     }
 
-    /// Saves as `.svg` or `.png`, by the extension.
+    /// Saves in the format that the extension names, in place of any file of that name.
+    ///
+    /// # Errors
+    /// Those of [`Self::to_format_of`], and a failure of the system.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
+        Ok(Guard::new(true).save(&Self::target(&path), self.to_format_of(&path)?)?)
+    }
+
+    /// The file of a figure, for a [`Guard`].
+    pub fn target(path: impl AsRef<Path>) -> Target {
+        Target::new(path.as_ref(), "figure").reproducible()
+    }
+
+    /// The content of a file of this name: `.svg` or `.png`.
+    ///
+    /// # Errors
+    /// Any other extension.
+    pub fn to_format_of(&self, path: impl AsRef<Path>) -> Result<Vec<u8>> {
         let path = path.as_ref();
         match file::extension(path).as_str() {
-            "svg" => file::write_file(path, self.to_svg()?),
-            "png" => file::write_file(path, self.to_png()?),
+            "svg" => Ok(self.to_svg()?.into()),
+            "png" => self.to_png(),
             _ => Err(Error::Extension { path: path.into(), known: ".svg or .png" }),
         }
     }

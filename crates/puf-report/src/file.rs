@@ -1,21 +1,6 @@
-//! Saving.
+//! The formats that a file's name asks for.
 
-use std::{io::Write, path::Path};
-
-use atomic_write_file::AtomicWriteFile;
-
-use crate::{Error, Result};
-
-/// Writes a file whole or not at all.
-pub fn write_file(path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Result<()> {
-    let path = path.as_ref();
-    let write = || {
-        let mut file = AtomicWriteFile::open(path)?;
-        file.write_all(content.as_ref())?;
-        file.commit()
-    };
-    write().map_err(Error::writing(path))
-}
+use std::path::Path;
 
 /// The extension in lower case, or nothing.
 pub(crate) fn extension(path: &Path) -> String {

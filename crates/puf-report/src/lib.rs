@@ -14,7 +14,6 @@ mod text;
 pub use axis::{Axis, Scale};
 pub use error::{Error, Result};
 pub use figure::{Figure, HeatMap, Reference};
-pub use file::write_file;
 pub use page::{Page, Tone};
 pub use series::{Bin, Marks, Point, Series};
 pub use table::{Cell, Table};

@@ -10,10 +10,7 @@ pub fn grouped(count: u64) -> String {
 
 /// A share as a percentage with one decimal: `97.3%`. Only all and none become `100.0%` and `0.0%`.
 pub fn percent(share: f64) -> String {
-    let value = 100.0 * share;
-    let hides_a_rest = |text: &String| matches!(text.parse(), Ok(shown @ (0.0 | 100.0)) if shown != value);
-    let shown = (1..=6).map(|decimals| format!("{value:.decimals$}")).find(|text| !hides_a_rest(text));
-    format!("{}%", shown.unwrap_or_else(|| format!("{value:.1}")))
+    format!("{}%", puf_metrics::percentage(share, 1))
 }
 
 /// Three significant digits, with a suffix from a thousand up: `0.25`, `12.5k`, `1M`.

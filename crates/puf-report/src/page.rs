@@ -1,12 +1,11 @@
 //! A page that is one HTML file.
 
-use std::{fs::File, io::Read, path::Path};
+use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
+use puf_save::{Guard, Syntax, Target};
 
-use crate::{Error, Figure, Result, Table, file, text::html};
+use crate::{Figure, Result, Table, text::html};
 
-/// How every page begins, which is how [`Page::is_at`] knows one.
 const OPENING: &str = "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta name=\"generator\" content=\"pufkit\">\n";
 
 /// The browser itself then refuses any script or request.
@@ -132,27 +131,33 @@ impl Page {
         ))
     }
 
-    /// Saves the document.
+    /// Saves the document, in place of any file of that name.
+    ///
+    /// # Errors
+    /// A figure that cannot be drawn, or a failure of the system.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
-        file::write_file(path, self.to_html()?)
+        self.save(path, &Guard::new(true))
     }
 
-    /// Refuses, before any long work, a place where a page cannot be saved or would replace anything but a page.
+    /// Saves the document under the rule of `guard`.
+    ///
+    /// # Errors
+    /// Those of [`Self::write`], and a file that is kept.
+    pub fn save(&self, path: impl AsRef<Path>, guard: &Guard) -> Result<()> {
+        Ok(guard.save(&Self::target(path), self.to_html()?)?)
+    }
+
+    /// The file that [`Self::save`] would write, for [`Guard::check`].
+    pub fn target(path: impl AsRef<Path>) -> Target {
+        Target::new(path.as_ref(), "page").syntax(Syntax::Markup)
+    }
+
+    /// Refuses, before any long work, a place where a page would replace anything but an untouched page.
+    ///
+    /// # Errors
+    /// Those of [`Guard::check`].
     pub fn check_destination(path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        if path.metadata().is_ok_and(|file| !(file.is_file() && file.len() == 0)) && !Self::is_at(path) {
-            return Err(Error::Occupied(path.into()));
-        }
-        AtomicWriteFile::open(path).and_then(AtomicWriteFile::discard).map_err(Error::writing(path))
-    }
-
-    /// Whether this file is a page that this crate wrote.
-    pub fn is_at(path: impl AsRef<Path>) -> bool {
-        let mut start = [0; OPENING.len()];
-        // Opening a pipe would wait for a writer.
-        path.as_ref().is_file()
-            && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-            && start == OPENING.as_bytes()
+        Ok(Guard::default().check([&Self::target(path)])?)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use puf_save::{Guard, Target};
 use serde::Serialize;
 
 use crate::{Error, Result, file, number, text};
@@ -151,12 +152,28 @@ impl Table {
         lines.concat()
     }
 
-    /// Saves as `.csv` or `.md`, by the extension.
+    /// Saves in the format that the extension names, in place of any file of that name.
+    ///
+    /// # Errors
+    /// Those of [`Self::to_format_of`], and a failure of the system.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
+        Ok(Guard::new(true).save(&Self::target(&path), self.to_format_of(&path)?)?)
+    }
+
+    /// The file of a table, for a [`Guard`].
+    pub fn target(path: impl AsRef<Path>) -> Target {
+        Target::new(path.as_ref(), "table").reproducible()
+    }
+
+    /// The content of a file of this name: `.csv` or `.md`.
+    ///
+    /// # Errors
+    /// Any other extension.
+    pub fn to_format_of(&self, path: impl AsRef<Path>) -> Result<Vec<u8>> {
         let path = path.as_ref();
         match file::extension(path).as_str() {
-            "csv" => file::write_file(path, self.to_csv()?),
-            "md" => file::write_file(path, self.to_markdown()),
+            "csv" => Ok(self.to_csv()?.into()),
+            "md" => Ok(self.to_markdown().into()),
             _ => Err(Error::Extension { path: path.into(), known: ".csv or .md" }),
         }
     }

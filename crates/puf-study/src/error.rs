@@ -29,6 +29,9 @@ pub enum Error {
     /// A measured file that cannot be read.
     #[error(transparent)]
     Read(#[from] puf_io::Error),
+    /// A file that could not be saved, or another of its name that is kept.
+    #[error(transparent)]
+    Save(#[from] puf_save::Error),
     /// Data that an attack cannot work with.
     #[error(transparent)]
     Attack(#[from] puf_attacks::Error),

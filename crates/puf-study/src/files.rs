@@ -1,7 +1,11 @@
 //! Writing whole files, and reading the versioned JSON files of a study folder.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
+use puf_save::{Guard, Syntax, Target};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{Error, Result};
@@ -12,14 +16,18 @@ pub const VERSION: u32 = 1;
 /// The version of the code that makes results.
 pub const PUFKIT: &str = env!("CARGO_PKG_VERSION");
 
-/// Writes a file that gets its name only once it is complete, and makes its folder if need be.
-pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    path.parent().map_or(Ok(()), |folder| fs::create_dir_all(folder).map_err(Error::on(folder)))?;
-    Ok(puf_report::write_file(path, content)?)
+pub fn to_json(value: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string_pretty(value)? + "\n")
 }
 
-pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
-    write(path, serde_json::to_string_pretty(value)? + "\n")
+/// A JSON file whose readers refuse unknown keys, so that it has no room for a seal.
+pub fn strict_json(path: PathBuf, kind: &'static str) -> Target {
+    Target::new(path, kind).syntax(Syntax::NoRoom).with_folders()
+}
+
+/// Writes a file that is named by a hash of what it should hold. Anything else of that name is a damaged copy.
+pub fn write_hashed(path: PathBuf, value: &impl Serialize) -> Result<()> {
+    Ok(Guard::new(true).save(&strict_json(path, "study record"), to_json(value)?)?)
 }
 
 /// Reads the version first, so that a newer file is called newer and not damaged.

@@ -6,13 +6,15 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
+use puf_save::{Guard, Reason};
+
 use crate::{
     Error, Request, Result, Size, Study, files,
     study::{Record, Run},
 };
 
 /// The file that says what a folder is for.
-const REQUEST: &str = "study.json";
+pub(crate) const REQUEST: &str = "study.json";
 
 pub(crate) const PAGE: &str = "report.html";
 
@@ -22,25 +24,46 @@ pub struct Folder {
     /// `None` for studies that were made in code.
     pub(crate) request: Option<Request>,
     pub(crate) studies: Vec<Study>,
+    pub(crate) guard: Guard,
     /// The message of each run that failed in this process, by its key.
     pub(crate) failures: Mutex<BTreeMap<String, String>>,
 }
 
 impl Folder {
     /// Makes `path` the folder of `request`. The results of earlier requests stay, and serve where they still apply.
+    ///
+    /// # Errors
+    /// A request that cannot be carried out, or a file that the study would replace and that could not be made again.
     pub fn create(path: impl AsRef<Path>, request: Request) -> Result<Self> {
-        let folder = Self::of(path.as_ref(), request.anchored()?)?;
+        Self::create_guarded(path, request, &Guard::default())
+    }
+
+    /// Like [`Self::create`], with `guard` deciding which files may be replaced, now and by [`Self::report`].
+    ///
+    /// # Errors
+    /// Those of [`Self::create`].
+    pub fn create_guarded(path: impl AsRef<Path>, request: Request, guard: &Guard) -> Result<Self> {
+        let folder = Self::of(path.as_ref(), request.anchored()?)?.guarded(guard);
         let stored = folder.path.join(REQUEST);
-        if stored.exists() {
-            files::read_json::<Request>(&stored)?;
-        } else {
-            let ours = [PAGE, "slurm"].into_iter().chain(folder.studies.iter().map(|study| study.name.as_str()));
-            if let Some(taken) = ours.map(|name| folder.path.join(name)).find(|path| path.exists()) {
-                return Err(Error::file(&taken, "the study would overwrite this; choose another folder"));
+        let is_study = files::read_json::<Request>(&stored).is_ok();
+        if !is_study && !guard.is_forcing() {
+            // The names of a study's plots are known only after its runs, so its folders must be its own.
+            let ours = ["slurm"].into_iter().chain(folder.studies.iter().map(|study| study.name.as_str()));
+            let has_files = |path: &PathBuf| path.read_dir().map_or(path.exists(), |mut files| files.next().is_some());
+            if let Some(taken) = ours.map(|name| folder.path.join(name)).find(has_files) {
+                return Err(puf_save::Error::new(&taken, Reason::Unsealed).into());
             }
         }
-        files::write_json(&stored, &folder.request)?;
+        folder.check_report()?;
+        let target = files::strict_json(stored, "study request").vouched_for(is_study);
+        guard.save(&target, files::to_json(&folder.request)?)?;
         Ok(folder)
+    }
+
+    /// This folder, with `guard` deciding which files may be replaced.
+    #[must_use]
+    pub fn guarded(self, guard: &Guard) -> Self {
+        Self { guard: guard.clone(), ..self }
     }
 
     /// The folder at `path`, with the request that it was last given.
@@ -66,7 +89,7 @@ impl Folder {
 
     fn new(path: &Path, request: Option<Request>, studies: Vec<Study>) -> Result<Self> {
         let path = path::absolute(path).map_err(Error::on(path))?;
-        Ok(Self { path, request, studies, failures: Mutex::default() })
+        Ok(Self { path, request, studies, guard: Guard::default(), failures: Mutex::default() })
     }
 
     pub(crate) fn size(&self) -> Option<Size> {

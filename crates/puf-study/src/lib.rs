@@ -5,6 +5,7 @@ mod error;
 mod experiment;
 mod files;
 mod folder;
+mod outputs;
 mod report;
 mod request;
 mod runner;

@@ -1,21 +1,18 @@
 //! Gathers the results that a folder has into CSV, JSON, plots and one page, and names the runs that it lacks.
 
-use std::{
-    collections::BTreeMap,
-    fs,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeMap, path::PathBuf};
 
 use puf_report::{Cell, Page, Table, Tone};
+use puf_save::Batch;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
     Exhibit, Folder, Result, Study,
     error::refuse,
     files::{self, PUFKIT, VERSION},
-    folder::PAGE,
+    outputs::{Earlier, INDEX},
     study::{Record, Run},
 };
 
@@ -62,17 +59,38 @@ pub struct Missing {
 
 impl Folder {
     /// Writes the page, and each study's results, plots and tables, from the runs that are done.
+    ///
+    /// # Errors
+    /// A file that is kept, such as an edited table of the last report. No file is replaced then.
     pub fn report(&self) -> Result<Report> {
         let mut page = Page::new(if let [only] = &self.studies[..] { &only.title } else { "Built-in studies" });
         let size = self.size().map(|size| format!(", size {size}")).unwrap_or_default();
         page.small(format!("pufkit {PUFKIT}{size}."));
-        let studies = self.studies.iter().map(|study| self.report_on(study, &mut page)).collect::<Result<Vec<_>>>()?;
-        let path = self.path.join(PAGE);
-        files::write(&path, page.to_html()?)?;
-        Ok(Report { page: path, complete: studies.iter().all(|study| study.missing.is_empty()), studies })
+        self.set_unsealed_report_aside()?;
+        let earlier: Vec<_> = self.studies.iter().map(|study| Earlier::of(&self.path.join(&study.name))).collect();
+        let target = self.page_target();
+        let written = self.guard.save_with(|batch| -> Result<_> {
+            let report_on = |(study, earlier)| self.report_on(study, earlier, &mut page, batch);
+            let written = self.studies.iter().zip(&earlier).map(report_on).collect::<Result<Vec<_>>>()?;
+            batch.add(&target, page.to_html()?)?;
+            Ok(written)
+        })?;
+        let (studies, names): (Vec<StudyReport>, Vec<_>) = written.into_iter().unzip();
+        for (earlier, names) in earlier.iter().zip(&names) {
+            earlier.remove_stale(names);
+        }
+        let complete = studies.iter().all(|study| study.missing.is_empty());
+        Ok(Report { page: target.path().into(), complete, studies })
     }
 
-    fn report_on(&self, study: &Study, page: &mut Page) -> Result<StudyReport> {
+    /// Adds a study to the page and its files to the batch. It gives the names of those files too.
+    fn report_on(
+        &self,
+        study: &Study,
+        earlier: &Earlier,
+        page: &mut Page,
+        batch: &mut Batch,
+    ) -> Result<(StudyReport, Vec<String>)> {
         let (mut done, mut missing) = (Vec::new(), Vec::new());
         for run in &study.runs {
             match self.result(study, run) {
@@ -83,9 +101,9 @@ impl Folder {
         let (folder, exhibits) = (self.path.join(&study.name), study.present(&done)?);
         let mut saved = exhibits.par_iter().map(render).collect::<Result<Vec<_>>>()?.concat();
         saved.push(("results.csv".into(), results_table(&done).to_csv()?.into()));
-        saved.iter().try_for_each(|(name, content)| files::write(&folder.join(name), content))?;
-        let (index, names) = (folder.join("results.json"), saved.into_iter().map(|(name, _)| name).collect::<Vec<_>>());
-        remove_earlier_files(&index, &names);
+        saved.iter().try_for_each(|(name, content)| batch.add(&earlier.target(name), content))?;
+        let digests: BTreeMap<_, _> = saved.iter().map(|(name, content)| (name, puf_save::digest(content))).collect();
+        let names: Vec<_> = saved.iter().map(|(name, _)| name.clone()).collect();
         let result = |(run, record): &(&Run, Record)| {
             let Record { kind, spec, outcome, run_seconds, .. } = record;
             json!({"run": run.description, "key": run.key, "kind": kind, "spec": spec, "outcome": outcome,
@@ -93,8 +111,8 @@ impl Folder {
         };
         let results: Vec<_> = done.iter().map(result).collect();
         let all = json!({"version": VERSION, "pufkit": PUFKIT, "title": study.title, "size": self.size(),
-            "files": names, "results": results, "missing": missing});
-        files::write_json(&index, &all)?;
+            "files": names, "digests": digests, "results": results, "missing": missing});
+        batch.add(&earlier.target(INDEX), files::to_json(&all)?)?;
 
         let seconds = done.iter().fold(0.0, |sum, (_, record)| sum + record.run_seconds);
         let report = StudyReport { title: study.title.clone(), folder, done: done.len(), seconds, missing };
@@ -102,7 +120,7 @@ impl Folder {
             page.heading(&study.title);
         }
         show(page, study, &report, exhibits);
-        Ok(report)
+        Ok((report, names))
     }
 }
 
@@ -154,20 +172,6 @@ fn render(exhibit: &Exhibit) -> Result<Vec<(String, Vec<u8>)>> {
         refuse!("`{name}` cannot name a plot's files; write lower-case letters, digits and hyphens");
     }
     Ok(forms.into_iter().map(|(extension, content)| (format!("{name}.{extension}"), content)).collect())
-}
-
-/// A plot of an earlier sweep would pass for one of this sweep. Only files that a report listed as its own go.
-fn remove_earlier_files(index: &Path, kept: &[String]) {
-    #[derive(Deserialize)]
-    struct Earlier {
-        files: Vec<String>,
-    }
-    let earlier = files::read_json::<Earlier>(index).map(|earlier| earlier.files).unwrap_or_default();
-    let is_ours = |name: &str| name.split_once('.').is_some_and(|(a, b)| is_file_name(a) && is_file_name(b));
-    for name in earlier.iter().filter(|name| !kept.contains(name) && is_ours(name)) {
-        // It may be gone already.
-        let _ = fs::remove_file(index.with_file_name(name));
-    }
 }
 
 /// A row for each run, and a column for each plain value of its specification and outcome.

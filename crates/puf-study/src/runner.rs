@@ -65,7 +65,7 @@ impl Folder {
                 progress(Progress { done: done.load(Relaxed), total: pending.len(), run: &run.description });
                 match study.execute(run) {
                     // With nowhere to save results, the other workers' runs would be lost too.
-                    Ok(record) => files::write_json(&self.result_path(run), &record)
+                    Ok(record) => files::write_hashed(self.result_path(run), &record)
                         .inspect_err(|_| next.store(pending.len(), Relaxed))?,
                     Err(error) => {
                         failed.fetch_add(1, Relaxed);

@@ -11,6 +11,7 @@ use std::{
     process::Command,
 };
 
+use puf_save::Target;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -56,7 +57,7 @@ impl Folder {
         let dealt = |task| pending.iter().skip(task).step_by(count).map(|(_, run)| run.key.clone()).collect();
         let assignment = Assignment { version: files::VERSION, request, tasks: (0..count).map(dealt).collect() };
         let name = format!("slurm/{}", &files::hex(&Sha256::digest(serde_json::to_vec(&assignment)?))[..12]);
-        files::write_json(&self.path.join(format!("{name}.json")), &assignment)?;
+        files::write_hashed(self.path.join(format!("{name}.json")), &assignment)?;
 
         let quoted = program.to_str().and_then(|program| shlex::try_quote(program).ok());
         let program = quoted.ok_or_else(|| Error::file(program, "this path cannot be written in a script"))?;
@@ -76,7 +77,7 @@ impl Folder {
                 r#"exec {program} study task {name}.json "$SLURM_ARRAY_TASK_ID" --threads "${{SLURM_CPUS_PER_TASK:-1}}""#
             ),
         ];
-        files::write(&script, lines.join("\n") + "\n")?;
+        self.guard.save(&Target::new(&script, "Slurm script"), lines.join("\n") + "\n")?;
         Ok((Some(Job { script, tasks: count, runs: pending.len(), folder: self.path.clone() }), work))
     }
 }

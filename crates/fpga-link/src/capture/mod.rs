@@ -1,18 +1,21 @@
 //! Reads a board into a file that can be resumed.
 
+mod file;
 mod readings;
 
 use std::{
-    fs,
-    path::{Path, PathBuf},
+    ops::Range,
+    path::Path,
     time::{Duration, Instant},
 };
 
 use puf_core::{Challenges, CrpSet, MAX_REPEATS, seed};
-use puf_io::{Appender, Format, Header, ReadOptions};
+use puf_io::Header;
+use puf_save::Guard;
 use serde::Serialize;
 
-use crate::{Batch, Board, Error, Result, Seeded, Traffic};
+use self::file::Destination;
+use crate::{Batch, Board, Result, Seeded, Traffic};
 
 /// The most work that a power cut may cost, beyond the batch being read.
 const SYNC_EVERY: Duration = Duration::from_secs(10);
@@ -74,12 +77,34 @@ impl Capture {
     /// Reads the CRPs that the file at `path` still lacks.
     ///
     /// A `.crp` file grows batch by batch, and the process may be killed at any moment. Any other format is written at
-    /// the end, from such a file beside it. A file that holds another board, design or setting is refused and left as
-    /// it is.
-    pub fn run(&self, board: &mut dyn Board, path: &Path, mut report: impl FnMut(Progress)) -> Result<Captured> {
+    /// the end, from such a file beside it.
+    ///
+    /// # Errors
+    /// A board that stops answering, or a file that holds another board, design or setting. That file is left as it is.
+    pub fn run(&self, board: &mut dyn Board, path: &Path, report: impl FnMut(Progress)) -> Result<Captured> {
+        self.run_guarded(board, path, &Guard::default(), report)
+    }
+
+    /// Like [`Self::run`]. A forcing `guard` starts afresh where the file is not this capture, and still resumes one
+    /// that is.
+    ///
+    /// # Errors
+    /// Those of [`Self::run`].
+    pub fn run_guarded(
+        &self,
+        board: &mut dyn Board,
+        path: &Path,
+        guard: &Guard,
+        mut report: impl FnMut(Progress),
+    ) -> Result<Captured> {
         let header = self.header(board.header())?;
-        let journal = journal_for(path, &header)?;
-        let mut file = open(board, path, journal.as_deref(), &header)?;
+        let destination = Destination::new(path, &header, guard)?;
+        let finished = destination.finished(self, board)?;
+        if let Some(crps) = finished.as_ref().map(CrpSet::len).filter(|&crps| crps >= self.crps) {
+            report(Progress { resumed: crps, done: crps });
+            return Ok(Captured { crps, resumed: crps, seconds: 0.0, traffic: board.traffic(), header });
+        }
+        let mut file = destination.open(board, finished.as_ref())?;
         let (resumed, began) = (file.rows(), Instant::now());
         report(Progress { resumed, done: resumed });
 
@@ -88,12 +113,7 @@ impl Capture {
         let mut synced = began;
         while file.rows() < self.crps {
             let (first, end) = (file.rows(), (file.rows() + 1).next_multiple_of(step).min(self.crps));
-            let batch = match &self.source {
-                &Source::Seed(seed) => {
-                    Batch::seeded(Seeded { seed, first: first as u32 }, header.challenge_bits, end - first)?
-                }
-                Source::List(list) => Batch::listed(list.slice(first..end)),
-            };
+            let batch = self.batch(first..end, header.challenge_bits)?;
             let responses = readings::repeated(board, &batch, self.repeats, |passes| {
                 report(Progress { resumed, done: first + (end - first) * passes as usize / self.repeats as usize });
             })?;
@@ -107,14 +127,15 @@ impl Capture {
         file.sync()?;
         let (crps, seconds) = (file.rows(), began.elapsed().as_secs_f64());
         drop(file);
-        if let Some(journal) = journal {
-            finished_before(path, &header)?;
-            puf_io::write_crps_with(path, &puf_io::read_crps(&journal)?, &header.metadata).map_err(|error| {
-                Error::Unsuitable { cause: format!("the CRPs are kept here, since {error}"), path: journal.clone() }
-            })?;
-            fs::remove_file(&journal).map_err(Error::at(&journal))?;
-        }
+        destination.finish(finished.as_ref())?;
         Ok(Captured { crps, resumed, seconds, traffic: board.traffic(), header })
+    }
+
+    fn batch(&self, rows: Range<usize>, stages: usize) -> Result<Batch> {
+        Ok(match &self.source {
+            &Source::Seed(seed) => Batch::seeded(Seeded { seed, first: rows.start as u32 }, stages, rows.len())?,
+            Source::List(list) => Batch::listed(list.slice(rows)),
+        })
     }
 
     fn header(&self, board: &Header) -> Result<Header> {
@@ -133,54 +154,4 @@ impl Capture {
         header.metadata.extend([("challenges".into(), challenges), ("repeats".into(), repeats)]);
         Ok(header)
     }
-}
-
-/// The packed file that collects the CRPs, where `path` has a format that cannot grow.
-fn journal_for(path: &Path, header: &Header) -> Result<Option<PathBuf>> {
-    let refuse = |cause: &str| Err(Error::Unsuitable { path: path.into(), cause: cause.into() });
-    match Format::from_path(path)? {
-        Format::Packed => Ok(None),
-        Format::Hex if !header.challenge_bits.is_multiple_of(4) => {
-            refuse("hex text needs a multiple of 4 stages; capture to .crp, .npz or .csv")
-        }
-        Format::Hex if header.final_bit.is_some() => refuse(
-            "hex text cannot mark the final response among the chains'; capture to .crp, .npz or .csv, or leave out \
-             the chains with --final-only",
-        ),
-        _ => Ok(Some(path.with_added_extension("part.crp"))),
-    }
-}
-
-/// The CRPs of a file that cannot grow, if it exists. It must be this very capture, since it is going to be replaced.
-fn finished_before(path: &Path, header: &Header) -> Result<Option<CrpSet>> {
-    if path.metadata().map_or(true, |file| file.is_file() && file.len() == 0) {
-        return Ok(None);
-    }
-    match puf_io::read(path, &ReadOptions::default()) {
-        Ok(file) if (Header { metadata: file.metadata.clone(), ..Header::of(&file.set) }) == *header => {
-            Ok(Some(file.set))
-        }
-        _ => Err(Error::Unsuitable {
-            path: path.into(),
-            cause: "the file exists, and nothing in it shows that it is this capture; choose another name".into(),
-        }),
-    }
-}
-
-/// Opens the file that grows, with all that earlier runs have read from this board.
-fn open(board: &mut dyn Board, path: &Path, journal: Option<&Path>, header: &Header) -> Result<Appender> {
-    let finished = if journal.is_some() { finished_before(path, header)? } else { None };
-    if let Some(set) = &finished {
-        readings::check_same_device(board, set, path)?;
-    }
-    let growing = journal.unwrap_or(path);
-    // The lock is let go for the reading, which Windows would forbid.
-    if Appender::open(growing, header.clone())?.rows() > 0 {
-        readings::check_same_device(board, &puf_io::read_crps(growing)?, growing)?;
-    }
-    let mut file = Appender::open(growing, header.clone())?;
-    if let Some(set) = finished.filter(|set| set.len() > file.rows()) {
-        file.append(&set.select(file.rows()..set.len())?)?;
-    }
-    Ok(file)
 }

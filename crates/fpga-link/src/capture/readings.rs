@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use puf_core::{Bits, Counts, CrpSet, Responses};
+use puf_metrics::percentage;
 
 use crate::{Batch, Board, Error, Result};
 
@@ -53,10 +54,10 @@ pub(super) fn check_same_device(board: &mut dyn Board, stored: &CrpSet, path: &P
         // On one device the two have the same mean, and their difference has a variance of 0.75 times that mean.
         if change - noise > 4.0 * (2.0 * noise + 1.0).sqrt() + DRIFT * rows {
             let cause = format!(
-                "the file holds another device: the board now gives {:.1}% of its responses otherwise, where noise \
-                 explains {:.1}%; connect the first board, or choose another name",
-                100.0 * change / rows,
-                100.0 * noise / rows
+                "the file holds another device: the board now gives {}% of its responses otherwise, where noise \
+                 explains {}%; connect the first board, or choose another name",
+                percentage(change / rows, 1),
+                percentage(noise / rows, 1)
             );
             return Err(Error::Unsuitable { path: path.into(), cause });
         }

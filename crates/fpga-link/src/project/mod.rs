@@ -5,20 +5,18 @@ mod placement;
 
 use std::{
     collections::BTreeSet,
-    fs,
-    io::Write,
     path::{Path, PathBuf},
 };
 
-use atomic_write_file::AtomicWriteFile;
 use floorplan::Floorplan;
 pub use placement::Placement;
 use puf_core::{Design, MAX_STAGES};
+use puf_save::{Guard, Target};
 
 use crate::{Error, Result};
 
 const CLOCK_HZ: f64 = 100e6;
-/// The list of placements, by which a folder is also known for one of ours.
+/// The list of placements.
 const LIST: &str = "placements.tcl";
 
 macro_rules! files {
@@ -49,8 +47,20 @@ pub struct Project {
 impl Project {
     /// Writes the RTL, the constraints and the scripts into `folder`, and gives their paths within it.
     ///
-    /// The files of an earlier project are replaced. A folder where one of the names means something else is refused.
+    /// The untouched files of an earlier project are replaced.
+    ///
+    /// # Errors
+    /// A design that does not fit the board, any other file of the same name, or a failure of the system. Nothing is
+    /// written then.
     pub fn write(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+        self.write_guarded(folder, &Guard::default())
+    }
+
+    /// Like [`Self::write`], under the rule of `guard`.
+    ///
+    /// # Errors
+    /// Those of [`Self::write`].
+    pub fn write_guarded(&self, folder: &Path, guard: &Guard) -> Result<Vec<PathBuf>> {
         puf_core::Error::check_range("the number of stages", self.stages, 1..=MAX_STAGES)?;
         crate::error::check_design(self.design, self.stages)?;
         let plan = |&placement: &Placement| {
@@ -62,13 +72,9 @@ impl Project {
 
         let names = texts.clone().map(|(name, _)| name).chain(plans.iter().map(|(name, _)| name.as_str()));
         let names: Vec<PathBuf> = names.map(PathBuf::from).collect();
-        let is_ours = fs::read_to_string(folder.join(LIST)).is_ok_and(|old| old.lines().next() == list.lines().next());
-        if let Some(path) = names.iter().map(|name| folder.join(name)).find(|path| !is_ours && path.exists()) {
-            let cause = "this exists and is not from an earlier run; choose another folder".into();
-            return Err(Error::Unsuitable { path, cause });
-        }
-        texts.into_iter().try_for_each(|(name, text)| save(&folder.join(name), text))?;
-        plans.iter().try_for_each(|(name, plan)| save(&folder.join(name), &plan.xdc()))?;
+        let target = |name: &PathBuf| Target::new(folder.join(name), "FPGA design").with_folders();
+        let contents = texts.map(|(_, text)| text.to_owned()).chain(plans.iter().map(|(_, plan)| plan.xdc()));
+        guard.save_all(names.iter().map(target).zip(contents))?;
         Ok(names)
     }
 
@@ -106,14 +112,4 @@ fn list(placements: &BTreeSet<Placement>) -> String {
     format!(
         "# The placements of a pufkit design, each with the numbers that name it to the host.\nset placements {{\n{lines}}}\n"
     )
-}
-
-fn save(path: &Path, text: &str) -> Result<()> {
-    let write = || {
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        let mut file = AtomicWriteFile::open(path)?;
-        file.write_all(text.as_bytes())?;
-        file.commit()
-    };
-    write().map_err(Error::at(path))
 }

@@ -114,7 +114,11 @@ fn a_capture_of_something_else_is_left_alone() {
             (&first, protocol, listed.clone()),
         ] {
             let error = capture(device, protocol, &what, &path).unwrap_err().to_string();
-            assert!(error.contains("choose another name") && fs::read(&path).unwrap() == before, "{name}: {error}");
+            assert!(
+                (error.contains("choose another name") || error.contains("is kept"))
+                    && fs::read(&path).unwrap() == before,
+                "{name}: {error}"
+            );
         }
     }
     for name in ["notes.crp", "notes.csv"] {

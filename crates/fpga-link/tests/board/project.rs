@@ -20,7 +20,8 @@ pub fn written(project: &Project) -> TempDir {
 /// Each cell, in the file's order, with its BEL and the X and Y of its slice.
 fn sites(folder: &TempDir, placement: Placement) -> Vec<(String, String, [usize; 2])> {
     let xdc = fs::read_to_string(folder.path().join(format!("placements/{placement}.xdc"))).unwrap();
-    let lines: Vec<Vec<&str>> = xdc.lines().skip(1).map(|line| line.split(' ').collect()).collect();
+    let commands = xdc.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let lines: Vec<Vec<&str>> = commands.map(|line| line.split(' ').collect()).collect();
     let site = |pair: &[Vec<&str>]| {
         assert_eq!((pair[0][1], pair[1][1], pair[0][4]), ("BEL", "LOC", pair[1][4]));
         let (x, y) = pair[1][2].strip_prefix("SLICE_X").unwrap().split_once('Y').unwrap();

@@ -16,12 +16,11 @@
 
 mod images;
 
-use std::{fs, io, path::Path};
+use std::path::Path;
 
-use crate::{
-    Error, Network, Result, Shape,
-    file::{in_file, write_private},
-};
+use puf_save::{Guard, Target};
+
+use crate::{Error, Network, Result, Shape};
 
 macro_rules! sources {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("files/", $name)))),*] };
@@ -93,10 +92,20 @@ impl<'a> Core<'a> {
 
     /// Writes the core to `folder`, which is made if need be, and gives the names of the files.
     ///
-    /// The `.mem` files are key material. Every file is written atomically, and on Unix only its owner can read it.
-    /// An earlier core is replaced; any other file of the same name is an error, and nothing is written.
+    /// The `.mem` files are key material, so on Unix only the owner can read the files. The untouched files of an
+    /// earlier core are replaced.
+    ///
+    /// # Errors
+    /// Any other file of the same name, or a failure of the system. Nothing is written then.
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<Vec<&'static str>> {
-        let folder = folder.as_ref();
+        self.save_guarded(folder, &Guard::default())
+    }
+
+    /// Like [`Self::save`], under the rule of `guard`.
+    ///
+    /// # Errors
+    /// A file that is kept, or a failure of the system. Nothing is written then.
+    pub fn save_guarded(&self, folder: impl AsRef<Path>, guard: &Guard) -> Result<Vec<&'static str>> {
         let generated = [
             (PARAMETERS, self.parameters()),
             ("layer1.mem", self.layer1()),
@@ -104,14 +113,9 @@ impl<'a> Core<'a> {
             ("expected.mem", self.expected()),
         ];
         let files: Vec<_> = generated.iter().map(|(name, text)| (*name, text.as_str())).chain(SOURCES).collect();
-
-        let holds_core = fs::read_to_string(folder.join(PARAMETERS)).is_ok_and(|text| text.starts_with(HEADER));
-        if !holds_core && let Some(path) = files.iter().map(|file| folder.join(file.0)).find(|path| path.exists()) {
-            let cause = "exists and is not part of a generated core; move it or choose another folder";
-            return in_file(&path, |_| Err(io::Error::new(io::ErrorKind::AlreadyExists, cause).into()));
-        }
-        in_file(folder, |folder| Ok(fs::create_dir_all(folder)?))?;
-        files.into_iter().map(|(name, text)| write_private(&folder.join(name), text).map(|()| name)).collect()
+        let target = |name| Target::new(folder.as_ref().join(name), "S-box core").private().with_folders();
+        guard.save_all(files.iter().map(|&(name, text)| (target(name), text)))?;
+        Ok(files.into_iter().map(|(name, _)| name).collect())
     }
 
     fn parameters(&self) -> String {

@@ -21,6 +21,7 @@ fn the_images_keep_the_layout_of_version_1() {
     Core::new(&not_gate(), Options::default()).unwrap().save(folder.path()).unwrap();
     let images = ["sbox_parameters.vh", "layer1.mem", "layer2.mem", "expected.mem"]
         .map(|name| fs::read_to_string(folder.path().join(name)).unwrap());
+    let images = images.each_ref().map(|image| image.split_once("\n// pufkit-seal").unwrap().0);
     assert_eq!(images.concat(), include_str!("../data/core-v1.txt"));
 }
 
@@ -40,7 +41,7 @@ fn a_core_replaces_an_earlier_core_but_no_other_file() {
     let core = Core::new(&network, Options::default()).unwrap();
     let theirs = folder.path().join("testbench.v");
     fs::write(&theirs, "mine").unwrap();
-    assert!(core.save(folder.path()).unwrap_err().to_string().contains("testbench.v: exists"));
+    assert!(core.save(folder.path()).unwrap_err().to_string().contains("testbench.v: this exists"));
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     assert_eq!(fs::read_to_string(&theirs).unwrap(), "mine");
 

@@ -18,7 +18,7 @@ pub struct Args {
     /// One file for each device, of CRPs or of responses alone
     #[arg(required = true)]
     files: Vec<PathBuf>,
-    /// Save the page here. It replaces only an earlier page
+    /// Save the page here
     #[arg(short, long, value_name = "PAGE", default_value = "puf-audit.html")]
     output: PathBuf,
     /// The devices' design, as for `puf attack` [default: the simplest that fits]
@@ -52,12 +52,13 @@ struct Report {
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     let Args { files, output: path, design, wiring, bit, columns_as_devices, curves, search, read } = args;
-    Page::check_destination(&path)?;
+    let guard = output.guard.reading(&files).reading(read.other_half()).reading(&wiring);
+    guard.check([&Page::target(&path)])?;
     let wiring = wiring.map(|path| puf_io::read_json(path, "a wiring")).transpose()?;
     let settings = Settings { design, wiring, bit, columns_as_devices, curves };
     let audit = search.run(|control| puf_audit::audit_files(&files, &read.options(), &settings, control))??;
     // The page is saved even if nobody reads the verdict, and the verdict printed even if the page cannot be saved.
-    let saved = audit.write(&path);
+    let saved = audit.page().save(&path, &guard);
     let printed = output.print(&Report { page: saved.is_ok().then(|| path.display().to_string()), audit });
     saved?;
     printed

@@ -61,6 +61,11 @@ pub struct BlueprintArgs {
 }
 
 impl BlueprintArgs {
+    /// The file that describes the device, if there is one.
+    pub fn file(&self) -> Option<&PathBuf> {
+        self.wiring.as_ref()
+    }
+
     pub fn blueprint(self) -> Result<Blueprint> {
         let base = match (&self.wiring, self.preset) {
             (Some(path), _) => Blueprint::wired(puf_io::read_json(path, "a wiring")?),

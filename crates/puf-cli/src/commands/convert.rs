@@ -3,7 +3,7 @@
 use std::{fmt, path::PathBuf};
 
 use puf_core::CrpSet;
-use puf_io::{Format, Loss};
+use puf_io::{Format, Loss, Metadata};
 use serde::Serialize;
 
 use super::input::ReadArgs;
@@ -47,6 +47,9 @@ struct Report {
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     let format = Format::from_path(&args.output)?;
+    let guard = output.guard.reading([&args.input]).reading(args.read.other_half());
+    // Whether the CRPs are simulated is known only once they are read.
+    guard.check([&puf_io::crps_target(&args.output, &Metadata::new())?])?;
     let file = args.read.read(&args.input)?;
     let mut set = file.set;
     if let Some(bit) = args.bit {
@@ -66,7 +69,7 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
         set = CrpSet::new(set.challenges().clone(), set.responses().majority())?;
     }
     let spinner = progress(format!("writing {}", args.output.display()), None);
-    let losses = puf_io::write_crps_with(&args.output, &set, &file.metadata)?;
+    let losses = guard.save_with(|batch| puf_io::add_crps(batch, &args.output, &set, &file.metadata))?;
     drop(spinner);
     output.print(&Report {
         file: args.output.display().to_string(),

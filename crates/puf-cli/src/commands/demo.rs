@@ -20,7 +20,7 @@ const CRPS: usize = 1_000_000;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  puf demo --seed 7")]
 pub struct Args {
-    /// Save the page here. It replaces only an earlier page [default: puf-demo.html, if that can be written]
+    /// Save the page here [default: puf-demo.html, if that can be written]
     #[arg(short, long, value_name = "PAGE")]
     output: Option<PathBuf>,
     #[command(flatten)]
@@ -47,7 +47,7 @@ struct Report {
 }
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
-    args.output.as_ref().map(Page::check_destination).transpose()?;
+    output.guard.check(&args.output.as_ref().map(Page::target))?;
     let (preset, seed) = (Preset::RAND1, args.search.seed);
     let blueprint = preset.blueprint();
     let (device, design) = (blueprint.device(seed)?, blueprint.design);
@@ -62,7 +62,7 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     let audit = args.search.run(|control| puf_audit::audit([board], &settings, control))??;
     let path = args.output.unwrap_or("puf-demo.html".into());
     // The figures are the demo, so a folder that takes no page does not stop it.
-    let saved = audit.write(&path);
+    let saved = audit.page().save(&path, &output.guard);
 
     let (board, evaluation) = (&audit.devices[0], &audit.targets[0].attacked().context("no attack ran")?.evaluation);
     let result = Evaluations {

@@ -139,6 +139,11 @@ impl ReadArgs {
         }
     }
 
+    /// The file with the other half of the CRPs, if there is one.
+    pub fn other_half(&self) -> Option<&PathBuf> {
+        self.responses.as_ref().or(self.challenges.as_ref())
+    }
+
     /// Whether one file of responses is given, which cannot serve several devices.
     pub fn has_response_file(&self) -> bool {
         self.responses.is_some()

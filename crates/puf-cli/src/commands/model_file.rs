@@ -6,23 +6,20 @@ use anyhow::{Context, Result};
 use puf_attacks::{Mapped, Model};
 use puf_core::{Puf, SideBySide};
 use puf_io::{ModelEntry, ModelFile};
+use puf_save::Batch;
 
 /// The model of each response bit.
 pub type Models = Vec<(usize, Mapped<Model>)>;
 
-/// Refuses, before any long work, a place where a model cannot be saved or would replace something else.
-pub fn check_destination(path: &Path) -> Result<()> {
-    crate::destination::check(path, "a model file", || puf_io::read_model(path).is_ok())
-}
-
-pub fn save(path: &Path, mut models: Models) -> Result<()> {
+pub fn add(batch: &mut Batch, path: &Path, mut models: Models) -> Result<()> {
     models.sort_by_key(|&(bit, _)| bit);
     let entry = |(bit, model): &(usize, Mapped<Model>)| -> Result<ModelEntry> {
         let (kind, payload) = model.inner.to_payload()?;
         Ok(ModelEntry { bit: *bit, kind, mapping: model.mapping, payload })
     };
     let challenge_bits = models.first().map_or(0, |(_, model)| model.challenge_bits());
-    Ok(puf_io::write_model(
+    Ok(puf_io::add_model(
+        batch,
         path,
         &ModelFile { challenge_bits, models: models.iter().map(entry).collect::<Result<_>>()? },
     )?)

@@ -7,8 +7,9 @@ use std::{
 
 use anyhow::{Result, ensure};
 use puf_attacks::{Mapped, Model};
-use puf_core::{Challenges, CrpSet, Mapping, Measurement, OpticalPuf, Puf, seed};
-use puf_io::{Format, Metadata};
+use puf_core::{Challenges, CrpSet, Drift, Mapping, Measurement, OpticalPuf, Puf, seed};
+use puf_io::Metadata;
+use puf_save::{Batch, Guard};
 use serde::Serialize;
 
 use super::{model_file, optical::DeviceArgs};
@@ -80,15 +81,22 @@ type Simulated = (CrpSet, Model, f64);
 pub fn run(Args { device, run }: Args, output: &Output) -> Result<()> {
     let report = match device {
         DeviceArgs::Chains(device) => {
+            let guard = output.guard.reading(device.file());
             let blueprint = device.blueprint()?;
-            run.write(blueprint.design.to_string(), blueprint.stages, |index, challenges, how| {
-                let device = blueprint.member(run.seed, index as usize)?;
-                Ok((device.measure(challenges, how)?, device.puf().clone().into(), device.sigma()))
-            })?
+            run.write(
+                &guard,
+                blueprint.design.to_string(),
+                blueprint.stages,
+                Some(&blueprint.drift),
+                |index, challenges, how| {
+                    let device = blueprint.member(run.seed, index as usize)?;
+                    Ok((device.measure(challenges, how)?, device.puf().clone().into(), device.sigma()))
+                },
+            )?
         }
         DeviceArgs::Optical { stages, pixels } => {
             ensure!(run.repeats == 1 && !run.chains, "an optical PUF has no noise to repeat, and no chains");
-            run.write(format!("optical:{pixels}"), stages, |index, challenges, _| {
+            run.write(&output.guard, format!("optical:{pixels}"), stages, None, |index, challenges, _| {
                 let device = OpticalPuf::random(stages, pixels, seed::derive(run.seed, &[index.into()]))?;
                 Ok((device.crps(challenges)?, Model::Optical(device), 0.0))
             })?
@@ -98,29 +106,39 @@ pub fn run(Args { device, run }: Args, output: &Output) -> Result<()> {
 }
 
 impl RunArgs {
-    /// Simulated CRPs must not take the place of measured ones. Text cannot say which it holds.
-    fn check_destinations(&self) -> Result<()> {
-        let is_text = matches!(Format::from_path(&self.output)?, Format::Csv | Format::Hex);
-        (0..self.devices).try_for_each(|index| {
-            let path = numbered(&self.output, index, self.devices);
-            crate::destination::check(&path, "labelled as simulated", || is_text || puf_io::is_simulated_file(&path))?;
-            let mut weights = self.weights.iter().map(|path| numbered(path, index, self.devices));
-            weights.try_for_each(|path| model_file::check_destination(&path))
-        })
-    }
-
-    /// Saves what `simulate` gives for each device.
+    /// Saves what `simulate` gives for each device, or nothing if a file is refused.
     fn write(
         &self,
+        guard: &Guard,
         design: String,
         stages: usize,
+        condition: Option<&Drift>,
         simulate: impl Fn(u32, &Challenges, Measurement) -> Result<Simulated>,
     ) -> Result<Report> {
-        self.check_destinations()?;
+        let mut metadata = Metadata::from([("origin".into(), format!("simulated {design}, seed {}", self.seed))]);
+        if let Some(condition) = condition {
+            metadata.insert("temperature".into(), condition.celsius.to_string());
+            metadata.insert("voltage".into(), condition.supply.to_string());
+        }
+        let mut targets = Vec::new();
+        for index in 0..self.devices {
+            targets.push(puf_io::crps_target(numbered(&self.output, index, self.devices), &metadata)?);
+            targets.extend(self.weights.iter().map(|path| puf_io::model_target(numbered(path, index, self.devices))));
+        }
+        guard.check(&targets)?;
+        let devices = guard.save_with(|batch| self.add_devices(batch, stages, &metadata, simulate))?;
+        Ok(Report { design, stages, crps: self.crps, repeats: self.repeats, devices })
+    }
+
+    fn add_devices(
+        &self,
+        batch: &mut Batch,
+        stages: usize,
+        metadata: &Metadata,
+        simulate: impl Fn(u32, &Challenges, Measurement) -> Result<Simulated>,
+    ) -> Result<Vec<Written>> {
         let challenge_seed = self.challenge_seed.unwrap_or(self.seed);
         let challenges = Challenges::random(stages, self.crps as usize, challenge_seed)?;
-        let metadata = Metadata::from([("origin".into(), format!("simulated {design}, seed {}", self.seed))]);
-
         let bar = progress("simulating", (self.devices > 1).then_some(self.devices.into()));
         let mut devices = Vec::new();
         for index in bar.wrap_iter(0..self.devices) {
@@ -131,11 +149,11 @@ impl RunArgs {
                 crps = CrpSet::new(challenges.clone(), crps.responses().majority())?;
             }
             let (file, responses) = (numbered(&self.output, index, self.devices), crps.responses());
-            puf_io::write_crps_with(&file, &crps, &metadata)?;
+            puf_io::add_crps(batch, &file, &crps, metadata)?;
             if let Some(path) = self.weights.as_ref().map(|path| numbered(path, index, self.devices)) {
                 let columns =
                     model.into_columns().into_iter().map(|inner| Mapped { mapping: Mapping::default(), inner });
-                model_file::save(&path, (responses.width() - columns.len()..).zip(columns).collect())?;
+                model_file::add(batch, &path, (responses.width() - columns.len()..).zip(columns).collect())?;
             }
             let uniformity = match (responses.reals(), responses.final_bit()) {
                 (Some(_), _) => None,
@@ -145,7 +163,7 @@ impl RunArgs {
             devices.push(Written { file: file.display().to_string(), uniformity, sigma });
         }
         bar.finish_and_clear();
-        Ok(Report { design, stages, crps: self.crps, repeats: self.repeats, devices })
+        Ok(devices)
     }
 }
 

@@ -39,9 +39,11 @@ pub fn run(args: Args, output: &Output) -> Result<()> {
         .and_then(|weights| DelayPuf::from_chains(design, &weights))
         .with_context(|| args.delays.display().to_string())?;
     if let Some(path) = &args.output {
-        model_file::check_destination(path)?;
         let models = puf.each_output().into_iter().map(|puf| Mapped { mapping: Mapping::default(), inner: puf.into() });
-        model_file::save(path, models.enumerate().collect())?;
+        output
+            .guard
+            .reading([&args.delays])
+            .save_with(|batch| model_file::add(batch, path, models.enumerate().collect()))?;
     }
     output.print(&Report { design, weights: puf.chains() })
 }

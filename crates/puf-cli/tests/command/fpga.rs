@@ -141,3 +141,19 @@ fn a_killed_host_resumes_to_the_file_of_a_clean_capture() {
 fn a_host_killed_a_hundred_times_leaves_the_files_of_clean_captures() {
     survive_kills(100);
 }
+
+#[test]
+fn a_capture_runs_twice_in_every_format_and_gives_way_only_to_force() {
+    let folder = tempdir().unwrap();
+    let (_board, capture) = emulate(folder.path(), "--design xor:2 --reliability 98");
+    for name in ["a.crp", "a.npz", "a.csv", "a.txt"] {
+        let args = format!("{capture} --crps 300 --repeats 3 --final-only -o {name}");
+        assert_eq!([0, 1].map(|_| json(&folder, &args)["resumed"].clone()), [0, 300]);
+        let before = fs::read(folder.path().join(name)).unwrap();
+        assert_refused(&folder, &format!("{args} --seed 1"), "choose another name");
+        assert_refused(&folder, &format!("simulate --design arbiter --crps 9 -o {name}"), "--force");
+        assert_eq!(fs::read(folder.path().join(name)).unwrap(), before);
+        assert_eq!(json(&folder, &format!("{args} --force"))["resumed"], 300);
+        assert_eq!(json(&folder, &format!("{args} --seed 1 --force"))["resumed"], 0);
+    }
+}

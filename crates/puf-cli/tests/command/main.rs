@@ -7,6 +7,7 @@ mod measure;
 mod model;
 mod sbox;
 mod study;
+mod writing;
 
 use std::{path::Path, process::Command};
 

@@ -28,7 +28,7 @@ fn a_simulation_replaces_only_another() {
     for extension in ["crp", "npz"] {
         let simulate = |name: &str| format!("simulate --design arbiter --crps 9 --devices 2 -o {name}.{extension}");
         text(folder.path(), &format!("convert a.txt board-1.{extension}"));
-        assert_refused(folder.path(), &simulate("board"), "is not labelled as simulated");
+        assert_refused(folder.path(), &simulate("board"), "so it is kept");
         assert_eq!(fields(folder.path(), &format!("inspect board-1.{extension}"), &["crps"]), json!([2]));
         assert!(!folder.path().join(format!("board-0.{extension}")).exists());
         assert_eq!(text(folder.path(), &simulate("new")), text(folder.path(), &simulate("new")));

@@ -107,7 +107,7 @@ fn bad_input_is_refused_with_its_cause_and_loses_nothing() {
 
     assert_refused(&folder, "attack few.crp --design arbiter", "few.crp: 100 distinct challenges are too few");
     assert_refused(&folder, "attack stuck.crp --design arbiter", "every response is 0");
-    assert_refused(&folder, "attack short.crp --design arbiter -o short.crp", "not a model file");
+    assert_refused(&folder, "attack short.crp --design arbiter -o short.crp", "also an input");
     assert_refused(&folder, "attack short.crp --design arbiter -o nowhere/model.json", "no folder nowhere");
     assert_refused(&folder, "attack short.crp --design arbiter --bit 1", "from 0 to 0, not 1");
     assert_refused(&folder, "attack short.crp --design xor4", "xor:K");
@@ -128,7 +128,7 @@ fn a_demo_that_cannot_save_its_page_keeps_the_file_and_prints_its_results() {
     fs::write(&page, "my notes").unwrap();
     let printed = text(&folder, "demo --time-limit 0");
     assert!(printed.contains("Uniformity") && printed.contains("No audit page was saved"), "{printed}");
-    assert_refused(&folder, "demo -o puf-demo.html", "is not a pufkit page");
+    assert_refused(&folder, "demo -o puf-demo.html", "so it is kept");
     assert_eq!(fs::read_to_string(page).unwrap(), "my notes");
 }
 
@@ -137,7 +137,7 @@ fn an_audit_keeps_names_as_text_and_replaces_only_a_page() {
     let (folder, name) = (TempDir::new().unwrap(), "=<script>\"$(id)'.npz");
     text(&folder, &format!("simulate --design arbiter --stages 16 --crps 2000 -o {name}"));
     let before = fs::read(folder.path().join(name)).unwrap();
-    assert_refused(&folder, &format!("audit {name} -o ./{name}"), "is not a pufkit page");
+    assert_refused(&folder, &format!("audit {name} -o ./{name}"), "also an input");
     assert_refused(&folder, &format!("audit {name} --bit 1"), name);
     assert_eq!(fs::read(folder.path().join(name)).unwrap(), before);
 

@@ -46,7 +46,7 @@ fn sensitive_parameters_are_listed_and_can_be_protected() {
 fn a_refusal_names_its_cause_and_leaves_the_file_alone() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("net.json"), "old").unwrap();
-    assert_refused(folder.path(), "sbox build --key 1 -o net.json", "exists and is not a network file");
+    assert_refused(folder.path(), "sbox build --key 1 -o net.json", "so it is kept");
     assert_refused(folder.path(), "sbox build --key 1 --hidden 23 -o new.json", "can be certified is 24");
     assert!(!folder.path().join("new.json").exists());
     assert_refused(folder.path(), "sbox build --key 0x100 -o net.json", "0x00 to 0xff");
@@ -77,5 +77,5 @@ fn a_core_is_protected_unless_the_papers_is_chosen() {
         assert_eq!(parameters.contains("SBOX_PROTECTED 1"), core["protected"]);
     }
     assert_refused(folder.path(), "sbox verilog net.json -o core --multipliers 0", "from 1 to 256");
-    assert_refused(folder.path(), "sbox verilog net.json -o net.json", "net.json: ");
+    assert_refused(folder.path(), "sbox verilog net.json -o net.json", "net.json");
 }

@@ -53,7 +53,8 @@ fn member<W: Write + Seek>(
     name: &str,
     fill: impl FnOnce(&mut BufWriter<&mut ZipWriter<W>>) -> io::Result<()>,
 ) -> io::Result<()> {
-    zip.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true))?;
+    // `DEFAULT` has a fixed date, so that the same set always gives the same bytes.
+    zip.start_file(name, SimpleFileOptions::DEFAULT.compression_method(CompressionMethod::Stored).large_file(true))?;
     let mut out = BufWriter::with_capacity(1 << 17, zip);
     fill(&mut out)?;
     out.flush()

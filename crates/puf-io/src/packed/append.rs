@@ -8,10 +8,7 @@ use std::{
 
 use puf_core::CrpSet;
 
-use super::{
-    Header, Index,
-    chunk::{self, Columns},
-};
+use super::{Header, Index, chunk};
 use crate::{
     Metadata, Problem, Result,
     error::{on_file, refuse},
@@ -94,9 +91,7 @@ fn verified(file: &File, wanted: &Header) -> Result<Index, Problem> {
     if let Some(difference) = difference(&index.header, wanted) {
         refuse!(Unsuitable, "the file holds something else: {difference}; choose another name");
     }
-    for chunk in &index.chunks {
-        Columns::new(wanted).read(&mut source, chunk, |body| body.skip(chunk.rows * wanted.challenge_words()))?;
-    }
+    index.verify(&mut source)?;
     Ok(index)
 }
 

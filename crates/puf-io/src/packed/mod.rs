@@ -5,7 +5,11 @@ mod chunk;
 mod header;
 mod map;
 
-use std::io::{BufReader, Read, Seek, SeekFrom, Write};
+use std::{
+    fs::File,
+    io::{BufReader, Read, Seek, SeekFrom, Write},
+    path::Path,
+};
 
 pub use append::Appender;
 pub use header::Header;
@@ -13,7 +17,9 @@ pub(crate) use header::MAGIC;
 pub use map::map_crps;
 use puf_core::{Challenges, CrpSet, memory};
 
-use crate::{Format, Layout, Metadata, Problem, ReadOptions, Result, job::Contents, write::refuse_reals};
+use crate::{
+    Format, Layout, Metadata, Problem, ReadOptions, Result, job::Contents, metadata::origin_begins, write::refuse_reals,
+};
 use chunk::{Chunk, Columns};
 
 /// Writes a set as one chunk, so that the file can be mapped.
@@ -21,6 +27,18 @@ pub(crate) fn write(out: &mut impl Write, set: &CrpSet, metadata: &Metadata) -> 
     refuse_reals(set)?;
     out.write_all(&Header { metadata: metadata.clone(), ..Header::of(set) }.to_bytes()?)?;
     Ok(chunk::write(out, set)?)
+}
+
+/// Whether the file at `path` is a simulation as [`write`] left it. The format's own checksums serve as its seal.
+pub(crate) fn is_whole_simulation(path: &Path) -> bool {
+    let is_whole = || -> Result<bool, Problem> {
+        let mut source = BufReader::new(File::open(path)?);
+        let index = Index::scan(&mut source)?;
+        let has_grown = index.chunks.len() != 1 || index.torn_bytes > 0;
+        Ok(origin_begins(&index.header.metadata, "simulated") && !has_grown && index.verify(&mut source).is_ok())
+    };
+    // Opening a pipe would wait for a writer.
+    path.is_file() && is_whole().unwrap_or(false)
 }
 
 pub(crate) fn read(source: impl Read + Seek, options: &ReadOptions) -> Result<Contents, Problem> {
@@ -76,6 +94,14 @@ impl Index {
             chunks.push(chunk);
         }
         Ok(Self { header, chunks, end, torn_bytes: file_bytes.saturating_sub(end) })
+    }
+
+    /// Checks each chunk against its checksum.
+    fn verify(&self, source: &mut (impl Read + Seek)) -> Result<(), Problem> {
+        let words = self.header.challenge_words();
+        let verify =
+            |chunk: &Chunk| Columns::new(&self.header).read(source, chunk, |body| body.skip(chunk.rows * words));
+        self.chunks.iter().try_for_each(verify)
     }
 
     fn rows(&self) -> usize {

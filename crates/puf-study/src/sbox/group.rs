@@ -81,7 +81,11 @@ pub(super) fn faults_figure(title: &str, x: Axis, y: &str) -> Figure {
 
 /// A percentage in the form that the paper writes it.
 pub(super) fn percent_cell(percent: f64) -> Cell {
-    if percent == 0.0 || percent >= 0.01 { percent.into() } else { Cell::shown(percent, format!("{percent:.2e}")) }
+    match percent {
+        99.9..100.0 => Cell::shown(percent, puf_metrics::percentage(percent / 100.0, 1)),
+        0.0 | 0.01.. => percent.into(),
+        _ => Cell::shown(percent, format!("{percent:.2e}")),
+    }
 }
 
 pub(super) fn figure(name: &str, figure: Figure, caption: &str) -> Exhibit {

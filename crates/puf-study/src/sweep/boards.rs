@@ -10,25 +10,49 @@ use std::{
 use puf_core::{CrpSet, Responses};
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Result, files::hex};
+use crate::{Error, Result, files::hex, outputs};
 
-/// One measured board.
+/// Where a board's CRPs are from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Simulated,
+    Measured,
+    Unstated,
+}
+
+impl Origin {
+    /// A file's own label of simulated outweighs what the user says of the folder.
+    fn of(files: &[PathBuf], is_told_measured: bool) -> Self {
+        let labels: Vec<_> = files.iter().map(puf_io::read_metadata).collect();
+        let is_sealed_simulation = |path: &PathBuf| puf_save::sealed_kind(path).is_some();
+        if labels.iter().any(puf_io::is_simulated) || files.iter().any(is_sealed_simulation) {
+            Self::Simulated
+        } else if is_told_measured || labels.iter().all(puf_io::is_measured) {
+            Self::Measured
+        } else {
+            Self::Unstated
+        }
+    }
+}
+
+/// One board of the folder.
 #[derive(Debug, Clone)]
 pub struct Board {
     pub name: String,
     /// A hash of its files' content.
     pub digest: String,
-    /// Whether a file of it is labelled as not from silicon.
-    pub is_simulated: bool,
+    pub origin: Origin,
     /// The files of its chains, upper first, if it has such; and last that of its response.
     files: Vec<PathBuf>,
 }
 
-/// The boards of a folder, in the order of their names. Hidden files, folders and notes are passed over.
+/// The boards of a folder, in the order of their names. Hidden files, folders, notes and pufkit's own reports and
+/// models are passed over.
 ///
 /// The public AM21 set keeps one board in seven files: `AM21_ipuf`, `AM21_top` and `AM21_b0` to `AM21_b4`. Files with
 /// those endings are one board, whatever comes before.
-pub fn find(folder: &Path) -> Result<Vec<Board>> {
+pub fn find(folder: &Path, is_told_measured: bool) -> Result<Vec<Board>> {
+    let is_output = outputs::is_output_in(folder);
     let mut files = BTreeMap::new();
     for entry in fs::read_dir(folder).map_err(Error::on(folder))? {
         let path = entry.map_err(Error::on(folder))?.path();
@@ -37,7 +61,7 @@ pub fn find(folder: &Path) -> Result<Vec<Board>> {
         let is_note =
             [".", "readme", "license", "licence", "thumbs.db", "desktop.ini"].iter().any(|s| lower.starts_with(s))
                 || [".md", ".toml", ".pdf"].iter().any(|ending| lower.ends_with(ending));
-        if !is_note && !path.is_dir() {
+        if !is_note && !path.is_dir() && !is_output(&path) {
             files.insert(name, path);
         }
     }
@@ -55,10 +79,10 @@ pub fn find(folder: &Path) -> Result<Vec<Board>> {
     }
     boards.extend(files.into_iter().map(|(name, path)| (name, vec![path])));
     if boards.is_empty() {
-        return Err(Error::file(folder, "there are no measured files here"));
+        return Err(Error::file(folder, "there are no CRP files here; notes and pufkit's own results do not count"));
     }
     let board = |(name, files): (String, Vec<PathBuf>)| {
-        Ok(Board { name, digest: hash(&files)?, is_simulated: files.iter().any(puf_io::is_simulated_file), files })
+        Ok(Board { name, digest: hash(&files)?, origin: Origin::of(&files, is_told_measured), files })
     };
     boards.into_iter().map(board).collect()
 }
@@ -92,16 +116,18 @@ impl Board {
         let (last, parts) = (&self.files[self.files.len() - 1], &self.files[..self.files.len() - 1]);
         let mut set = puf_io::read_crps(last)?;
         if chains && !parts.is_empty() {
+            let only_bit = |path: &Path, part: &CrpSet| match part.responses().bits() {
+                Ok([column]) if part.len() == set.len() => Ok(column.clone()),
+                _ => {
+                    let problem = format!("it must have one response bit for each of the {} CRPs", set.len());
+                    Err(Error::file(path, format!("{problem} of {}", self.name)))
+                }
+            };
             let mut columns = Vec::new();
             for path in parts {
-                let chain = puf_io::read_crps(path)?;
-                if (chain.len(), chain.responses().width()) != (set.len(), 1) {
-                    let problem = format!("it must have one response bit for each of the {} CRPs", set.len());
-                    return Err(Error::file(path, format!("{problem} of {}", self.name)));
-                }
-                columns.push(chain.responses().votes()[0].clone());
+                columns.push(only_bit(path, &puf_io::read_crps(path)?)?);
             }
-            columns.push(set.responses().votes()[0].clone());
+            columns.push(only_bit(last, &set)?);
             let responses = Responses::from_columns(columns)?.with_final_bit(Some(parts.len()))?;
             set = CrpSet::new(set.challenges().clone(), responses)?;
         } else if !chains {

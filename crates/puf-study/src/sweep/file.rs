@@ -39,6 +39,8 @@ struct Written {
     seed: u64,
     data: Option<PathBuf>,
     #[serde(default)]
+    measured: bool,
+    #[serde(default)]
     sweep: Table,
     #[serde(default)]
     device: Vec<Table>,
@@ -58,6 +60,8 @@ pub struct SweepFile {
     pub kind: Kind,
     pub seed: u64,
     pub data: Option<PathBuf>,
+    /// Whether the files of `data` were measured on silicon.
+    pub measured: bool,
     pub plots: Vec<Plot>,
     sweep: Block,
     devices: Vec<Block>,
@@ -106,8 +110,8 @@ impl SweepFile {
             let span = plot.span();
             plots.push(plot.into_inner().checked(written.kind, &plots).map_err(|error| at(span, error))?);
         }
-        let Written { title, about, kind, seed, data, .. } = written;
-        Ok(Self { title, about, kind, seed, data, plots, sweep, devices, parts })
+        let Written { title, about, kind, seed, data, measured, .. } = written;
+        Ok(Self { title, about, kind, seed, data, measured, plots, sweep, devices, parts })
     }
 
     pub fn has_boards(&self) -> bool {

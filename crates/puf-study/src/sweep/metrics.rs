@@ -54,8 +54,9 @@ impl Experiment for Metrics {
 
     fn run(&self, spec: &Spec) -> Result<Outcome> {
         let (settings, mut survey, mut outcome) = (&spec.settings, Survey::default(), Outcome::default());
+        let design = settings.named_design()?;
         let mut add = |crps: CrpSet| -> Result<()> {
-            let signals = signals(&crps, settings.design().ok());
+            let signals = signals(&crps, design);
             if !outcome.signals.is_empty() && outcome.signals != signals {
                 crate::error::refuse!("its response bits are not those of the boards before it");
             }
@@ -74,7 +75,11 @@ impl Experiment for Metrics {
                 add(settings.read(&settings.device(seed, board)?, &challenges, noise_seed(seed, board), true)?)?;
             }
         }
-        outcome.uniqueness = survey.compare().map(|compared| by_signal(compared.uniqueness)).unwrap_or_default();
+        outcome.uniqueness = match survey.compare() {
+            Ok(compared) => by_signal(compared.uniqueness),
+            Err(puf_metrics::Error::TooFewDevices(_) | puf_metrics::Error::NoCommonChallenges) => Vec::new(),
+            Err(error) => return Err(error.into()),
+        };
         Ok(outcome)
     }
 

@@ -71,7 +71,12 @@ pub(crate) fn has_boards(text: &str) -> bool {
 pub(crate) fn study(text: &str, path: &Path, options: &Options) -> Result<Study> {
     let file = SweepFile::parse(text, options.size)?;
     let data = options.data.clone().or(file.data.as_ref().map(|data| path.with_file_name(data)));
-    let measured = data.as_deref().map(boards::find).transpose()?.unwrap_or_default();
+    if data.is_none() && (options.measured || file.measured) {
+        refuse!("the data is said to be measured, but no folder of data is named, so the boards would be simulated");
+    }
+    // A sweep file speaks of its own data alone.
+    let is_told_measured = options.measured || (file.measured && options.data.is_none());
+    let measured = data.as_deref().map(|data| boards::find(data, is_told_measured)).transpose()?.unwrap_or_default();
     let (base_seed, everything) = (options.seed.unwrap_or(file.seed), boards::digest(&measured));
 
     let (cells, mut specs) = (file.cells(data.is_some())?, Vec::new());

@@ -78,6 +78,11 @@ impl Settings {
         Ok(self.base()?.design)
     }
 
+    /// The design, if one is named. Files can be measured without.
+    pub fn named_design(&self) -> Result<Option<Design>> {
+        (self.design.is_some() || self.preset.is_some()).then(|| self.design()).transpose()
+    }
+
     fn blueprint(&self, seed: u64, board: usize) -> Result<Blueprint> {
         let base = self.base()?;
         let stages = self.stages.unwrap_or(base.stages);

@@ -77,7 +77,7 @@ fn files_of_the_user_stay_and_plots_of_an_earlier_sweep_go() {
     let place = tempfile::tempdir().unwrap();
     fs::write(place.path().join("report.html"), "mine").unwrap();
     let refusal = Folder::create(place.path(), Request::sweep("s", SWEEP, Options::default())).err().unwrap();
-    assert!(refusal.to_string().contains("would overwrite"));
+    assert!(refusal.to_string().contains("so it is kept"));
     assert_eq!(read(place.path(), "report.html"), "mine");
 
     let path = place.path().join("new");
@@ -85,9 +85,32 @@ fn files_of_the_user_stay_and_plots_of_an_earlier_sweep_go() {
     assert!(read(&path, "results/accuracy.svg").contains("(simulated)"));
     assert!(fs::read(path.join("results/accuracy.png")).unwrap().starts_with(b"\x89PNG"));
     fs::write(path.join("results/notes.csv"), "mine").unwrap();
-    run(&path, &format!("{SWEEP}[[plot]]\nstyle = 'table'"), Options::default());
+    fs::write(path.join("results/accuracy.png"), "retouched").unwrap();
+    let changed = Request::sweep("s", SWEEP, Options::default());
+    assert!(Folder::create(&path, changed).err().unwrap().to_string().contains("accuracy.png"));
+    fs::remove_file(path.join("results/accuracy.png")).unwrap();
+    // A copy has no extended attributes, as on a file system without them.
+    let table = read(&path, "results/results.csv");
+    fs::remove_file(path.join("results/results.csv")).unwrap();
+    fs::write(path.join("results/results.csv"), table).unwrap();
+    run(&path, &format!("seed = 1\n{SWEEP}[[plot]]\nstyle = 'table'"), Options::default());
     let exists = |name: &str| path.join("results").join(name).exists();
     assert_eq!(["accuracy.svg", "plot-1.csv", "notes.csv"].map(exists), [false, true, true]);
+}
+
+#[test]
+fn a_report_from_before_seals_is_set_aside() {
+    let place = tempfile::tempdir().unwrap();
+    folder(place.path(), SWEEP, Options::default());
+    fs::create_dir(place.path().join("results")).unwrap();
+    let index = r#"{"version": 1, "files": ["results.csv"]}"#;
+    let old = [("report.html", "page"), ("results/results.csv", "table"), ("results/results.json", index)];
+    old.iter().for_each(|(name, content)| fs::write(place.path().join(name), content).unwrap());
+    Folder::open(place.path()).unwrap().report().unwrap();
+    for (name, content) in old {
+        assert_eq!(read(&place.path().join("earlier-report"), name), content);
+        assert_ne!(read(place.path(), name), content);
+    }
 }
 
 #[test]

@@ -33,6 +33,9 @@ fn each_file_is_a_board_in_any_bit_order_and_only_a_changed_one_is_attacked_agai
     assert_eq!(run(place.path(), sweep, on(data.path())).ran, 2);
     assert!(results(place.path()).iter().all(|result| number(result, "accuracy") > 0.95));
     let page = read(place.path(), "report.html");
+    assert!(page.contains("(of unstated origin)") && !page.contains("measured"));
+    assert_eq!(run(place.path(), sweep, Options { measured: true, ..on(data.path()) }).ran, 0);
+    let page = read(place.path(), "report.html");
     assert!(page.contains("(measured)") && !page.contains("simulated") && !page.contains("<script"));
     assert!(read(place.path(), "results/summary.csv").contains("\n'=a<script>.csv,"));
     write("b.npz", 2);
@@ -60,6 +63,31 @@ fn files_that_say_they_are_simulated_are_not_called_measured() {
         assert!(page.contains("(simulated)") && page.contains("The data is simulated") && !page.contains("(measured)"));
     }
     assert!(page_with("c.crp", "board").contains("(partly simulated)"));
+}
+
+#[test]
+fn a_study_never_takes_its_own_output_for_data() {
+    let place = tempfile::tempdir().unwrap();
+    let device = Blueprint::new("arbiter".parse().unwrap(), 32).device(1).unwrap();
+    puf_io::write_crps(place.path().join("a.csv"), &device.crps(&Challenges::random(32, 500, 1).unwrap()).unwrap())
+        .unwrap();
+    let sweep = "[sweep]\ndesign = 'arbiter'\n";
+    let [first, second] = [0, 1].map(|_| run(place.path(), sweep, on(place.path())));
+    assert_eq!((first.ran, second.ran, second.reused, second.failed), (1, 0, 1, 0));
+    for own in ["results", "runs"] {
+        assert!(refusal("puf-boards", &place.path().join(own)).contains("no CRP files here"));
+    }
+}
+
+#[test]
+fn real_values_among_the_files_of_a_board_are_an_error() {
+    let (data, place) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    for (name, responses) in [("top", ["0.25", "0.75"]), ("ipuf", ["0", "1"])] {
+        let table = format!("c0,c1,response\n0,1,{}\n1,1,{}\n", responses[0], responses[1]);
+        fs::write(data.path().join(format!("AM21_{name}.csv")), table).unwrap();
+    }
+    assert_eq!(run(place.path(), "kind = 'metrics'", on(data.path())).failed, 1);
+    assert!(read(place.path(), "report.html").contains("must have one response bit"));
 }
 
 #[test]

@@ -53,13 +53,19 @@ pub struct Args {
     read: ReadArgs,
 }
 
+impl Args {
+    fn guard(&self, output: &Output) -> puf_save::Guard {
+        output.guard.reading([&self.file]).reading(self.read.other_half()).reading(&self.wiring).reading(&self.from)
+    }
+}
+
 fn methods() -> impl TypedValueParser<Value = Method> {
     let values = Method::ALL.iter().map(|&(_, name, about)| PossibleValue::new(name).help(about));
     PossibleValuesParser::new(values).try_map(|name| name.parse::<Method>())
 }
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
-    args.output.as_deref().map(model_file::check_destination).transpose()?;
+    args.guard(output).check(&args.output.as_ref().map(puf_io::model_target))?;
     let start = args.from.as_ref().map(|path| model_file::load_one(path, args.bit)).transpose()?;
     let wiring = args.wiring.as_ref().map(|path| puf_io::read_json(path, "a wiring")).transpose()?;
     let options = Options { start, wiring, ..Options::default() };
@@ -90,7 +96,8 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
 
 /// The model is saved even if nobody reads the report, and the report printed even if the model cannot be saved.
 fn finish(args: &Args, models: Models, report: &(impl Serialize + Display), output: &Output) -> anyhow::Result<()> {
-    let saved = args.output.as_ref().map(|path| model_file::save(path, models)).transpose();
+    let save = |path: &PathBuf| args.guard(output).save_with(|batch| model_file::add(batch, path, models));
+    let saved = args.output.as_ref().map(save).transpose();
     let printed = output.print(report);
     saved.and(printed)
 }

@@ -63,7 +63,8 @@ struct Report {
 }
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
-    puf_io::Format::from_path(&args.output)?;
+    let guard = output.guard.reading(&args.challenges);
+    guard.check([&puf_io::crps_target(&args.output, &puf_io::Metadata::new())?])?;
     let protocol = args.protocol.protocol(args.stages.unwrap_or(64), args.final_only)?;
     let link = Link::new(args.port, args.baud.unwrap_or(protocol.usual_baud()));
     let mut board = protocol.connect(Link { timeout: args.timeout, patience: args.patience, ..link })?;
@@ -77,7 +78,7 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
 
     let style = "{bar:30} {human_pos} of {human_len} CRPs, {per_sec:0}, {eta} left";
     let bar = progress("", Some(crps as u64)).with_style(ProgressStyle::with_template(style)?);
-    let captured = capture.run(&mut *board, &args.output, |Progress { resumed, done }| {
+    let captured = capture.run_guarded(&mut *board, &args.output, &guard, |Progress { resumed, done }| {
         bar.set_position(done as u64);
         if done == resumed {
             bar.reset_eta();

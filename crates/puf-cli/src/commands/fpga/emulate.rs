@@ -48,10 +48,10 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     let blueprint = args.blueprint.blueprint()?;
     let protocol = args.protocol.protocol(blueprint.stages, false)?;
     let wire = Wire { baud, faults: faults.clone(), bytes_between_faults: fault_every, pause, seed };
+    let (interrupt, interrupted) = mpsc::channel();
+    crate::interrupt::on_next(move || interrupt.send(()).unwrap_or(()));
     let mut emulator = Emulator::of_device(blueprint.member(seed, args.device)?, protocol, wire)?;
 
-    let (interrupt, interrupted) = mpsc::channel();
-    ctrlc::set_handler(move || interrupt.send(()).unwrap_or(()))?;
     // One line in either form, so that a script can read it while the board runs.
     let json = serde_json::json!({"port": emulator.path(), "design": blueprint.design, "stages": blueprint.stages});
     writeln!(io::stdout(), "{}", if output.json { json.to_string() } else { emulator.path().into() })?;

@@ -45,7 +45,7 @@ struct Report {
 
 pub fn run(Args { design, stages, placement, baud, output: folder }: Args, output: &Output) -> anyhow::Result<()> {
     let project = Project { design, stages, baud, placements: placement.concat().into_iter().collect() };
-    let files = project.write(&folder)?.iter().map(|file| file.display().to_string()).collect();
+    let files = project.write_guarded(&folder, &output.guard)?.iter().map(|file| file.display().to_string()).collect();
     let placements = project.placements.iter().map(Placement::to_string).collect();
     output.print(&Report { folder: folder.display().to_string(), design, stages, baud, placements, files })
 }

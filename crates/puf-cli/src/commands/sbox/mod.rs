@@ -48,7 +48,7 @@ enum Command {
 pub fn run(args: Args, output: &Output) -> Result<()> {
     match args.command {
         Command::Build { job, hidden } => {
-            let table = job.start()?;
+            let table = job.start(output)?;
             let hidden = hidden.unwrap_or_else(|| nn_sbox::build::least_hidden(&table));
             job.finish(&nn_sbox::build::build(&table, hidden)?, output)
         }
@@ -68,20 +68,20 @@ struct Job {
     /// aes, aes-inverse, present, identity, or the outputs of any table of up to 8 bits, as in 2,0,3,1
     #[arg(long, default_value = "aes")]
     table: Table,
-    /// The network file, which replaces only another; it is key material, so only its owner can read it
+    /// The network file; it is key material, so only its owner can read it
     #[arg(short, long, value_name = "NET.json")]
     output: PathBuf,
 }
 
 impl Job {
     /// The keyed table, if its network can be saved.
-    fn start(&self) -> Result<Table> {
-        crate::destination::check(&self.output, "a network file", || Network::load(&self.output).is_ok())?;
+    fn start(&self, output: &Output) -> Result<Table> {
+        output.guard.check([&Network::target(&self.output)])?;
         Ok(self.table.keyed(self.key)?)
     }
 
     fn finish(&self, network: &Network, output: &Output) -> Result<()> {
-        network.save(&self.output)?;
+        network.save_guarded(&self.output, &output.guard)?;
         let count = Analysis::new(network, Space::Word).count();
         let tolerates = certify(network, Space::Word).tolerates();
         output.print(&Summary::new(&self.output, network, Space::Word, count, tolerates))

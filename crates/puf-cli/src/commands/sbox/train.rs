@@ -43,7 +43,7 @@ pub fn run(args: Args, output: &Output) -> Result<()> {
     let seed = seed.unwrap_or_else(|| RandomState::new().hash_one(()));
     let objective = l2.map_or(Objective::WorstFault, |l2| Objective::CrossEntropy { l2, scale });
     let (bar, start) = (progress("training", Some(steps as u64)), Instant::now());
-    let network = Training { hidden, objective, steps, seed }.run_with(&job.start()?, |steps| {
+    let network = Training { hidden, objective, steps, seed }.run_with(&job.start(output)?, |steps| {
         bar.set_position(steps as u64);
         if time_limit.is_some_and(|limit| start.elapsed() > limit) {
             ControlFlow::Break(())

@@ -34,7 +34,7 @@ pub fn run(args: Args, output: &Output) -> Result<()> {
     let options = Options { multipliers: args.multipliers, protected: !args.unprotected };
     let core = Core::new(&network, options)?;
     output.print(&Report {
-        files: core.save(&args.output)?,
+        files: core.save_guarded(&args.output, &output.guard.reading([&args.network]))?,
         folder: args.output.display().to_string(),
         shape: network.shape(),
         protected: options.protected,

@@ -57,23 +57,27 @@ struct StudyArgs {
     /// The seed from which each run's is derived [default: the sweep file's, else 0]
     #[arg(long)]
     seed: Option<u64>,
-    /// A folder of measured files, one for each board, in place of the simulated boards
+    /// A folder of CRP files, one for each board, in place of the simulated boards
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
+    /// The files were measured on silicon, and the report may say so [default: only if they are labelled so]
+    #[arg(long)]
+    measured: bool,
 }
 
 impl StudyArgs {
-    fn folder(self) -> Result<Folder> {
+    fn folder(self, output: &Output) -> Result<Folder> {
         let _spinner = progress("listing the runs", None);
-        let options = Options { size: self.size, seed: self.seed, data: self.data };
-        Ok(Folder::create(self.output, Request::new(self.study, options)?)?)
+        let options = Options { size: self.size, seed: self.seed, data: self.data, measured: self.measured };
+        let guard = output.guard.reading([&self.study]);
+        Ok(Folder::create_guarded(self.output, Request::new(self.study, options)?, &guard)?)
     }
 }
 
 pub fn run(args: Args, output: &Output) -> Result<()> {
     match args.command {
         Command::Run(args) => {
-            let (folder, bar) = (args.folder()?, progress("looking for results", Some(1)));
+            let (folder, bar) = (args.folder(output)?, progress("looking for results", Some(1)));
             let work = folder.run(&|Progress { done, total, run }| {
                 bar.set_length(total as u64);
                 bar.set_position(done as u64);
@@ -89,7 +93,9 @@ pub fn run(args: Args, output: &Output) -> Result<()> {
         }
         Command::List(args) => list::run(args, output),
         Command::Submit(args) => submit::run(args, output),
-        Command::Report { folder } => output.print(&Gathered { work: None, report: Folder::open(folder)?.report()? }),
+        Command::Report { folder } => {
+            output.print(&Gathered { work: None, report: Folder::open(folder)?.guarded(&output.guard).report()? })
+        }
         Command::Task { assignment, number } => {
             let work = puf_study::slurm::run_task(&assignment, number, &|started| eprintln!("{}", started.run))?;
             output.print(&report::Done(work))

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::{
     Sweep,
+    boards::Origin,
     columns::{self, Form, Role, Row},
     file::Kind,
     plot::{Plot, Statistic, Style},
@@ -59,11 +60,13 @@ impl Sweep {
         exhibits
     }
 
-    /// Files are taken for measured unless they say otherwise.
+    /// Data is called measured only if all of it is known to be.
     fn origin(&self) -> &'static str {
-        match self.measured.iter().filter(|board| board.is_simulated).count() {
-            count if count == self.measured.len() => "simulated",
-            0 => "measured",
+        let count = |origin| self.measured.iter().filter(|board| board.origin == origin).count();
+        match (count(Origin::Simulated), count(Origin::Unstated)) {
+            (simulated, _) if simulated == self.measured.len() => "simulated",
+            (0, 0) => "measured",
+            (0, _) => "of unstated origin",
             _ => "partly simulated",
         }
     }
