@@ -1,7 +1,7 @@
-//! Any text as the name of a design, as a wiring, and as the payload of a simulated device.
+//! Any text as the name of a design, as a circuit, as a wiring, and as the payload of a simulated device.
 #![no_main]
 
-use puf_core::{Blueprint, Challenges, DelayPuf, Design, OpticalPuf, Puf, Wiring};
+use puf_core::{Blueprint, Challenges, Circuit, DelayPuf, Design, OpticalPuf, Puf, Wiring};
 
 fn answer(puf: &DelayPuf) {
     assert_eq!(puf.eval(&Challenges::random(puf.challenge_bits(), 3, 0).unwrap()).unwrap().len(), 3);
@@ -12,7 +12,11 @@ fn answer(puf: &DelayPuf) {
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let named = text.parse::<Design>().ok().inspect(|design| assert_eq!(design.to_string().parse(), Ok(*design)));
     let wired = serde_json::from_str::<Wiring>(text).ok().map(Blueprint::wired);
-    for blueprint in named.map(|design| Blueprint::new(design, 12)).into_iter().chain(wired) {
+    let circuit =
+        text.parse::<Circuit>().ok().inspect(|circuit| assert_eq!(circuit.to_string().parse().as_ref(), Ok(circuit)));
+    for blueprint in
+        [named.map(|design| Blueprint::new(design, 12)), wired, circuit.map(Blueprint::of)].into_iter().flatten()
+    {
         blueprint.device(0).iter().for_each(|device| answer(device.puf()));
     }
     serde_json::from_str(text).iter().for_each(answer);

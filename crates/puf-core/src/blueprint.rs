@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use ndarray::Array1;
 use ndarray_rand::{RandomExt, rand_distr::StandardNormal};
 
-use crate::{DelayPuf, Design, Device, Drift, Error, MAX_STAGES, Result, Wiring, calibrate, seed};
+use crate::{Circuit, DelayPuf, Design, DesignSpec, Device, Drift, Error, MAX_STAGES, Result, Wiring, calibrate, seed};
 
 /// How far each chain leans towards one response. Lists have an entry for each chain, upper chains first, or one entry
 /// for all of them.
@@ -73,7 +73,7 @@ pub struct Blueprint {
     /// The temperature and the supply. Targets for uniformity and reliability are met before these move the device.
     /// Each temperature and supply has measurement noise of its own.
     pub drift: Drift,
-    /// The wiring of a [`Design::Custom`]. Other designs have their own.
+    /// The circuit or the wiring of a [`Design::Custom`]. Other designs have their own.
     pub wiring: Option<Wiring>,
 }
 
@@ -82,6 +82,13 @@ impl Blueprint {
     pub fn new(design: Design, stages: usize) -> Self {
         let (bias, noise, drift, wiring) = Default::default();
         Self { design, stages, bias, noise, resemblance: 0.0, mirrored: Vec::new(), routing: 0.0, drift, wiring }
+    }
+
+    /// The standard instance of a circuit. One that is an Arbiter, XOR or Interpose PUF becomes that design.
+    pub fn of(circuit: Circuit) -> Self {
+        let stages = circuit.challenge_bits();
+        let (design, wiring) = DesignSpec::from(circuit).parts();
+        Self { wiring, ..Self::new(design, stages) }
     }
 
     /// The standard instance of a design with a wiring of your own.
@@ -104,8 +111,11 @@ impl Blueprint {
     pub fn member(&self, seed: u64, index: usize) -> Result<Device> {
         self.check()?;
         let mut puf = match &self.wiring {
-            None => DelayPuf::from_chains(self.design, &self.weights(seed, index))?,
-            Some(wiring) => DelayPuf::wired(wiring.clone(), &self.weights(seed, index))?,
+            None => {
+                let wiring = Wiring::of(self.design, self.stages)?;
+                DelayPuf::from_chains(self.design, &self.weights(wiring.as_ref(), seed, index))?
+            }
+            Some(wiring) => DelayPuf::wired(wiring.clone(), &self.weights(Some(wiring), seed, index))?,
         };
         let for_each_chain =
             |values: &[f64]| values.iter().copied().cycle().take(self.design.chains()).collect::<Vec<_>>();
@@ -152,17 +162,17 @@ impl Blueprint {
         values.iter().try_for_each(|&value| Error::check_range(what, value, range.clone()).map(drop))
     }
 
-    fn stages_of(&self, chain: usize) -> usize {
-        match (&self.wiring, self.design) {
+    fn weights(&self, wiring: Option<&Wiring>, seed: u64, index: usize) -> Vec<Vec<f64>> {
+        let stages_of = |chain: usize| match (wiring, self.design) {
             (Some(wiring), _) => wiring.stages(chain),
-            (_, Design::FeedForward { loops, .. }) => self.stages + loops.as_slice().len(),
-            (_, Design::Interpose { upper, .. }) => self.stages + usize::from(chain >= upper),
-            _ => self.stages,
-        }
-    }
-
-    fn weights(&self, seed: u64, index: usize) -> Vec<Vec<f64>> {
-        let longest = (0..self.design.chains()).map(|chain| self.stages_of(chain)).max().unwrap_or(0);
+            (None, Design::Interpose { upper, .. }) => self.stages + usize::from(chain >= upper),
+            (None, _) => self.stages,
+        };
+        let is_ring = |chain: usize| match wiring.and_then(Wiring::as_circuit) {
+            Some(circuit) => circuit.netlist().chains[chain].is_ring,
+            None => matches!(self.design, Design::BistableRing { .. }),
+        };
+        let longest = (0..self.design.chains()).map(stages_of).max().unwrap_or(0);
         // The bias comes first in a draw, so that chains of all lengths share it and their stages line up.
         let normal = |path: &[u64]| -> Vec<f64> {
             Array1::random_using(longest + 1, StandardNormal, &mut seed::rng(seed, path)).to_vec()
@@ -183,9 +193,9 @@ impl Blueprint {
         let chain = |chain: usize| {
             let sign = if self.mirrored.contains(&chain) { -1.0 } else { 1.0 };
             let mut weights = blend(self.resemblance, sign, &|| common.clone(), draw(chain as u64));
-            weights.truncate(self.stages_of(chain) + 1);
+            weights.truncate(stages_of(chain) + 1);
             // No stage comes before a chain's first. A ring has no first stage.
-            let halved = if matches!(self.design, Design::BistableRing { .. }) { 1 } else { 2 };
+            let halved = if is_ring(chain) { 1 } else { 2 };
             weights[..halved].iter_mut().for_each(|weight| *weight *= 0.5);
             weights.rotate_left(1);
             weights

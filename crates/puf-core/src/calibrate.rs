@@ -3,7 +3,7 @@
 //! Both are measured on a fixed sample of challenges. A normal approximation would miss for short chains, and for a
 //! lower Interpose layer that resembles the upper one, whose features are then far from independent.
 
-use crate::{Challenges, DelayPuf, Device, Error, Measurement, Puf, Result, reader::normal_tail};
+use crate::{Challenges, DelayPuf, Device, Error, Measurement, Puf, Result, Wiring, reader::normal_tail};
 
 /// The sample size, which puts a uniformity within about 0.14 points of its target (one standard error).
 const SAMPLE: usize = 1 << 17;
@@ -15,8 +15,12 @@ pub(crate) fn biases(puf: &mut DelayPuf, shares: &[f64]) -> Result<()> {
     let challenges = Challenges::random(puf.challenge_bits(), SAMPLE, SEED)?;
     (0..shares.len()).for_each(|chain| puf.set_bias(chain, 0.0));
     let upper = puf.design().upper_chains();
-    // The lower layer's delays depend on the upper layer's bias, so that comes first.
-    for layer in [0..upper, upper..shares.len()].into_iter().filter(|layer| !layer.is_empty()) {
+    let layers = match puf.wiring().and_then(Wiring::as_circuit) {
+        Some(circuit) => circuit.layers(),
+        None => vec![(0..upper).collect(), (upper..shares.len()).collect()],
+    };
+    // A layer's delays depend on the biases of the layers that drive it, so those come first.
+    for layer in layers.into_iter().filter(|layer| !layer.is_empty()) {
         let delays = puf.delays(&challenges)?;
         for chain in layer {
             puf.set_bias(chain, -threshold(delays.row(chain).to_vec(), shares[chain]));

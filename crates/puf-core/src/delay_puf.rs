@@ -4,9 +4,11 @@ use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Challenges, Design, Error, MAX_STAGES, Puf, Responses, Result, Wiring,
+    Challenges, Circuit, Design, DesignSpec, Error, MAX_STAGES, Puf, Responses, Result, Wiring,
+    circuit::simulate::{Runner, Simulation},
     kernel::{Lanes, Precision, TILE},
-    race::{Circuit, sign_words},
+    race::{Layers, Race, map_tiles, sign_words},
+    reader::xor_of,
     responses::from_words,
 };
 
@@ -14,8 +16,8 @@ use crate::{
 ///
 /// A chain of `n` stages has `n + 1` weights, the last being its bias. Its delay difference is
 /// `D = bias + Σ weights[i] · Φ[i]`, where `Φ[i]` is the product of `1 - 2c` over challenge bits `i` and up. It answers
-/// 1 if `D < 0`, and that sign is exact: it is the sign of the sum in `f64`. In a design with a [`Wiring`], the bits that
-/// drive the chain's stages take the place of the challenge.
+/// 1 if `D < 0`, and that sign is exact: it is the sign of the sum in `f64`. In a [`Circuit`] or behind a [`Wiring`],
+/// the bits that drive the chain's stages take the place of the challenge.
 ///
 /// ```
 /// use puf_core::{Challenges, DelayPuf, Puf, ndarray::array};
@@ -57,7 +59,19 @@ impl DelayPuf {
         Self { upper: Some((upper, position)), lower, wired: None }.checked()
     }
 
-    /// The XOR of chains that are driven as `wiring` says, from the weights of each with the bias last.
+    /// A PUF of `circuit` from the weights of each chain, with the bias last.
+    ///
+    /// # Errors
+    /// If the weights do not match the chains, or one is not a number.
+    pub fn of(circuit: Circuit, weights: &[Vec<f64>]) -> Result<Self> {
+        Error::check_equal("weights in a chain", circuit.stages(0) + 1, weights.first().map_or(0, Vec::len))?;
+        match DesignSpec::from(circuit).parts() {
+            (_, Some(wiring)) => Self::wired(wiring, weights),
+            (plain, None) => Self::from_chains(plain, weights),
+        }
+    }
+
+    /// A PUF whose chains are driven and joined as `wiring` says, from the weights of each with the bias last.
     pub fn wired(wiring: Wiring, weights: &[Vec<f64>]) -> Result<Self> {
         Self::with_wiring(Design::Custom { chains: wiring.chains() }, wiring, weights)
     }
@@ -80,8 +94,13 @@ impl DelayPuf {
     /// A PUF of `design` from the weights of each chain, upper chains first and each with its bias last.
     pub fn from_chains(design: Design, weights: &[Vec<f64>]) -> Result<Self> {
         Error::check_equal("chains", design.chains(), weights.len())?;
-        let loops = if let Design::FeedForward { loops, .. } = design { loops.as_slice().len() } else { 0 };
-        let bits = weights.first().map_or(0, Vec::len).saturating_sub(1 + loops);
+        let lengths: Vec<usize> = weights.iter().map(|chain| chain.len().saturating_sub(1)).collect();
+        let bits = match design {
+            Design::FeedForward { loops, .. } => lengths.first().map(|all| all.saturating_sub(loops.as_slice().len())),
+            Design::Lp { .. } => lengths.last().copied(),
+            _ => lengths.first().copied(),
+        };
+        let bits = bits.unwrap_or(0);
         if let Some(wiring) = Wiring::of(design, bits)? {
             return Self::with_wiring(design, wiring, weights);
         }
@@ -135,8 +154,8 @@ impl DelayPuf {
         self.upper.as_ref().map(|(weights, _)| weights.view())
     }
 
-    /// The weights of the chains that the response is made of. A chain with fewer feed-forward loops than another has
-    /// zeros before its bias.
+    /// The weights of all chains but those of an upper Interpose layer. A chain that is shorter than another has zeros
+    /// before its bias.
     pub fn lower(&self) -> ArrayView2<'_, f64> {
         self.lower.view()
     }
@@ -144,6 +163,22 @@ impl DelayPuf {
     /// How the stages are driven, unless this is an Arbiter, XOR or Interpose PUF.
     pub fn wiring(&self) -> Option<&Wiring> {
         self.wired.as_ref().map(|(_, wiring)| wiring)
+    }
+
+    /// The circuit of this PUF.
+    ///
+    /// # Errors
+    /// If a hash or a Rust function takes the place of its gates.
+    pub fn circuit(&self) -> Result<Circuit> {
+        match &self.wired {
+            Some((design, wiring)) if design.is_custom() || wiring.as_circuit().is_some() => wiring.to_circuit(),
+            _ => self.design().circuit(self.challenge_bits()),
+        }
+    }
+
+    /// The number of response bits.
+    pub fn response_bits(&self) -> usize {
+        self.wiring().and_then(Wiring::as_circuit).map_or(self.design().outputs().len(), Circuit::response_bits)
     }
 
     /// The weights of each chain, as [`Self::from_chains`] and [`Self::wired`] take them.
@@ -160,6 +195,10 @@ impl DelayPuf {
 
     /// A PUF for each response bit, made of that bit's chains. With a single bit, it is this PUF.
     pub fn each_output(&self) -> Vec<Self> {
+        if let Some(circuit) = self.wiring().and_then(Wiring::as_circuit).filter(|all| all.response_bits() > 1) {
+            let output = |bit| Self::wired(circuit.output(bit).ok()?.into(), &self.chains()).ok();
+            return (0..circuit.response_bits()).filter_map(output).collect();
+        }
         let (Some(wiring), outputs @ [_, _, ..]) = (self.wiring(), &self.design().outputs()[..]) else {
             return vec![self.clone()];
         };
@@ -198,13 +237,25 @@ impl DelayPuf {
     /// The delay difference of each chain, bias included: a row for each chain and a column for each challenge.
     pub fn delays(&self, challenges: &Challenges) -> Result<Array2<f32>> {
         self.check(challenges)?;
-        let (circuit, chains) = (Circuit::new(self, Precision::Full), self.design().chains());
-        let rows = circuit.map_tiles(challenges, chains, |race, _, out: &mut [[f32; TILE]]| {
-            race.run();
-            for ((out, delays), unit) in out.iter_mut().zip(&race.delays).zip(circuit.units()) {
-                *out = delays.0.map(|delay| delay * unit as f32);
-            }
-        });
+        let chains = self.design().chains();
+        let in_true_size = |delays: &Lanes, unit: f64| -> [f32; TILE] { delays.0.map(|delay| delay * unit as f32) };
+        let rows = if let Some(simulation) = self.simulation(Precision::Full) {
+            let runner = || Runner::new(&simulation);
+            map_tiles(challenges, chains, runner, |runner, rows, _, out| {
+                runner.load(rows);
+                runner.run(|chain, delays, unit| out[chain] = in_true_size(delays, unit));
+            })
+        } else {
+            let layers = Layers::new(self, Precision::Full);
+            let race = || Race::new(&layers);
+            map_tiles(challenges, chains, race, |race, rows, _, out| {
+                race.load(rows);
+                race.run();
+                for ((out, delays), unit) in out.iter_mut().zip(&race.delays).zip(layers.units()) {
+                    *out = in_true_size(delays, unit);
+                }
+            })
+        };
         let mut delays = Array2::zeros((chains, challenges.len()));
         for (mut out, row) in delays.rows_mut().into_iter().zip(rows) {
             out.assign(&ndarray::aview1(&row[..challenges.len()]));
@@ -219,26 +270,46 @@ impl DelayPuf {
 
     /// Where the one response bit stands when it follows those of the chains.
     pub(crate) fn final_bit(&self) -> Option<usize> {
-        (self.design().outputs().len() == 1).then_some(self.design().chains())
+        (self.response_bits() == 1).then_some(self.design().chains())
+    }
+
+    /// This PUF made ready to be run as a circuit, unless it can be run as [`Layers`], which is faster.
+    pub(crate) fn simulation(&self, precision: Precision) -> Option<Simulation> {
+        Some(Simulation::new(self.wiring()?.as_circuit()?, &self.chains(), precision))
     }
 
     /// The responses of the first `chains` chains, then the PUF's own.
     fn respond(&self, challenges: &Challenges, chains: usize) -> Result<Responses> {
         self.check(challenges)?;
-        let (design, circuit) = (self.design(), Circuit::new(self, Precision::Fine));
+        let columns = if let Some(simulation) = self.simulation(Precision::Fine) {
+            let runner = || Runner::new(&simulation);
+            map_tiles(challenges, chains + self.response_bits(), runner, |runner, rows, _, out| {
+                runner.load(rows);
+                runner.run(|_, _, _| ());
+                runner.results(out);
+            })
+        } else {
+            self.respond_in_layers(challenges, chains)
+        };
+        Responses::from_columns(columns.into_iter().map(|words| from_words(words, challenges.len())).collect())
+    }
+
+    fn respond_in_layers(&self, challenges: &Challenges, chains: usize) -> Vec<Vec<u64>> {
+        let (design, layers) = (self.design(), Layers::new(self, Precision::Fine));
         let outputs = design.outputs();
-        let signs = |delays: &Lanes| sign_words(&Lanes(delays.0.map(f32::to_bits)));
-        let columns = circuit.map_tiles(challenges, chains + outputs.len(), |race, _, out| {
-            out[chains] = sign_words(race.run());
+        let signs = |delays: &Lanes| sign_words(bytemuck::cast_ref(&delays.0));
+        let race = || Race::new(&layers);
+        map_tiles(challenges, chains + outputs.len(), race, |race, rows, _, out| {
+            race.load(rows);
+            out[chains] = race.run();
             out.iter_mut().zip(&race.delays[..chains]).for_each(|(out, delays)| *out = signs(delays));
             if outputs[0].len() < design.lower_chains() || outputs.len() > 1 {
                 let each: Vec<_> = race.delays.iter().map(signs).collect();
                 for (out, xored) in out[chains..].iter_mut().zip(&outputs) {
-                    *out = std::array::from_fn(|word| xored.iter().fold(0, |sum, &chain| sum ^ each[chain][word]));
+                    *out = xor_of(&each, xored.iter().copied());
                 }
             }
-        });
-        Responses::from_columns(columns.into_iter().map(|words| from_words(words, challenges.len())).collect())
+        })
     }
 }
 
@@ -265,7 +336,7 @@ struct Stored {
 
 impl From<DelayPuf> for Stored {
     fn from(puf: DelayPuf) -> Self {
-        let wiring = puf.wiring().filter(|_| matches!(puf.design(), Design::Custom { .. })).cloned();
+        let wiring = puf.wiring().filter(|_| puf.design().is_custom()).cloned();
         Self { design: puf.design(), weights: puf.chains(), wiring }
     }
 }

@@ -4,12 +4,19 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Loop, Loops, Result, wiring};
+use crate::{Error, Loop, Loops, MAX_STAGES, Result, circuit::MAX_CIRCUIT_CHAINS, wiring};
 
 /// The most chains in one layer.
 pub const MAX_CHAINS: usize = 64;
 
-/// How a PUF's chains are driven and joined. [`Self::FORMS`] lists how it is written.
+/// The deepest multiplexer whose chains fit a circuit.
+const MAX_MUX_DEPTH: usize = 7;
+
+/// The shortest register that has room for its taps.
+const MIN_LFSR_BITS: usize = 8;
+
+/// How a PUF's chains are driven and joined. [`Self::FORMS`] lists how it is written, and [`Self::circuit`]
+/// gives its gates.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 #[non_exhaustive]
@@ -57,7 +64,47 @@ pub enum Design {
         /// The number of rings.
         chains: usize,
     },
-    /// The XOR of chains with a [`crate::Wiring`] of the user's own, which is given apart.
+    /// The multiplexer PUF (MPUF): some chains select which of the others answers.
+    Mux {
+        /// The chains that select, among two to the power of as many.
+        selectors: usize,
+    },
+    /// The rMPUF: a tree of two-way multiplexers, each with a selecting chain of its own.
+    MuxTree {
+        /// The multiplexers between a chain and the response.
+        depth: usize,
+    },
+    /// The OAX PUF: the OR of some chains, XOR the AND of others, XOR the rest.
+    OrAndXor {
+        /// The chains in the OR.
+        or: usize,
+        /// The chains in the AND.
+        and: usize,
+        /// The rest.
+        xor: usize,
+    },
+    /// The Domino Interpose PUF: three XOR layers, each interposed into the next.
+    Domino {
+        /// The chains in each layer.
+        chains: usize,
+    },
+    /// The XOR of separate (1,1) Interpose PUFs.
+    XorInterpose {
+        /// The number of those.
+        pufs: usize,
+    },
+    /// The LP-PUF: short chains each answer a block of the challenge, and half of their answers are XORed onto each
+    /// challenge bit of an XOR PUF.
+    Lp {
+        /// The chains in each of the two layers.
+        chains: usize,
+    },
+    /// The XOR of chains that read, one after another, a linear feedback shift register that starts as the challenge.
+    Crc {
+        /// The number of chains.
+        chains: usize,
+    },
+    /// Chains with a [`crate::Circuit`] or a [`crate::Wiring`] of the user's own, which is given apart.
     Custom {
         /// The number of chains.
         chains: usize,
@@ -82,11 +129,17 @@ impl Design {
 
     /// How the designs are written. `K`, `X` and `Y` count chains.
     pub const FORMS: &str = "arbiter, xor:K, ipuf:X,Y[@POSITION], ff:K@FROM-TO[,FROM-TO..], \
-                             lightweight:K[,BITS,XORED[,SHIFT]], permutation:K, random:K or br:K";
+                             lightweight:K[,BITS,XORED[,SHIFT]], permutation:K, random:K, br:K, \
+                             mpuf:K, rmpuf:K, oax:X,Y,Z, domino:K, xor-ipuf:K, lppuf:K or crc:K";
 
     /// Whether this is an Arbiter, XOR or Interpose PUF, whose chains take the challenge as it is.
     pub fn is_plain(self) -> bool {
         matches!(self, Self::Xor { .. } | Self::Interpose { .. })
+    }
+
+    /// Whether this is `custom:K`, which says nothing without its circuit or wiring.
+    pub fn is_custom(self) -> bool {
+        matches!(self, Self::Custom { .. })
     }
 
     /// The chains in the upper layer, which only an Interpose PUF has.
@@ -94,7 +147,7 @@ impl Design {
         if let Self::Interpose { upper, .. } = self { upper } else { 0 }
     }
 
-    /// The chains that the response is made of.
+    /// All chains but those of an upper Interpose layer.
     pub fn lower_chains(self) -> usize {
         match self {
             Self::Xor { chains }
@@ -104,7 +157,13 @@ impl Design {
             | Self::Permutation { chains }
             | Self::RandomTransform { chains }
             | Self::BistableRing { chains }
+            | Self::Crc { chains }
             | Self::Custom { chains } => chains,
+            Self::Mux { selectors } => power_of_two(selectors).saturating_add(selectors),
+            Self::MuxTree { depth } => power_of_two(depth).saturating_mul(2) - 1,
+            Self::OrAndXor { or, and, xor } => or.saturating_add(and).saturating_add(xor),
+            Self::Domino { chains } => chains.saturating_mul(3),
+            Self::XorInterpose { pufs: pairs } | Self::Lp { chains: pairs } => pairs.saturating_mul(2),
         }
     }
 
@@ -113,7 +172,7 @@ impl Design {
         self.upper_chains().saturating_add(self.lower_chains())
     }
 
-    /// For each response bit, the chains whose XOR it is.
+    /// For each response bit, the chains whose XOR it is. In a design with other gates, that is all chains.
     pub fn outputs(self) -> Vec<Vec<usize>> {
         match self {
             Self::Lightweight { chains, outputs: Some(OutputNetwork { bits, xored, shift }) }
@@ -121,7 +180,7 @@ impl Design {
             {
                 (0..bits).map(|bit| (0..xored).map(|i| (bit + shift + i) % chains).collect()).collect()
             }
-            _ => vec![(self.upper_chains()..self.chains()).take(MAX_CHAINS).collect()],
+            _ => vec![(self.upper_chains()..self.chains()).take(MAX_CIRCUIT_CHAINS).collect()],
         }
     }
 
@@ -132,8 +191,24 @@ impl Design {
 
     /// Refuses a design that cannot be built for challenges of `stages` bits.
     pub fn check(self, stages: usize) -> Result<()> {
-        Error::check_range("the number of chains in a layer", self.lower_chains(), 1..=MAX_CHAINS)?;
         match self {
+            Self::Mux { selectors: depth } | Self::MuxTree { depth } => {
+                Error::check_range("the depth of a multiplexer", depth, 1..=MAX_MUX_DEPTH)
+            }
+            Self::Domino { chains } | Self::XorInterpose { pufs: chains } => {
+                Error::check_range("the number of chains in a layer", chains, 1..=MAX_CHAINS)
+            }
+            Self::Lp { chains } => Error::check_range("the number of chains in a layer", chains, 2..=MAX_CHAINS),
+            Self::Custom { chains } => Error::check_range("the number of chains", chains, 1..=MAX_CIRCUIT_CHAINS),
+            _ => Error::check_range("the number of chains in a layer", self.lower_chains(), 1..=MAX_CHAINS),
+        }?;
+        match self {
+            Self::Lp { chains } => {
+                Error::check_range("the number of stages of this LP-PUF", stages, chains..=MAX_STAGES)?;
+            }
+            Self::Crc { .. } => {
+                Error::check_range("the number of stages of a CRC-PUF", stages, MIN_LFSR_BITS..=MAX_STAGES)?;
+            }
             Self::Interpose { upper, position, .. } => {
                 Error::check_range("the number of chains in a layer", upper, 1..=MAX_CHAINS)?;
                 Error::check_range("the interpose position", position.unwrap_or(0), 0..=stages)?;
@@ -185,10 +260,21 @@ impl Design {
             ("random", &[chains], None) => Self::RandomTransform { chains },
             ("br", [], None) => Self::BistableRing { chains: 1 },
             ("br", &[chains], None) => Self::BistableRing { chains },
+            ("mpuf", &[selectors], None) => Self::Mux { selectors },
+            ("rmpuf", &[depth], None) => Self::MuxTree { depth },
+            ("oax", &[or, and, xor], None) => Self::OrAndXor { or, and, xor },
+            ("domino", &[chains], None) => Self::Domino { chains },
+            ("xor-ipuf", &[pufs], None) => Self::XorInterpose { pufs },
+            ("lppuf" | "lp-puf", &[chains], None) => Self::Lp { chains },
+            ("crc", &[chains], None) => Self::Crc { chains },
             ("custom", &[chains], None) => Self::Custom { chains },
             _ => return None,
         }))
     }
+}
+
+fn power_of_two(exponent: usize) -> usize {
+    2usize.saturating_pow(exponent.try_into().unwrap_or(u32::MAX))
 }
 
 impl FromStr for Design {
@@ -197,7 +283,7 @@ impl FromStr for Design {
     fn from_str(text: &str) -> Result<Self> {
         let unknown = || Error::Unknown { what: "a design", text: text.into(), forms: Self::FORMS.into() };
         let design = Self::parse(&text.trim().to_ascii_lowercase()).ok_or_else(unknown)??;
-        design.check(crate::MAX_STAGES).map(|()| design)
+        design.check(MAX_STAGES).map(|()| design)
     }
 }
 
@@ -220,6 +306,13 @@ impl fmt::Display for Design {
             Self::Permutation { chains } => write!(f, "permutation:{chains}"),
             Self::RandomTransform { chains } => write!(f, "random:{chains}"),
             Self::BistableRing { chains } => write!(f, "br:{chains}"),
+            Self::Mux { selectors } => write!(f, "mpuf:{selectors}"),
+            Self::MuxTree { depth } => write!(f, "rmpuf:{depth}"),
+            Self::OrAndXor { or, and, xor } => write!(f, "oax:{or},{and},{xor}"),
+            Self::Domino { chains } => write!(f, "domino:{chains}"),
+            Self::XorInterpose { pufs } => write!(f, "xor-ipuf:{pufs}"),
+            Self::Lp { chains } => write!(f, "lppuf:{chains}"),
+            Self::Crc { chains } => write!(f, "crc:{chains}"),
             Self::Custom { chains } => write!(f, "custom:{chains}"),
         }
     }

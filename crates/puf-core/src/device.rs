@@ -1,13 +1,16 @@
 //! A PUF with measurement noise.
 
+use fearless_simd::{mask32x16, prelude::*, u32x16};
+
 use crate::{
     Challenges, Counts, CrpSet, DelayPuf, Drift, Error, Puf, Responses, Result,
-    kernel::{Precision, TILE},
+    circuit::simulate,
+    kernel::{Packed, Precision, TILE},
     pack,
-    race::{Circuit, sign_words},
-    reader::{Noise, Reader},
+    race::{Layers, map_tiles},
+    reader::{Noise, Reader, Readings},
     responses::from_words,
-    seed,
+    seed, with_simd,
 };
 
 /// The most readings of one challenge in a measurement.
@@ -93,26 +96,38 @@ impl Device {
     }
 
     fn read(&self, challenges: &Challenges, how: Measurement) -> Result<Responses> {
-        let (circuit, design, len) = (Circuit::new(&self.puf, Precision::Fine), self.puf.design(), challenges.len());
-        let columns = design.outputs().len() + if how.chains { design.chains() } else { 0 };
-        let noise = Noise::new(&circuit, design, self.sigma, self.noise_seed(how));
-        let start = |row: usize| Reader::new(&noise, how.first_index.wrapping_add(row as u64));
+        let (design, noise) = (self.puf.design(), Noise { seed: self.noise_seed(how), sigma: self.sigma });
+        let columns = self.puf.response_bits() + if how.chains { design.chains() } else { 0 };
+        if let Some(simulation) = self.puf.simulation(Precision::Fine) {
+            return Self::tally(challenges, how, columns, || simulate::Reader::new(&simulation, &noise));
+        }
+        let layers = Layers::new(&self.puf, Precision::Fine);
+        Self::tally(challenges, how, columns, || Reader::new(&layers, design, &noise))
+    }
+
+    fn tally<'a, R: Readings<'a>>(
+        challenges: &'a Challenges,
+        how: Measurement,
+        columns: usize,
+        reader: impl Fn() -> R + Sync,
+    ) -> Result<Responses> {
+        let len = challenges.len();
+        let index = |row: usize| how.first_index.wrapping_add(row as u64);
         if how.repeats == 1 {
-            let words = circuit.map_tiles(challenges, columns, |race, row, out| {
-                for (out, bits) in out.iter_mut().rev().zip(start(row).read(race, 0).iter().rev()) {
-                    *out = sign_words(bits);
-                }
+            let words = map_tiles(challenges, columns, reader, |reader, rows, row, out| {
+                reader.load(rows, index(row));
+                reader.read(0, out);
             });
             return Responses::from_columns(words.into_iter().map(|words| from_words(words, len)).collect());
         }
         // Each count carries the first reading in its top bit, to break ties with.
-        let mut ones = circuit.map_tiles(challenges, columns, |race, row, out: &mut [[u32; TILE]]| {
-            let mut reader = start(row);
+        let scratch = || (reader(), vec![Packed::default(); columns]);
+        let mut ones = map_tiles(challenges, columns, scratch, |(reader, bits), rows, row, out| {
+            reader.load(rows, index(row));
             for repeat in 0..how.repeats {
-                let first = u32::from(repeat == 0) << 31;
-                for (out, bits) in out.iter_mut().rev().zip(reader.read(race, repeat).iter().rev()) {
-                    out.iter_mut().zip(bits.0).for_each(|(count, bit)| *count += (bit >> 31) + (bit & first));
-                }
+                reader.read(repeat, bits);
+                let step = if repeat == 0 { 1 << 31 | 1 } else { 1 };
+                out.iter_mut().zip(&*bits).for_each(|(counts, bits)| add_where(counts, bits, step));
             }
         });
         ones.iter_mut().for_each(|counts| counts.truncate(len));
@@ -120,6 +135,15 @@ impl Device {
         ones.iter_mut().flatten().for_each(|count| *count &= u32::MAX >> 1);
         Responses::from_counts(Counts { trials: crate::memory::filled(how.repeats, len), ones }, firsts)
     }
+}
+
+/// Adds `step` to the count of each challenge whose bit is set.
+fn add_where(counts: &mut [u32; TILE], bits: &Packed, step: u32) {
+    with_simd!(simd => for (vector, counts) in counts.as_chunks_mut().0.iter_mut().enumerate() {
+        let is_set = mask32x16::from_bitmask(simd, bits[vector / 4] >> (vector % 4 * 16));
+        let before = u32x16::load_array_ref(simd, counts);
+        is_set.select(before + step, before).store_array(counts);
+    })
 }
 
 impl Puf for Device {

@@ -34,6 +34,24 @@ pub enum Error {
         /// Challenge bits given.
         found: usize,
     },
+    /// A circuit or a wiring was given challenges of another length.
+    #[error("the design is for challenges of {expected} bits, not {found}")]
+    DesignBits {
+        /// Challenge bits that the design takes.
+        expected: usize,
+        /// Challenge bits given.
+        found: usize,
+    },
+    /// The text of a circuit is not valid.
+    #[error("line {line}, column {column}: {message}")]
+    Circuit {
+        /// The line, counted from 1.
+        line: usize,
+        /// The character within it, counted from 1.
+        column: usize,
+        /// What is wrong there.
+        message: String,
+    },
     /// One response bit is needed, and there are several.
     #[error("the CRPs have {0} response bits and none is named as the final one; choose one")]
     SeveralBits(usize),

@@ -1,39 +1,39 @@
-//! Runs the chains of a [`DelayPuf`] on tiles of challenges, with exact signs.
+//! Runs XOR and Interpose PUFs, and chains behind a transform, on tiles of challenges with exact signs. Any other design
+//! is run as a circuit.
 
 use fearless_simd::{f32x16, i32x16, prelude::*};
 use rayon::prelude::*;
 
 use crate::{
-    Challenges, DelayPuf, Loop, Mapping, Puf, Wiring,
-    kernel::{Form, Lanes, Precision, TILE, Tile, VECTORS},
+    Challenges, DelayPuf, Mapping, Puf, Wiring,
+    kernel::{Form, Lanes, Packed, Precision, TILE, Tile, VECTORS},
     with_simd,
 };
 
 /// Fewer tiles than this are not worth handing to another thread.
 const TILES_PER_TASK: usize = 128;
 
-/// A PUF made ready for the kernel. Each chain is divided by its unit, so that no size of weight troubles `f32`.
-pub(crate) struct Circuit {
+/// One or two layers of chains, made ready for the kernel.
+pub(crate) struct Layers {
     bits: usize,
     /// The number of upper chains, which come first, and the interpose position.
     upper: Option<(usize, usize)>,
     /// The input transform.
     wiring: Option<Wiring>,
     chains: Vec<Chain>,
-    /// For each chain, its feed-forward loops, each with the stages up to its arbiter as a chain of their own.
-    loops: Vec<Vec<(Loop, Chain)>>,
 }
 
-struct Chain {
+/// A chain that is divided by its unit, so that no size of weight troubles `f32`.
+pub(crate) struct Chain {
     /// A power of two, so that dividing by it is exact.
-    unit: f64,
+    pub unit: f64,
     weights: Vec<f64>,
     bias: f64,
     form: Form,
 }
 
 impl Chain {
-    fn new(weights: &[f64], bias: f64, precision: Precision) -> Self {
+    pub fn new(weights: &[f64], bias: f64, precision: Precision) -> Self {
         let unit = weights.iter().fold(bias.abs().max(1e-300), |most, w| w.abs().max(most)).log2().round().exp2();
         let (weights, bias): (Vec<f64>, _) = (weights.iter().map(|w| w / unit).collect(), bias / unit);
         let mut form = Form::default();
@@ -41,13 +41,16 @@ impl Chain {
         Self { unit, weights, bias, form }
     }
 
+    /// Fills `delays`, whose signs are exact.
+    pub fn delays(&self, tile: &Tile, delays: &mut Lanes) {
+        Form::eval(std::slice::from_ref(&self.form), tile, std::slice::from_mut(delays));
+        with_simd!(simd => settle_close_races(simd, self, self.form.error(), tile, delays))
+    }
+
     /// Fills `delays`, and XORs their signs into the top bits of `response`.
     fn run(&self, tile: &Tile, delays: &mut Lanes, response: &mut Lanes<u32>) {
-        Form::eval(std::slice::from_ref(&self.form), tile, std::slice::from_mut(delays));
-        with_simd!(simd => {
-            settle_close_races(simd, self, self.form.error(), tile, delays);
-            response.0.iter_mut().zip(&delays.0).for_each(|(response, delay)| *response ^= delay.to_bits());
-        })
+        self.delays(tile, delays);
+        with_simd!(_ => response.0.iter_mut().zip(&delays.0).for_each(|(response, delay)| *response ^= delay.to_bits()))
     }
 
     #[inline(always)]
@@ -66,21 +69,16 @@ impl Chain {
     }
 }
 
-impl Circuit {
+impl Layers {
     pub fn new(puf: &DelayPuf, precision: Precision) -> Self {
-        let (bits, design, weights) = (puf.challenge_bits(), puf.design(), puf.chains());
-        let whole =
+        let (bits, design) = (puf.challenge_bits(), puf.design());
+        let chain =
             |weights: &Vec<f64>| Chain::new(&weights[..weights.len() - 1], weights[weights.len() - 1], precision);
-        let loops = |(chain, weights): (usize, &Vec<f64>)| {
-            let loops = puf.wiring().map_or(&[][..], |wiring| wiring.loops(chain));
-            loops.iter().map(|&one| (one, Chain::new(&weights[..one.from.into()], 0.0, precision))).collect()
-        };
         Self {
             bits,
             upper: design.position(bits).map(|position| (design.upper_chains(), position)),
-            wiring: puf.wiring().filter(|wiring| !wiring.is_feed_forward()).cloned(),
-            chains: weights.iter().map(whole).collect(),
-            loops: weights.iter().enumerate().map(loops).collect(),
+            wiring: puf.wiring().cloned(),
+            chains: puf.chains().iter().map(chain).collect(),
         }
     }
 
@@ -88,129 +86,96 @@ impl Circuit {
     pub fn units(&self) -> impl Iterator<Item = f64> {
         self.chains.iter().map(|chain| chain.unit)
     }
-
-    /// Calls `visit` on each tile of challenges, in parallel, with the index of its first row. Each call fills `N`
-    /// values for each of `columns` columns. The columns come back whole, with the last tile's padding.
-    pub fn map_tiles<T: Copy + bytemuck::Zeroable + Send + Sync, const N: usize>(
-        &self,
-        challenges: &Challenges,
-        columns: usize,
-        visit: impl Fn(&mut Race<'_>, usize, &mut [[T; N]]) + Sync,
-    ) -> Vec<Vec<T>> {
-        let words = TILE * challenges.width();
-        let mut values = crate::memory::zeros(challenges.len().div_ceil(TILE) * columns * N);
-        let tasks = values.as_chunks_mut::<N>().0.par_chunks_mut(TILES_PER_TASK * columns);
-        tasks.zip(challenges.words().par_chunks(TILES_PER_TASK * words)).enumerate().for_each(|(task, (out, rows))| {
-            let mut race = Race::new(self);
-            for (tile, (out, rows)) in out.chunks_mut(columns).zip(rows.chunks(words)).enumerate() {
-                race.load(rows);
-                visit(&mut race, (task * TILES_PER_TASK + tile) * TILE, out);
-            }
-        });
-        if columns == 1 {
-            return vec![values];
-        }
-        let column = |index| values.as_chunks::<N>().0.iter().skip(index).step_by(columns).copied().collect::<Vec<_>>();
-        (0..columns).map(|index| column(index).into_flattened()).collect()
-    }
 }
 
-/// One thread's scratch space for a [`Circuit`], loaded with a tile of challenges.
+/// Calls `visit` on each tile of challenges, in parallel, with a thread's `scratch` space, the tile's rows and the index
+/// of the first. Each call fills `N` values for each of `columns` columns. The columns come back whole, with the last
+/// tile's padding.
+pub(crate) fn map_tiles<'a, S, T: Copy + bytemuck::Zeroable + Send + Sync, const N: usize>(
+    challenges: &'a Challenges,
+    columns: usize,
+    scratch: impl Fn() -> S + Sync,
+    visit: impl Fn(&mut S, &'a [u64], usize, &mut [[T; N]]) + Sync,
+) -> Vec<Vec<T>> {
+    let words = TILE * challenges.width();
+    let mut values = crate::memory::zeros(challenges.len().div_ceil(TILE) * columns * N);
+    let tasks = values.as_chunks_mut::<N>().0.par_chunks_mut(TILES_PER_TASK * columns);
+    tasks.zip(challenges.words().par_chunks(TILES_PER_TASK * words)).enumerate().for_each(|(task, (out, rows))| {
+        let mut scratch = scratch();
+        for (tile, (out, rows)) in out.chunks_mut(columns).zip(rows.chunks(words)).enumerate() {
+            visit(&mut scratch, rows, (task * TILES_PER_TASK + tile) * TILE, out);
+        }
+    });
+    if columns == 1 {
+        return vec![values];
+    }
+    let column = |index| values.as_chunks::<N>().0.iter().skip(index).step_by(columns).copied().collect::<Vec<_>>();
+    (0..columns).map(|index| column(index).into_flattened()).collect()
+}
+
+/// One thread's scratch space for [`Layers`], loaded with a tile of challenges.
 pub(crate) struct Race<'a> {
-    circuit: &'a Circuit,
+    layers: &'a Layers,
     /// The challenges, if each chain has inputs of its own.
     rows: &'a [u64],
     tile: Tile,
-    /// Tiles of one bit more, two bits more and so on, for an interposed bit or for those of loops.
-    longer: Vec<Tile>,
-    /// The delay of each chain, in the circuit's units.
+    /// The tile of a lower Interpose layer.
+    lower_tile: Option<Tile>,
+    /// The delay of each chain, in its own unit.
     pub delays: Vec<Lanes>,
     /// The XOR of the last layer that ran, in the top bit of each lane.
     response: Lanes<u32>,
 }
 
-/// An arbiter of a feed-forward loop, with the race that it is to decide.
-pub(crate) struct Arbiter<'a> {
-    pub chain: usize,
-    pub place: Loop,
-    /// The share of the chain's stages that come before it.
-    pub share: f32,
-    /// The true size of a delay of 1.
-    pub unit: f64,
-    /// The delay differences, whose signs are not yet the true ones.
-    pub delays: &'a Lanes,
-}
-
 impl<'a> Race<'a> {
-    fn new(circuit: &'a Circuit) -> Self {
-        let inserted = circuit.loops.iter().map(Vec::len).max().unwrap_or(0) + usize::from(circuit.upper.is_some());
+    pub fn new(layers: &'a Layers) -> Self {
         Self {
-            circuit,
+            layers,
             rows: &[],
-            tile: Tile::new(circuit.wiring.as_ref().map_or(circuit.bits, |wiring| wiring.stages(0))),
-            longer: (1..=inserted).map(|more| Tile::new(circuit.bits + more)).collect(),
-            delays: vec![Lanes::default(); circuit.chains.len()],
+            tile: Tile::new(layers.wiring.as_ref().map_or(layers.bits, |wiring| wiring.stages(0))),
+            lower_tile: layers.upper.map(|_| Tile::new(layers.bits + 1)),
+            delays: vec![Lanes::default(); layers.chains.len()],
             response: Lanes::default(),
         }
     }
 
-    fn load(&mut self, rows: &'a [u64]) {
-        match &self.circuit.wiring {
+    pub fn load(&mut self, rows: &'a [u64]) {
+        match &self.layers.wiring {
             None => self.tile.load(rows, Mapping::default()),
             Some(wiring) if wiring.is_shared() => self.tile.load_wired(rows, Mapping::default(), wiring, 0),
             Some(_) => self.rows = rows,
         }
     }
 
-    /// Whether any chain has a feed-forward loop.
-    pub fn has_loops(&self) -> bool {
-        self.circuit.loops.iter().any(|loops| !loops.is_empty())
-    }
-
-    /// Runs every chain without noise. The top bit of each lane is the XOR of the last layer.
-    pub fn run(&mut self) -> &Lanes<u32> {
-        self.run_first_layer(|_, _| ());
+    /// Runs every chain without noise, and gives the XOR of the last layer.
+    pub fn run(&mut self) -> Packed {
+        self.run_first_layer();
         self.run_lower_layer(None);
-        &self.response
+        sign_words(&self.response.0)
     }
 
-    /// Runs every chain but those of a lower Interpose layer. `disturb` may flip the answers of each loop's arbiter.
-    pub fn run_first_layer(&mut self, mut disturb: impl FnMut(Arbiter<'_>, &mut Lanes<u32>)) {
-        let Self { circuit, rows, tile, longer, delays, response } = self;
-        let own_inputs = circuit.wiring.as_ref().filter(|wiring| !wiring.is_shared());
+    /// Runs every chain but those of a lower Interpose layer.
+    pub fn run_first_layer(&mut self) {
+        let Self { layers, rows, tile, delays, response, .. } = self;
+        let own_inputs = layers.wiring.as_ref().filter(|wiring| !wiring.is_shared());
         response.0.fill(0);
-        for chain in 0..circuit.upper.map_or(delays.len(), |(upper, _)| upper) {
+        for chain in 0..layers.upper.map_or(delays.len(), |(upper, _)| upper) {
             if let Some(wiring) = own_inputs {
                 tile.load_wired(rows, Mapping::default(), wiring, chain);
             }
-            // The first stages' features are right but for a common factor, the feature at the arbiter, whatever is
-            // inserted later on. So each loop can be decided on the tile as it stands, and its bit then interposed.
-            let mut tile = &*tile;
-            for ((place, stages), longer) in circuit.loops[chain].iter().zip(&mut *longer) {
-                let mut answers = Lanes::default();
-                stages.run(tile, &mut delays[chain], &mut answers);
-                tile.times_feature(place.from.into(), &mut answers);
-                let share = f32::from(place.from) / circuit.chains[chain].weights.len() as f32;
-                disturb(
-                    Arbiter { chain, place: *place, share, unit: stages.unit, delays: &delays[chain] },
-                    &mut answers,
-                );
-                longer.interpose(tile, place.to.into(), &answers);
-                tile = longer;
-            }
-            circuit.chains[chain].run(tile, &mut delays[chain], response);
+            layers.chains[chain].run(tile, &mut delays[chain], response);
         }
     }
 
     /// Runs the lower layer of an Interpose PUF, on the upper response or on a forced bit.
     pub fn run_lower_layer(&mut self, forced: Option<bool>) {
-        let (Some((upper, position)), [lower_tile]) = (self.circuit.upper, &mut self.longer[..]) else { return };
+        let (Some((upper, position)), Some(lower_tile)) = (self.layers.upper, &mut self.lower_tile) else { return };
         if let Some(bit) = forced {
             self.response.0.fill(u32::from(bit) << 31);
         }
         lower_tile.interpose(&self.tile, position, &self.response);
         self.response.0.fill(0);
-        for (chain, delays) in self.circuit.chains.iter().zip(&mut self.delays).skip(upper) {
+        for (chain, delays) in self.layers.chains.iter().zip(&mut self.delays).skip(upper) {
             chain.run(lower_tile, delays, &mut self.response);
         }
     }
@@ -239,9 +204,9 @@ fn settle_close_races<S: Simd>(simd: S, chain: &Chain, error: f32, tile: &Tile, 
 }
 
 /// The top bit of each lane, packed.
-pub(crate) fn sign_words(lanes: &Lanes<u32>) -> [u64; TILE / 64] {
+pub(crate) fn sign_words(lanes: &[u32; TILE]) -> Packed {
     let mut words = [0; TILE / 64];
-    with_simd!(simd => for (vector, lanes) in bytemuck::cast_slice::<u32, i32>(&lanes.0).as_chunks().0.iter().enumerate() {
+    with_simd!(simd => for (vector, lanes) in bytemuck::cast_slice::<u32, i32>(lanes).as_chunks().0.iter().enumerate() {
         words[vector / 4] |= i32x16::load_array_ref(simd, lanes).simd_lt(0).to_bitmask() << (vector % 4 * 16);
     });
     words

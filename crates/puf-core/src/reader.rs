@@ -1,128 +1,149 @@
 //! Noisy readings of a tile of challenges.
+//!
+//! They need no normal variates: each arbiter's chance of a 1 is worked out from its delay, and a reading compares it
+//! with a uniform number.
+
+use fearless_simd::prelude::*;
 
 use crate::{
     Design,
-    kernel::{Lanes, TILE},
-    race::{Arbiter, Circuit, Race},
+    kernel::{Lanes, Packed, TILE, VECTORS},
+    race::{Layers, Race},
     seed, with_simd,
 };
 
-/// What every tile of one measurement shares.
+/// The noise of one measurement.
 pub(crate) struct Noise {
-    seed: u64,
-    sigma: f64,
-    upper: usize,
-    /// For each chain, a delay of 1 in the circuit's units, in standard deviations of the noise.
-    per_sigma: Vec<f32>,
-    outputs: Vec<Vec<usize>>,
+    pub seed: u64,
+    pub sigma: f64,
 }
 
-impl Noise {
-    pub fn new(circuit: &Circuit, design: Design, sigma: f64, seed: u64) -> Self {
-        let per_sigma = circuit.units().map(|unit| in_sigmas(unit, sigma)).collect();
-        Self { seed, sigma, upper: design.upper_chains(), per_sigma, outputs: design.outputs() }
-    }
+/// One thread's way to read a device, tile by tile.
+pub(crate) trait Readings<'a> {
+    /// Takes the challenges of a tile, and the index of the first.
+    fn load(&mut self, rows: &'a [u64], first_index: u64);
 
-    /// The random numbers of one arbiter in one reading: a chain's last, or that of the loop which feeds a stage.
-    #[inline(always)]
-    fn stream(&self, repeat: u32, chain: usize, feeds: u16) -> [u32; 2] {
-        let stream =
-            seed::derive(self.seed, &[seed::label("reading"), repeat.into(), chain as u64 | u64::from(feeds) << 32]);
-        [stream as u32, (stream >> 32) as u32]
-    }
+    /// Fills `columns` with the last few of: each chain's reading, and then each response bit. Repeats count up from 0.
+    fn read(&mut self, repeat: u32, columns: &mut [Packed]);
 }
 
-fn in_sigmas(unit: f64, sigma: f64) -> f32 {
-    (unit / sigma).min(1e30) as f32
-}
-
-/// Draws readings of one tile. It needs no normal variates: each chain's chance of a 1 is worked out once, and a
-/// reading compares it with a uniform number. Only feed-forward chains are run again for each reading.
-pub(crate) struct Reader<'a> {
+/// The random numbers of one tile.
+pub(crate) struct TileNoise<'a> {
     noise: &'a Noise,
-    /// Each chain's chance of a 1; then the lower chains again, for an interposed 1 in place of a 0.
-    chances: Vec<Lanes>,
     /// A hash of each challenge's index, in two halves.
     keys: [Lanes<u32>; 2],
-    /// Each chain's reading and then each response bit, in the top bit.
-    bits: Vec<Lanes<u32>>,
+}
+
+impl<'a> TileNoise<'a> {
+    pub fn new(noise: &'a Noise) -> Self {
+        Self { noise, keys: Default::default() }
+    }
+
+    pub fn load(&mut self, first_index: u64) {
+        let Self { noise, keys: [low, high] } = self;
+        with_simd!(_ => for c in 0..TILE {
+            let key = seed::derive(noise.seed, &[seed::label("noise"), first_index.wrapping_add(c as u64)]);
+            (low.0[c], high.0[c]) = (key as u32, (key >> 32) as u32);
+        });
+    }
+
+    /// Replaces each delay, of which 1 is truly `unit`, by the chance that a `share` of the noise's variance makes it
+    /// negative.
+    pub fn to_chances(&self, delays: &mut Lanes, unit: f64, share: f32) {
+        let per_sigma = (unit / (self.noise.sigma * f64::from(share.sqrt()))).min(1e30) as f32;
+        with_simd!(_ => for delay in &mut delays.0 {
+            *delay = normal_tail(*delay * per_sigma);
+        });
+    }
+
+    /// The uniform numbers of one arbiter in one reading. A chain's last arbiter has the key 0.
+    pub fn draw(&self, repeat: u32, chain: usize, key: u16) -> Lanes {
+        let path = [seed::label("reading"), repeat.into(), chain as u64 | u64::from(key) << 32];
+        let stream = seed::derive(self.noise.seed, &path);
+        let ([low, high], mut draws) = (&self.keys, Lanes::default());
+        with_simd!(_ => for (c, draw) in draws.0.iter_mut().enumerate() {
+            *draw = uniform(low.0[c] ^ stream as u32, high.0[c] ^ (stream >> 32) as u32);
+        });
+        draws
+    }
+}
+
+/// Where each draw is below its chance.
+pub(crate) fn below(draws: &Lanes, chances: &Lanes) -> Packed {
+    let mut words = Packed::default();
+    with_simd!(simd => for vector in 0..VECTORS {
+        words[vector / 4] |= draws.get(simd, vector).simd_lt(chances.get(simd, vector)).to_bitmask() << (vector % 4 * 16);
+    });
+    words
+}
+
+/// Draws readings of [`Layers`]. Their chains are run once, however many the repeats.
+pub(crate) struct Reader<'a> {
+    race: Race<'a>,
+    noise: TileNoise<'a>,
+    units: Vec<f64>,
+    upper: usize,
+    outputs: Vec<Vec<usize>>,
+    /// Each chain's chance of a 1; then the lower chains again, for an interposed 1 in place of a 0.
+    chances: Vec<Lanes>,
+    /// Each chain's reading and then each response bit.
+    bits: Vec<Packed>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(noise: &'a Noise, first_index: u64) -> Self {
-        let mut keys = [Lanes::default(); 2];
-        with_simd!(_ => for c in 0..TILE {
-            let key = seed::derive(noise.seed, &[seed::label("noise"), first_index.wrapping_add(c as u64)]);
-            (keys[0].0[c], keys[1].0[c]) = (key as u32, (key >> 32) as u32);
-        });
-        let chains = noise.per_sigma.len();
-        let bits = vec![Lanes::default(); chains + noise.outputs.len()];
-        Self { noise, chances: Vec::with_capacity(2 * chains), keys, bits }
-    }
-
-    fn run(&mut self, race: &mut Race<'_>, repeat: u32) {
-        let Self { noise, chances, keys: [low, high], .. } = self;
-        race.run_first_layer(|Arbiter { chain, place, share, unit, delays }, answers| {
-            // Noise builds up along a chain, so an arbiter part of the way has that share of its variance.
-            let per_sigma = in_sigmas(unit, noise.sigma * f64::from(share.sqrt()));
-            let [a, b] = noise.stream(repeat, chain, place.to);
-            with_simd!(_ => for c in 0..TILE {
-                let flips = uniform(low.0[c] ^ a, high.0[c] ^ b) < normal_tail(delays.0[c].abs() * per_sigma);
-                answers.0[c] ^= u32::from(flips) << 31;
-            })
-        });
-        race.run_lower_layer(Some(false));
-        chances.clear();
-        chances.extend_from_slice(&race.delays);
-        if noise.upper > 0 {
-            race.run_lower_layer(Some(true));
-            chances.extend_from_slice(&race.delays[noise.upper..]);
+    pub fn new(layers: &'a Layers, design: Design, noise: &'a Noise) -> Self {
+        Self {
+            race: Race::new(layers),
+            noise: TileNoise::new(noise),
+            units: layers.units().collect(),
+            upper: design.upper_chains(),
+            outputs: design.outputs(),
+            chances: Vec::new(),
+            bits: Vec::new(),
         }
-        let scales = noise.per_sigma.iter().chain(&noise.per_sigma[noise.upper..]);
-        with_simd!(_ => for (delays, per_sigma) in chances.iter_mut().zip(scales) {
-            for delay in &mut delays.0 {
-                *delay = normal_tail(*delay * per_sigma);
-            }
-        });
-    }
-
-    /// Reading number `repeat` of the tile that `race` holds.
-    pub fn read(&mut self, race: &mut Race<'_>, repeat: u32) -> &[Lanes<u32>] {
-        if self.chances.is_empty() || race.has_loops() {
-            self.run(race, repeat);
-        }
-        let Self { noise, chances, keys: [low, high], bits } = self;
-        let (chains, upper) = (noise.per_sigma.len(), noise.upper);
-        let (each, responses) = bits.split_at_mut(chains);
-        let mut interposed = Lanes::<u32>::default();
-        with_simd!(_ => {
-            for chain in 0..chains {
-                if chain == upper {
-                    xor_of(each, 0..upper, &mut interposed);
-                }
-                let [a, b] = noise.stream(repeat, chain, 0);
-                let other = if upper > 0 && chain >= upper { chain + chains - upper } else { chain };
-                let (if_zero, if_one, bits) = (&chances[chain], &chances[other], &mut each[chain]);
-                for c in 0..TILE {
-                    let (if_zero, if_one) = (if_zero.0[c], if_one.0[c]);
-                    let chance = if interposed.0[c] == 0 { if_zero } else { if_one };
-                    bits.0[c] = u32::from(uniform(low.0[c] ^ a, high.0[c] ^ b) < chance) << 31;
-                }
-            }
-            for (response, xored) in responses.iter_mut().zip(&noise.outputs) {
-                xor_of(each, xored.iter().copied(), response);
-            }
-        });
-        &self.bits
     }
 }
 
-#[inline(always)]
-fn xor_of(bits: &[Lanes<u32>], chains: impl Iterator<Item = usize>, sum: &mut Lanes<u32>) {
-    sum.0.fill(0);
-    for chain in chains {
-        sum.0.iter_mut().zip(&bits[chain].0).for_each(|(sum, bit)| *sum ^= bit);
+impl<'a> Readings<'a> for Reader<'a> {
+    fn load(&mut self, rows: &'a [u64], first_index: u64) {
+        let Self { race, noise, units, upper, chances, .. } = self;
+        noise.load(first_index);
+        race.load(rows);
+        race.run_first_layer();
+        race.run_lower_layer(Some(false));
+        chances.clone_from(&race.delays);
+        if *upper > 0 {
+            race.run_lower_layer(Some(true));
+            chances.extend_from_slice(&race.delays[*upper..]);
+        }
+        for (delays, &unit) in chances.iter_mut().zip(units.iter().chain(&units[*upper..])) {
+            noise.to_chances(delays, unit, 1.0);
+        }
     }
+
+    fn read(&mut self, repeat: u32, columns: &mut [Packed]) {
+        let Self { noise, units, upper, outputs, chances, bits, .. } = self;
+        let (chains, upper) = (units.len(), *upper);
+        bits.clear();
+        for chain in 0..chains {
+            let draws = noise.draw(repeat, chain, 0);
+            let mut reading = below(&draws, &chances[chain]);
+            if upper > 0 && chain >= upper {
+                let interposed = xor_of(bits, 0..upper);
+                let if_one = below(&draws, &chances[chain + chains - upper]);
+                reading = std::array::from_fn(|i| !interposed[i] & reading[i] | interposed[i] & if_one[i]);
+            }
+            bits.push(reading);
+        }
+        for xored in outputs {
+            bits.push(xor_of(bits, xored.iter().copied()));
+        }
+        columns.copy_from_slice(&bits[bits.len() - columns.len()..]);
+    }
+}
+
+pub(crate) fn xor_of(bits: &[Packed], chains: impl Iterator<Item = usize>) -> Packed {
+    chains.fold(Packed::default(), |sum, chain| std::array::from_fn(|word| sum[word] ^ bits[chain][word]))
 }
 
 /// A hash of two words, strictly between 0 and 1.

@@ -1,5 +1,7 @@
 //! Input transforms, feed-forward loops, stage delays and drift, each against a race that is run stage by stage.
 
+mod circuits;
+
 use proptest::{prelude::*, test_runner::RngSeed};
 use puf_core::{
     Blueprint, Challenges, DelayPuf, Design, Drift, Loop, Measurement, Noise, Puf, Responses, Wiring, ndarray::Array2,

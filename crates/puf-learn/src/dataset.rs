@@ -112,8 +112,8 @@ impl Dataset {
     pub(crate) fn wired(&self, wiring: Option<&Wiring>) -> Result<Self> {
         if let Some(wiring) = wiring {
             puf_core::Error::check_equal("challenge bits of the wiring", self.all.bits(), wiring.challenge_bits())?;
-            if wiring.is_feed_forward() {
-                return Err(puf_core::Error::Unsupported("LR cannot learn feed-forward loops; use the MLP").into());
+            if wiring.as_circuit().is_some() {
+                return Err(puf_core::Error::Unsupported("this step of LR takes a transform, not a circuit").into());
             }
         }
         let mut data = self.clone();

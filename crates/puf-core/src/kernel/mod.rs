@@ -29,6 +29,9 @@ pub const TILE: usize = 256;
 /// The `f32x16` vectors in a [`Lanes`].
 pub const VECTORS: usize = TILE / 16;
 
+/// One bit for each challenge of a tile.
+pub type Packed = [u64; TILE / 64];
+
 /// One value for each challenge of a tile.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[repr(align(64))]

@@ -1,9 +1,9 @@
 //! The features of 256 challenges, in the two layouts that the shuffles need.
 
-use fearless_simd::{mask32x16, mask64x8, prelude::*, u32x16, u64x8};
+use fearless_simd::{i32x16, mask32x16, mask64x8, prelude::*, u32x16, u64x8};
 
-use super::{Lanes, TILE, VECTORS};
-use crate::{Mapping, Wiring, with_simd};
+use super::{Lanes, Packed, TILE, VECTORS};
+use crate::{Bits, Mapping, Wiring, with_simd};
 
 /// Eight planes of nibbles, which cover 32 features of a tile.
 pub(super) type Planes = [Lanes<u8>; 8];
@@ -89,10 +89,59 @@ impl Tile {
         })
     }
 
-    /// Flips the top bit of each lane where that challenge has `feature` set. The feature after the last is never set.
-    pub(crate) fn times_feature(&self, feature: usize, lanes: &mut Lanes<u32>) {
-        let Some(slab) = self.slabs.get(feature / 32) else { return };
-        with_simd!(_ => lanes.0.iter_mut().zip(&slab.0).for_each(|(lane, word)| *lane ^= word << (31 - feature % 32)));
+    /// The number of features.
+    pub fn features(&self) -> usize {
+        self.features
+    }
+
+    /// The challenges that have `feature` set, so that its value is -1. None has the features after the last.
+    pub fn feature(&self, feature: usize) -> Packed {
+        let (Some(slab), mut words) = (self.slabs.get(feature / 32), Packed::default()) else {
+            return Packed::default();
+        };
+        with_simd!(simd => for vector in 0..VECTORS {
+            let on_top: i32x16<_> = (load(simd, slab, vector) << (31 - feature as u32 % 32)).bitcast();
+            words[vector / 4] |= on_top.simd_lt(0).to_bitmask() << (vector % 4 * 16);
+        });
+        words
+    }
+
+    /// Makes feature `i` a copy of feature `features[i]` of `source`, which is no later one, and clears the rest.
+    /// [`Self::negate`] must follow.
+    pub(crate) fn gather(&mut self, source: &Tile, features: &[usize]) {
+        let zeros = Lanes::default();
+        let source = |slab: usize| source.slabs.get(slab).unwrap_or(&zeros);
+        self.slabs.fill(zeros);
+        with_simd!(_ => for (s, (slab, features)) in self.slabs.iter_mut().zip(features.chunks(32)).enumerate() {
+            let mut first = 0;
+            for run in features.chunk_by(|a, b| a + 1 == *b) {
+                let (mask, shift) = (u32::MAX >> (32 - run.len()) << first, 32 * s + first - run[0]);
+                let (same, previous) = (source(s.wrapping_sub(shift / 32)), source(s.wrapping_sub(shift / 32 + 1)));
+                for c in 0..TILE {
+                    slab.0[c] |= (same.0[c] << (shift % 32) | previous.0[c] >> 1 >> (31 - shift % 32)) & mask;
+                }
+                first += run.len();
+            }
+        })
+    }
+
+    /// For each of `changes`, negates those features on those challenges.
+    pub(crate) fn negate<'a>(&mut self, changes: impl Iterator<Item = (&'a Bits, Packed)>) {
+        with_simd!(simd => {
+            for (features, challenges) in changes {
+                let masks = features.as_raw_slice().iter().flat_map(|&word| [word as u32, (word >> 32) as u32]);
+                for (slab, mask) in self.slabs.iter_mut().zip(masks).filter(|&(_, mask)| mask != 0) {
+                    for vector in 0..VECTORS {
+                        let chosen = mask32x16::from_bitmask(simd, challenges[vector / 4] >> (vector % 4 * 16));
+                        let words = load(simd, slab, vector);
+                        store(slab, vector, chosen.select(words ^ mask, words));
+                    }
+                }
+            }
+            for (slab, planes) in self.slabs.iter().zip(&mut self.by_challenge) {
+                split_by_challenge(simd, slab, planes);
+            }
+        })
     }
 
     /// The 32 features of slab `slab` of one challenge.

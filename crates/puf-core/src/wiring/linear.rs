@@ -5,8 +5,8 @@ use std::sync::Arc;
 use crate::{Error, MAX_STAGES, Result, with_simd};
 
 /// A linear map from challenges to the inputs of one chain: the XOR of what each byte gives on its own.
-#[derive(Clone, PartialEq)]
-pub(super) struct LinearMap {
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct LinearMap {
     challenge_bits: usize,
     stages: usize,
     /// For each byte of a challenge's words and each of its 256 values, the words of the inputs, padded to a power of two.
@@ -16,12 +16,19 @@ pub(super) struct LinearMap {
 impl LinearMap {
     /// Stage `i` gets the XOR of the challenge bits `inputs[i]`.
     pub fn new(challenge_bits: usize, inputs: &[Vec<usize>]) -> Result<Self> {
-        let stages = Error::check_range("the number of stages", inputs.len(), 1..=MAX_STAGES)?;
-        let size = entry_words(stages);
+        Error::check_range("the number of stages", inputs.len(), 1..=MAX_STAGES)?;
+        for &bit in inputs.iter().flatten() {
+            Error::check_range("a challenge bit of the wiring", bit, 0..=challenge_bits - 1)?;
+        }
+        Ok(Self::trusted(challenge_bits, inputs))
+    }
+
+    /// The same for inputs that are known to be in range.
+    pub fn trusted(challenge_bits: usize, inputs: &[Vec<usize>]) -> Self {
+        let (stages, size) = (inputs.len(), entry_words(inputs.len()));
         let mut tables = vec![0; 8 * challenge_bits.div_ceil(64) * 256 * size];
         for (stage, bits) in inputs.iter().enumerate() {
             for &bit in bits {
-                Error::check_range("a challenge bit of the wiring", bit, 0..=challenge_bits - 1)?;
                 tables[entry_of(bit) * size + stage / 64] ^= 1 << (stage % 64);
             }
         }
@@ -34,7 +41,7 @@ impl LinearMap {
                 }
             }
         }
-        Ok(Self { challenge_bits, stages, tables: tables.into() })
+        Self { challenge_bits, stages, tables: tables.into() }
     }
 
     pub fn stages(&self) -> usize {
@@ -57,7 +64,8 @@ impl LinearMap {
             (_, 3) => self.look_up::<4>(challenges, width, inputs, 3),
             (_, 4) => self.look_up::<4>(challenges, width, inputs, 4),
             (_, ..=8) => self.look_up::<8>(challenges, width, inputs, out_width),
-            _ => self.look_up::<16>(challenges, width, inputs, out_width),
+            (_, ..=16) => self.look_up::<16>(challenges, width, inputs, out_width),
+            _ => self.look_up::<32>(challenges, width, inputs, out_width),
         })
     }
 

@@ -10,12 +10,12 @@ use std::{fmt, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use self::linear::LinearMap;
-pub(crate) use self::loops::ordered;
 pub use self::loops::{Loop, Loops, MAX_LOOPS};
-use crate::{Challenges, Error, MAX_CHAINS, MAX_STAGES, Result, challenges::last_word_mask, seed};
+pub(crate) use self::{linear::LinearMap, loops::ordered};
+use crate::{Challenges, Circuit, Error, MAX_CHAINS, MAX_STAGES, Result, challenges::last_word_mask, circuit, seed};
 
-/// The input transform or the feed-forward loops of each chain. Clones share the data.
+/// What lies around the chains of a design: an input transform before an XOR of them, or any [`Circuit`]. Clones share
+/// the data.
 ///
 /// [`Wiring::of`] gives that of a published design, and the other constructors make your own.
 ///
@@ -47,8 +47,18 @@ enum Kind {
         stages: usize,
         function: Box<Function>,
     },
-    /// Each chain's loops, in the order of the stages that they feed.
-    FeedForward(Vec<Vec<Loop>>),
+    Circuit {
+        circuit: Circuit,
+        /// If it was made from a list of loops: each chain's, in the order of the stages that they feed.
+        loops: Vec<Vec<Loop>>,
+    },
+}
+
+impl From<Circuit> for Wiring {
+    fn from(circuit: Circuit) -> Self {
+        let (challenge_bits, chains) = (circuit.challenge_bits(), circuit.chains());
+        Self { challenge_bits, chains, kind: Arc::new(Kind::Circuit { circuit, loops: Vec::new() }) }
+    }
 }
 
 impl Wiring {
@@ -91,8 +101,32 @@ impl Wiring {
     /// Feed-forward chains with a list of loops each. A chain has a stage for each challenge bit and for each loop.
     pub fn feed_forward(challenge_bits: usize, loops: &[Vec<Loop>]) -> Result<Self> {
         Self::new(challenge_bits, loops.len(), || {
-            loops.iter().map(|loops| ordered(loops, challenge_bits)).collect::<Result<_>>().map(Kind::FeedForward)
+            let loops = loops.iter().map(|loops| ordered(loops, challenge_bits)).collect::<Result<Vec<_>>>()?;
+            Ok(Kind::Circuit { circuit: circuit::feed_forward(challenge_bits, &loops)?, loops })
         })
+    }
+
+    /// The circuit, unless this is an input transform.
+    pub fn as_circuit(&self) -> Option<&Circuit> {
+        if let Kind::Circuit { circuit, .. } = &*self.kind { Some(circuit) } else { None }
+    }
+
+    /// The circuit, which for an input transform is written out gate by gate.
+    ///
+    /// # Errors
+    /// If the transform is a hash or a Rust function.
+    pub fn to_circuit(&self) -> Result<Circuit> {
+        match (self.as_circuit(), self.gates()) {
+            (Some(circuit), _) => Ok(circuit.clone()),
+            (_, Some(gates)) => circuit::xor_gates(self.challenge_bits, &gates),
+            _ => Err(Error::Unsupported("a wiring that is a function has no circuit")),
+        }
+    }
+
+    /// What [`Self::xor_gates`] takes, if this is such a transform.
+    pub(crate) fn gates(&self) -> Option<Vec<Vec<Vec<usize>>>> {
+        let Kind::Linear(maps) = &*self.kind else { return None };
+        Some(maps.iter().cycle().take(self.chains).map(LinearMap::inputs).collect())
     }
 
     /// The length of a challenge.
@@ -110,21 +144,22 @@ impl Wiring {
         match &*self.kind {
             Kind::Linear(maps) => maps[0].stages(),
             Kind::Function { stages, .. } => *stages,
-            Kind::Hashed | Kind::FeedForward(_) => self.challenge_bits + self.loops(chain).len(),
+            Kind::Hashed => self.challenge_bits,
+            Kind::Circuit { circuit, .. } => circuit.stages(chain),
         }
     }
 
-    /// The feed-forward loops of one chain, in the order of the stages that they feed.
+    /// The loops that [`Self::feed_forward`] gave one chain, in the order of the stages that they feed.
     pub fn loops(&self, chain: usize) -> &[Loop] {
         match &*self.kind {
-            Kind::FeedForward(loops) => loops.get(chain).map_or(&[], Vec::as_slice),
+            Kind::Circuit { loops, .. } => loops.get(chain).map_or(&[], Vec::as_slice),
             _ => &[],
         }
     }
 
     /// Whether some stages are driven by arbiters, so that their inputs cannot be known from the challenge alone.
     pub fn is_feed_forward(&self) -> bool {
-        matches!(*self.kind, Kind::FeedForward(_))
+        self.as_circuit().is_some_and(|circuit| circuit.netlist().feeds.iter().any(|feed| !feed.drivers.is_empty()))
     }
 
     /// Whether all chains get the same inputs.
@@ -143,23 +178,23 @@ impl Wiring {
     pub fn inputs(&self, chain: usize, challenges: &Challenges) -> Result<Challenges> {
         Error::check_equal("bits in a challenge", self.challenge_bits, challenges.bits())?;
         Error::check_range("the chain", chain, 0..=self.chains - 1)?;
-        if self.is_feed_forward() {
-            return Err(Error::Unsupported("the inputs of a feed-forward chain depend on its delays"));
+        if self.as_circuit().is_some() {
+            return Err(Error::Unsupported("only a transform has inputs that follow from the challenge alone"));
         }
         let mut words = Vec::new();
         self.apply(chain, challenges.words(), &mut words);
         Ok(Challenges::trusted(self.stages(chain), words))
     }
 
-    /// Replaces `inputs` by the packed inputs of one chain. A feed-forward chain is given the challenges themselves.
+    /// Replaces `inputs` by the packed inputs of one chain. A circuit has no such inputs, and gives zeros.
     pub(crate) fn apply(&self, chain: usize, challenges: &[u64], inputs: &mut Vec<u64>) {
-        let stages = if self.is_feed_forward() { self.challenge_bits } else { self.stages(chain) };
+        let stages = self.stages(chain).max(1);
         let (width, out_width) = (self.challenge_bits.div_ceil(64), stages.div_ceil(64));
         inputs.resize(challenges.len() / width * out_width, 0);
         let rows = challenges.chunks_exact(width).zip(inputs.chunks_exact_mut(out_width));
         match &*self.kind {
             Kind::Linear(maps) => maps[chain % maps.len()].apply(challenges, inputs),
-            Kind::FeedForward(_) => inputs.copy_from_slice(challenges),
+            Kind::Circuit { .. } => inputs.fill(0),
             Kind::Hashed => {
                 let key = seed::derive(seed::label("hashed"), &[chain as u64]);
                 for (challenge, inputs) in rows {
@@ -183,7 +218,7 @@ impl PartialEq for Wiring {
     fn eq(&self, other: &Self) -> bool {
         let same_kind = match (&*self.kind, &*other.kind) {
             (Kind::Linear(a), Kind::Linear(b)) => a == b,
-            (Kind::FeedForward(a), Kind::FeedForward(b)) => a == b,
+            (Kind::Circuit { circuit: a, .. }, Kind::Circuit { circuit: b, .. }) => a == b,
             (Kind::Hashed, Kind::Hashed) => true,
             _ => Arc::ptr_eq(&self.kind, &other.kind),
         };

@@ -22,7 +22,9 @@ impl Wiring {
         }
         let wiring = match design {
             Design::Xor { .. } | Design::Interpose { .. } => return Ok(None),
-            Design::Custom { .. } => return Err(Error::Unsupported("a custom design needs its wiring to be given")),
+            Design::Custom { .. } => {
+                return Err(Error::Unsupported("a custom design needs its circuit or its wiring to be given"));
+            }
             Design::FeedForward { chains, loops } => Self::feed_forward(bits, &vec![loops.as_slice().to_vec(); chains]),
             Design::Lightweight { chains, .. } => {
                 Self::xor_gates(bits, &(0..chains).map(|chain| lightweight(bits, chain)).collect::<Vec<_>>())
@@ -33,6 +35,7 @@ impl Wiring {
             Design::BistableRing { chains } => {
                 Self::xor_gates(bits, &vec![(0..bits).map(|i| (i..bits.min(i + 2)).collect()).collect(); chains])
             }
+            _ => design.circuit(bits).map(Self::from),
         }?;
         *latest() = Some((design, wiring.clone()));
         Ok(Some(wiring))

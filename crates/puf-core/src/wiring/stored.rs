@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, Loop, Wiring};
-use crate::{Error, Result};
+use crate::{Circuit, Error, Result};
 
-const VERSION: u32 = 1;
+/// Version 2 added `circuit`. A wiring without one is still written as version 1.
+const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -17,6 +18,8 @@ pub(super) struct Stored {
     inputs: Vec<Vec<Input>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     loops: Vec<Vec<Loop>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    circuit: Option<Circuit>,
 }
 
 fn first_version() -> u32 {
@@ -33,16 +36,20 @@ enum Input {
 impl TryFrom<Stored> for Wiring {
     type Error = Error;
 
-    fn try_from(Stored { version, challenge_bits, inputs, loops }: Stored) -> Result<Self> {
+    fn try_from(Stored { version, challenge_bits, inputs, loops, circuit }: Stored) -> Result<Self> {
         Error::check_range("the version of the wiring", version, 1..=VERSION)?;
         let bits = |input| match input {
             Input::Bit(bit) => vec![bit],
             Input::Xor(bits) => bits,
         };
         let inputs: Vec<Vec<_>> = inputs.into_iter().map(|chain| chain.into_iter().map(bits).collect()).collect();
-        match (inputs.is_empty(), loops.is_empty()) {
-            (false, true) => Self::xor_gates(challenge_bits, &inputs),
-            (true, false) => Self::feed_forward(challenge_bits, &loops),
+        match (inputs.is_empty(), loops.is_empty(), circuit) {
+            (false, true, None) => Self::xor_gates(challenge_bits, &inputs),
+            (true, false, None) => Self::feed_forward(challenge_bits, &loops),
+            (true, true, Some(circuit)) => {
+                Error::check_equal("challenge bits of the circuit", challenge_bits, circuit.challenge_bits())?;
+                Ok(circuit.into())
+            }
             _ => Err(Error::Unsupported("a wiring has either `inputs` or `loops`, with a list for each chain")),
         }
     }
@@ -52,17 +59,19 @@ impl TryFrom<&Wiring> for Stored {
     type Error = Error;
 
     fn try_from(wiring: &Wiring) -> Result<Self> {
-        let empty = Self { version: VERSION, challenge_bits: wiring.challenge_bits, inputs: vec![], loops: vec![] };
+        let challenge_bits = wiring.challenge_bits;
+        let empty = Self { version: first_version(), challenge_bits, inputs: vec![], loops: vec![], circuit: None };
         let input = |bits: Vec<usize>| if let [bit] = bits[..] { Input::Bit(bit) } else { Input::Xor(bits) };
-        match &*wiring.kind {
-            Kind::FeedForward(loops) => Ok(Self { loops: loops.clone(), ..empty }),
-            Kind::Linear(maps) => {
-                let chains = maps.iter().cycle().take(wiring.chains);
-                Ok(Self { inputs: chains.map(|map| map.inputs().into_iter().map(input).collect()).collect(), ..empty })
+        match (&*wiring.kind, wiring.gates()) {
+            (Kind::Circuit { loops, .. }, _) if !loops.is_empty() => Ok(Self { loops: loops.clone(), ..empty }),
+            (Kind::Circuit { circuit, .. }, _) => {
+                Ok(Self { version: VERSION, circuit: Some(circuit.clone()), ..empty })
             }
-            Kind::Hashed | Kind::Function { .. } => {
-                Err(Error::Unsupported("a wiring that is a function cannot be saved"))
-            }
+            (_, Some(gates)) => Ok(Self {
+                inputs: gates.into_iter().map(|chain| chain.into_iter().map(input).collect()).collect(),
+                ..empty
+            }),
+            _ => Err(Error::Unsupported("a wiring that is a function cannot be saved")),
         }
     }
 }

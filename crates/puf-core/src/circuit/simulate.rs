@@ -1,0 +1,187 @@
+//! Runs any circuit on tiles of challenges, with exact signs. Gates work on 256 challenges at once.
+
+use super::{
+    Circuit, Netlist, Node, Sources, Wire,
+    sources::{gate, value, xor},
+};
+use crate::{
+    Mapping,
+    kernel::{Lanes, Packed, Precision, Tile},
+    race::{Chain, sign_words},
+    reader::{Noise, Readings, TileNoise, below},
+    with_simd,
+};
+
+/// A circuit and its weights, made ready for the kernel.
+pub(crate) struct Simulation {
+    circuit: Circuit,
+    /// In the order of the netlist.
+    arbiters: Vec<Arbiter>,
+    /// The hidden nodes in order, each with its place in `arbiters` if it has one.
+    steps: Vec<(usize, Option<usize>)>,
+}
+
+struct Arbiter {
+    chain: usize,
+    after: Option<usize>,
+    /// The stages before it, as a chain of their own.
+    stages: Chain,
+    /// How many of the chain's drivers come before it.
+    drivers: usize,
+    /// The share of the chain's stages that come before it. Noise builds up along a chain, so it has that share of the
+    /// variance.
+    share: f32,
+    /// Tells its noise from that of the chain's other arbiters.
+    noise_key: u16,
+}
+
+impl Arbiter {
+    fn new(netlist: &Netlist, node: usize, weights: &[Vec<f64>], precision: Precision) -> Option<Self> {
+        let Node::Arbiter { chain, after } = netlist.nodes[node] else { return None };
+        let (&bias, weights) = weights[chain].split_last()?;
+        let before = after.unwrap_or(weights.len());
+        // The arbiter of a plain loop goes by the stage that it drives, which keeps the noise that each seed has had.
+        let driven = netlist.feed_of(chain).inputs.iter().position(|&input| input == Wire::of(node));
+        Some(Self {
+            chain,
+            after,
+            stages: Chain::new(&weights[..before], if after.is_none() { bias } else { 0.0 }, precision),
+            drivers: netlist.drivers_before(chain, after).len(),
+            share: before as f32 / weights.len() as f32,
+            noise_key: after.map_or(0, |after| driven.unwrap_or(1 << 15 | after) as u16),
+        })
+    }
+}
+
+impl Simulation {
+    pub fn new(circuit: &Circuit, weights: &[Vec<f64>], precision: Precision) -> Self {
+        let netlist = circuit.netlist();
+        let (mut arbiters, mut steps) = (Vec::new(), Vec::new());
+        for &node in netlist.order.iter().filter(|&&node| netlist.is_hidden[node]) {
+            let arbiter = Arbiter::new(netlist, node, weights, precision);
+            steps.push((node, arbiter.is_some().then_some(arbiters.len())));
+            arbiters.extend(arbiter);
+        }
+        Self { circuit: circuit.clone(), arbiters, steps }
+    }
+}
+
+/// One thread's scratch space for a [`Simulation`].
+pub(crate) struct Runner<'a> {
+    simulation: &'a Simulation,
+    sources: Sources,
+    /// The features of a chain that has drivers.
+    tile: Tile,
+    /// The feed that `tile` holds, and how many of its drivers are worked in.
+    held: Option<(usize, usize)>,
+    delays: Lanes,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(simulation: &'a Simulation) -> Self {
+        let feeds = simulation.circuit.netlist().feeds.iter();
+        let longest = feeds.map(|feed| feed.features.len()).max().unwrap_or(1);
+        let sources = Sources::new(&simulation.circuit);
+        Self { simulation, sources, tile: Tile::new(longest), held: None, delays: Lanes::default() }
+    }
+
+    pub fn load(&mut self, rows: &[u64]) {
+        self.sources.load(rows, Mapping::default());
+    }
+
+    /// Runs the circuit without noise, and shows `visit` each chain's number, its delays and the true size of a 1 in them.
+    pub fn run(&mut self, mut visit: impl FnMut(usize, &Lanes, f64)) {
+        self.run_with(|runner, _, arbiter| {
+            let answers = runner.race(arbiter);
+            if arbiter.after.is_none() {
+                visit(arbiter.chain, &runner.delays, arbiter.stages.unit);
+            }
+            answers
+        });
+    }
+
+    /// Fills `columns` with the last few of: each chain's answer, and then each response bit.
+    pub fn results(&self, columns: &mut [Packed]) {
+        let netlist = self.simulation.circuit.netlist();
+        let answers = netlist.chains.iter().map(|chain| Wire::of(chain.answer));
+        for (column, wire) in columns.iter_mut().rev().zip(answers.chain(netlist.responses.iter().copied()).rev()) {
+            *column = value(wire, &self.sources.values);
+        }
+    }
+
+    fn run_with(&mut self, mut decide: impl FnMut(&mut Self, usize, &Arbiter) -> Packed) {
+        let Simulation { circuit, arbiters, steps } = self.simulation;
+        self.held = None;
+        for &(node, arbiter) in steps {
+            self.sources.values[node] = match arbiter {
+                Some(index) => decide(self, index, &arbiters[index]),
+                None => gate(&circuit.netlist().nodes[node], &self.sources.values),
+            };
+        }
+    }
+
+    /// The answers of one arbiter without noise. It leaves their delays, whose signs are true for a chain's last arbiter.
+    fn race(&mut self, arbiter: &Arbiter) -> Packed {
+        let netlist = self.simulation.circuit.netlist();
+        let (number, feed) = (netlist.chains[arbiter.chain].feed, netlist.feed_of(arbiter.chain));
+        let mut tile = &self.sources.tiles[feed.source];
+        if !feed.drivers.is_empty() || feed.features.len() != tile.features() {
+            let worked_in = self.held.filter(|&(held, _)| held == number).map(|(_, drivers)| drivers);
+            if worked_in.is_none() {
+                self.tile.gather(tile, &feed.features);
+            }
+            if worked_in.is_none_or(|worked_in| worked_in < arbiter.drivers) {
+                let drivers = feed.drivers[worked_in.unwrap_or(0)..arbiter.drivers].iter();
+                self.tile.negate(drivers.map(|driver| (&driver.negates, value(driver.wire, &self.sources.values))));
+                self.held = Some((number, arbiter.drivers));
+            }
+            tile = &self.tile;
+        }
+        arbiter.stages.delays(tile, &mut self.delays);
+        let signs = sign_words(bytemuck::cast_ref(&self.delays.0));
+        // The stages that come later, whatever drives them, give those before the arbiter one common factor: the feature
+        // at the arbiter.
+        arbiter.after.map_or(signs, |after| xor(signs, tile.feature(after)))
+    }
+}
+
+/// Draws noisy readings of a circuit.
+pub(crate) struct Reader<'a> {
+    runner: Runner<'a>,
+    noise: TileNoise<'a>,
+    /// For each arbiter, its answers without noise and its chances. Those of one with no drivers serve every repeat.
+    races: Vec<(Packed, Lanes)>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(simulation: &'a Simulation, noise: &'a Noise) -> Self {
+        let races = vec![Default::default(); simulation.arbiters.len()];
+        Self { runner: Runner::new(simulation), noise: TileNoise::new(noise), races }
+    }
+}
+
+impl<'a> Readings<'a> for Reader<'a> {
+    fn load(&mut self, rows: &'a [u64], first_index: u64) {
+        self.runner.load(rows);
+        self.noise.load(first_index);
+    }
+
+    fn read(&mut self, repeat: u32, columns: &mut [Packed]) {
+        let Self { runner, noise, races } = self;
+        runner.run_with(|runner, index, arbiter| {
+            // The last arbiter has a chance of a 1, and any other a chance of being wrong.
+            let (answers, chances) = &mut races[index];
+            if repeat == 0 || arbiter.drivers > 0 {
+                let steady = runner.race(arbiter);
+                *chances = runner.delays;
+                if arbiter.after.is_some() {
+                    *answers = steady;
+                    with_simd!(_ => chances.0.iter_mut().for_each(|delay| *delay = delay.abs()));
+                }
+                noise.to_chances(chances, arbiter.stages.unit, arbiter.share);
+            }
+            xor(*answers, below(&noise.draw(repeat, arbiter.chain, arbiter.noise_key), chances))
+        });
+        runner.results(columns);
+    }
+}
