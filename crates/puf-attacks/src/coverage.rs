@@ -32,7 +32,7 @@ pub enum Scope {
 #[derive(Debug, Clone)]
 pub(crate) struct Coverage {
     pub scope: Scope,
-    /// For each row, the first row of its group of neighbours, if there are such groups.
+    /// For each row, the row that stands for its group of neighbours, if there are such groups.
     pub groups: Option<Vec<usize>>,
 }
 
@@ -41,17 +41,17 @@ impl Coverage {
         let Some(groups) = neighbours::groups(distinct) else {
             return Ok(Self { scope: scope(distinct, distinct)?, groups: None });
         };
-        let firsts = distinct.select(firsts(&groups).iter_ones())?;
-        if firsts.len() < MIN_GROUPS {
+        let representatives = distinct.select(representatives(&groups).iter_ones())?;
+        if representatives.len() < MIN_GROUPS {
             return Ok(Self { scope: Scope::LikeThese, groups: None });
         }
-        Ok(Self { scope: scope(distinct, &firsts)?, groups: Some(groups) })
+        Ok(Self { scope: scope(distinct, &representatives)?, groups: Some(groups) })
     }
 }
 
-/// Marks the first row of each group.
-pub(crate) fn firsts(groups: &[usize]) -> Bits {
-    pack(groups.iter().enumerate().map(|(row, &first)| row == first))
+/// Marks the row that stands for each group.
+pub(crate) fn representatives(groups: &[usize]) -> Bits {
+    pack(groups.iter().enumerate().map(|(row, &chosen)| row == chosen))
 }
 
 /// `independent` has one challenge from each group of neighbours in `all`.

@@ -5,7 +5,9 @@ use std::{ops::Range, time::Instant};
 use puf_core::{CrpSet, Design, Puf};
 use puf_metrics::Suspect;
 
-use crate::{Attack, Control, Error, Fitted, Mapped, Method, Misalignment, Model, Result, Score, Split, Verdict};
+use crate::{
+    Attack, Control, Error, Fitted, Mapped, Method, Misalignment, Model, Result, Scope, Score, Split, Verdict,
+};
 
 /// One part in this many of the budget is kept to try other readings of the file, in case no advantage is found.
 const KEPT_FOR_MISALIGNMENT: usize = 10;
@@ -26,12 +28,12 @@ pub struct Evaluation<M> {
 
 impl Evaluation<Mapped<Model>> {
     /// The device's design, if the model shows it. A design that the attack had to find is named only if its model
-    /// leaves only noise. One that was `given` is named if the verdict is [`Verdict::Modelled`], with the interpose
+    /// leaves only noise on challenges from the whole space, since many designs fit a part of it. One that was `given` is named if the verdict is [`Verdict::Modelled`], with the interpose
     /// position that was found.
     pub fn design(&self, given: Option<Design>) -> Option<Design> {
         let found = self.fitted.model.inner.design();
         match given {
-            None => found.filter(|_| self.score.leaves_only_noise),
+            None => found.filter(|_| self.score.leaves_only_noise && self.score.scope == Scope::AllChallenges),
             Some(_) if self.score.verdict != Verdict::Modelled => None,
             Some(given) => Some(found.filter(|found| found.is_plain() && given.is_plain()).unwrap_or(given)),
         }

@@ -22,7 +22,7 @@ const QUIET_PASSES: usize = 4;
 const CHEAP_WORK: usize = 1 << 22;
 const MOST_PASSES: usize = 128;
 
-/// For each of some distinct challenges, the first row of its group. It is `None` if neighbours are no commoner than
+/// For each of some distinct challenges, the row that stands for its group. It is `None` if neighbours are no commoner than
 /// among random challenges.
 pub(crate) fn groups(challenges: &Challenges) -> Option<Vec<usize>> {
     let radius = radius(challenges.bits(), challenges.len());
@@ -98,7 +98,16 @@ fn join_neighbours(challenges: &Challenges, radius: u32) -> Vec<usize> {
             break;
         }
     }
-    (0..len).map(|index| sets.first(index)).collect()
+    // A random member stands for a group, since the first of each may be alike: the start of a sweep, say.
+    let rank = |index: usize| seed::hash(0, row(challenges, index));
+    let mut chosen: Vec<usize> = (0..len).collect();
+    for index in 0..len {
+        let first = sets.first(index);
+        if rank(index) < rank(chosen[first]) {
+            chosen[first] = index;
+        }
+    }
+    (0..len).map(|index| chosen[sets.first(index)]).collect()
 }
 
 fn row(challenges: &Challenges, index: usize) -> &[u64] {

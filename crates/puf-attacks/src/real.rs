@@ -47,7 +47,7 @@ pub struct ColumnScore {
 
 impl RealScore {
     /// Scores `model` on `test`. It is a fair score if the model never saw those CRPs. Of a group of neighbouring
-    /// challenges, only the first counts.
+    /// challenges, only one counts.
     ///
     /// # Errors
     /// If the responses of either are bits, or differ in their number of values.
@@ -55,7 +55,7 @@ impl RealScore {
         let distinct = test.merge_repeats()?;
         let Coverage { scope, groups } = Coverage::of(distinct.challenges())?;
         let Some(groups) = groups else { return Self::judge(model, test, scope) };
-        Self::judge(model, &readings_of(&distinct.filter(&coverage::firsts(&groups))?, test)?, scope)
+        Self::judge(model, &readings_of(&distinct.filter(&coverage::representatives(&groups))?, test)?, scope)
     }
 
     fn judge(model: &(impl Puf + ?Sized), test: &CrpSet, scope: Scope) -> Result<Self> {

@@ -45,7 +45,7 @@ pub struct Score {
 impl Score {
     /// Scores `model` on the final or only response bit of `test`. It is a fair score if the model never saw those
     /// CRPs, as when they are another device's; [`crate::evaluate`] sees to that for a single set. Of a group of
-    /// neighbouring challenges, only the first counts.
+    /// neighbouring challenges, only one counts.
     ///
     /// # Errors
     /// If `test` is empty or has no such bit, or the model is for other challenges or has no bit to match.
@@ -63,7 +63,7 @@ impl Score {
         let mut test = test.bit(bit)?.merge_repeats()?;
         let Coverage { scope, groups } = Coverage::of(test.challenges())?;
         if let Some(groups) = groups {
-            test = test.filter(&coverage::firsts(&groups))?;
+            test = test.filter(&coverage::representatives(&groups))?;
         }
         let predicted = model.eval(test.challenges())?;
         let own_bit = if predicted.width() == width { bit } else { predicted.output_bit()? };
@@ -119,7 +119,7 @@ impl Score {
         Ok(Self {
             accuracy: Share::of_sum(by_model, ones.len())?,
             baseline: Share::of_sum(by_guess, ones.len())?,
-            noise_ceiling: puf_metrics::noise_ceiling(observed),
+            noise_ceiling: puf_metrics::noise_ceiling(observed).filter(|ceiling| speaks_for(ceiling, ones.len())),
             leaves_only_noise: false,
             scope,
             verdict: Verdict::NoAdvantage,
@@ -128,20 +128,13 @@ impl Score {
         })
     }
 
-    /// The noise ceiling, if it speaks for the test set. One that rests on a few challenges that were read again and
-    /// again does not, and its interval is then wider than any share of the whole set has.
-    fn known_ceiling(&self) -> Option<f64> {
-        let widest = 2.5 / (self.accuracy.count as f64).sqrt();
-        self.noise_ceiling.filter(|ceiling| ceiling.high - ceiling.low <= widest).map(|ceiling| ceiling.estimate)
-    }
-
     /// The accuracy that lies `share` of the way from the baseline to `ceiling`.
     fn level(&self, share: f64, ceiling: f64) -> f64 {
         self.baseline.estimate + share * (ceiling - self.baseline.estimate)
     }
 
     fn covers(&self, share: f64) -> bool {
-        self.accuracy.estimate >= self.level(share, self.known_ceiling().unwrap_or(1.0))
+        self.accuracy.estimate >= self.level(share, self.noise_ceiling.map_or(1.0, |ceiling| ceiling.estimate))
     }
 
     /// Whether the errors on `examined` show no pattern, and are about as many as on the test set. The accuracy on
@@ -156,7 +149,8 @@ impl Score {
         // A small test set is given the benefit of one standard error, which is a quarter of its interval.
         let doubt = (self.accuracy.high - self.accuracy.low) / 4.0;
         let generalises = self.accuracy.estimate + doubt >= self.level(MODELLED, own);
-        let meets_ceiling = self.known_ceiling().is_none_or(|ceiling| own + doubt >= self.level(NEARLY_ALL, ceiling));
+        let meets_ceiling =
+            self.noise_ceiling.is_none_or(|ceiling| own + doubt >= self.level(NEARLY_ALL, ceiling.estimate));
         Ok(generalises && meets_ceiling)
     }
 
@@ -169,6 +163,12 @@ impl Score {
         }
         Self { verdict: Verdict::NoAdvantage, leaves_only_noise: false, ..self }
     }
+}
+
+/// Whether a noise ceiling holds for a set of `challenges`. One that rests on a few of them, which were read again and
+/// again, does not. Its interval is then wider than that of any share of the whole set, which is 1.96 / √n at most.
+fn speaks_for(ceiling: &Share, challenges: usize) -> bool {
+    ceiling.high - ceiling.low <= 2.5 / (challenges as f64).sqrt()
 }
 
 /// For each challenge, the share of its readings that are 1.

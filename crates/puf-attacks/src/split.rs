@@ -27,8 +27,8 @@ pub struct Split {
 }
 
 impl Split {
-    /// Splits a set whose challenges are distinct. A group of neighbouring challenges stays on one side, and only its first
-    /// challenge is tested, so that the test challenges are independent.
+    /// Splits a set whose challenges are distinct. A group of neighbouring challenges stays on one side, and only one of them
+    /// is tested, so that the test challenges are independent.
     ///
     /// # Errors
     /// If there are fewer than [`MIN_CHALLENGES`] rows.
@@ -42,15 +42,15 @@ impl Split {
         let Some(groups) = groups else {
             return Ok(Self { scope, ..Self::by_share(&distinct, test_share(distinct.len()), key)? });
         };
-        let firsts = coverage::firsts(&groups);
-        let mut in_test = drawn(&distinct, test_share(firsts.count_ones()), key) & firsts;
+        let representatives = coverage::representatives(&groups);
+        let mut in_test = drawn(&distinct, test_share(representatives.count_ones()), key) & representatives;
         // A group with a tenth of the rows is worth more to the attack than as one test challenge.
         let mut sizes = vec![0; groups.len()];
-        for &first in &groups {
-            sizes[first] += 1;
+        for &chosen in &groups {
+            sizes[chosen] += 1;
         }
         in_test &= pack(sizes.iter().map(|size| 10 * size < groups.len()));
-        let in_train = pack(groups.iter().map(|&first| !in_test[first]));
+        let in_train = pack(groups.iter().map(|&chosen| !in_test[chosen]));
         Ok(Self { train: distinct.filter(&in_train)?, test: distinct.filter(&in_test)?, scope })
     }
 

@@ -3,8 +3,8 @@
 mod blueprint;
 mod calibrate;
 mod challenges;
-mod columns;
 pub mod circuit;
+mod columns;
 mod crp_set;
 mod delay_puf;
 mod design;
@@ -37,9 +37,9 @@ mod wiring;
 pub use bitvec;
 pub use blueprint::{Bias, Blueprint, Noise};
 pub use challenges::{Challenges, MAX_STAGES};
+pub use circuit::{Circuit, CircuitBuilder, Signal};
 #[doc(hidden)]
 pub use columns::{BitColumns, hamming_distance};
-pub use circuit::{Circuit, CircuitBuilder, Signal};
 pub use crp_set::CrpSet;
 pub use delay_puf::{DelayPuf, Interpose};
 pub use design::{Design, MAX_CHAINS, OutputNetwork};

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, Axis};
 
-use crate::{Bits, Challenges, DelayPuf, Puf, Result};
+use crate::{Bits, Challenges, DelayPuf, Puf, Result, Wiring};
 
 /// The delay differences that decide a model's responses. They tell noise, which flips only close races, from a wrong
 /// design.
@@ -19,7 +19,9 @@ impl Margins {
     /// Those of a PUF with one response bit.
     pub(crate) fn of(puf: &DelayPuf, challenges: &Challenges) -> Result<Option<Self>> {
         let design = puf.design();
-        if design.outputs() != [Vec::from_iter(design.upper_chains()..design.chains())] {
+        if puf.wiring().and_then(Wiring::as_circuit).is_some()
+            || design.outputs() != [Vec::from_iter(design.upper_chains()..design.chains())]
+        {
             return Ok(None);
         }
         let mut delays = puf.delays(challenges)?;
@@ -31,10 +33,8 @@ impl Margins {
                 upper_matters.iter_zeros().for_each(|challenge| chain[challenge] = f32::INFINITY);
             }
         }
-        let features = match puf.wiring() {
-            Some(wiring) if !wiring.is_feed_forward() => wiring.inputs(0, challenges)?.parity(),
-            _ => challenges.parity(),
-        };
+        let inputs = puf.wiring().map_or(Ok(challenges.clone()), |wiring| wiring.inputs(0, challenges))?;
+        let features = inputs.parity();
         Ok(Some(Self { delays, features }))
     }
 }

@@ -19,6 +19,9 @@ use crate::{FULL_WEIGHT, Result, Samples};
 /// a design, such as the lower layer of an Interpose PUF, leaves 25%.
 const MOST_ERRORS: f64 = 0.2;
 
+/// Nor is one that keeps over this share of the errors of always giving the commoner answer.
+const MOST_BLIND_ERRORS: f64 = 0.55;
+
 /// The samples that are tested. They show a pattern that explains about a fiftieth of the errors.
 pub(crate) const SAMPLES: usize = 1 << 16;
 
@@ -49,7 +52,8 @@ impl Samples {
         let agreement: Vec<f32> = (samples.labels().iter().zip(predicted))
             .map(|(&label, bit)| f32::from(label) / f32::from(FULL_WEIGHT) * if bit { -1.0 } else { 1.0 })
             .collect();
-        if 1.0 - samples.accuracy(model)? > MOST_ERRORS {
+        let errors = 1.0 - samples.accuracy(model)?;
+        if errors > MOST_ERRORS.min(MOST_BLIND_ERRORS * (1.0 - samples.baseline())) {
             return Ok(Some(false));
         }
         let scale = noise_scale(delays.view(), &agreement);

@@ -74,7 +74,9 @@ fn challenges_from_a_part_of_the_space_limit_the_verdict_to_those() {
         assert_eq!(scope(challenges), Scope::AllChallenges, "{name}");
     }
 
-    let score = only(device("xor:2", 64).crps(&listed(5_000, |row| row)).unwrap(), 20_000_000).score;
+    let result = only(device("xor:2", 64).crps(&listed(5_000, |row| row)).unwrap(), 20_000_000);
+    let score = result.score;
+    assert_eq!(result.design(None), None);
     assert!(score.verdict.headline(score.scope).starts_with("Modelled, but only for challenges like these"));
     let optical = OpticalPuf::random(64, 2, 1).unwrap().crps(&listed(2_000, |row| row)).unwrap();
     assert_eq!(

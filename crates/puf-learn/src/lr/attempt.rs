@@ -19,8 +19,7 @@ const CHECK_SAMPLES: usize = 2048;
 /// Repairs in a row that may fail before the run ends.
 const PATIENCE: usize = 3;
 
-/// A model leaves only noise only if it makes under this share of the errors of the baseline. An 85% reliable device
-/// with a uniformity of 75% still passes.
+/// A model that makes over this share of the baseline's errors on the validation set is not worth a closer look.
 const MOST_ERRORS: f64 = 0.7;
 
 /// A sharp model that makes under this share of those errors is not searched for a pattern. Most of its errors come from
