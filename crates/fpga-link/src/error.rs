@@ -28,6 +28,22 @@ pub enum Error {
         /// What to try.
         hint: &'static str,
     },
+    /// No contact was made, and a setting of the link may be the cause.
+    #[error("{port}: {cause}; {hint}")]
+    Link {
+        /// The port's path.
+        port: String,
+        /// What happened.
+        cause: String,
+        /// What to check.
+        hint: &'static str,
+    },
+    /// A capture that was to be ranked has the final response alone.
+    #[error("{}: ranking needs each chain's response and a named final one", .0.display())]
+    NoChains(PathBuf),
+    /// A capture with each chain's response was to be saved as hex text.
+    #[error("{}: hex text cannot mark the final response among the chains'; capture to .crp, .npz or .csv", .0.display())]
+    ChainsAsHex(PathBuf),
     /// A file or folder is not fit for what was asked, and was left as it is.
     #[error("{}: {cause}", path.display())]
     Unsuitable {

@@ -39,6 +39,10 @@ impl Link {
         serialport::new(&self.path, self.baud).timeout(self.timeout).open()
     }
 
+    fn misconfigured(&self, cause: String, hint: &'static str) -> Error {
+        Error::Link { port: self.path.clone(), cause, hint }
+    }
+
     fn explain(&self, error: serialport::Error) -> Error {
         match error.kind() {
             ErrorKind::Io(io::ErrorKind::NotFound) => self.error(
@@ -52,9 +56,9 @@ impl Link {
                 format!("the port is busy ({error})"),
                 "close the terminal program or the other capture that has it open",
             ),
-            _ => self.error(
+            _ => self.misconfigured(
                 format!("cannot be opened as a serial port ({error})"),
-                "check --port, and that the adapter supports this --baud",
+                "check the port, and that the adapter supports this baud rate",
             ),
         }
     }
@@ -145,14 +149,14 @@ impl Port {
         let baud = self.link.baud;
         match self.traffic.bytes_received {
             _ if !self.is_open() => self.unplugged(),
-            0 => self.link.error(
+            0 => self.link.misconfigured(
                 format!("the board is silent at {baud} baud"),
-                "check that the design is loaded, that --baud and --protocol are its own, and that this is the \
+                "check that the design is loaded, that the baud rate and the protocol are its own, and that this is the \
                  board's UART (a Basys 3 has two ports; the second is the UART)",
             ),
-            bytes => self.link.error(
+            bytes => self.link.misconfigured(
                 format!("the board sent {bytes} bytes at {baud} baud, but no valid reply"),
-                "check --baud and --protocol, and for the raw protocol --stages and --response-bits",
+                "check the baud rate and the protocol, and for the raw one the stages and the response bits",
             ),
         }
     }

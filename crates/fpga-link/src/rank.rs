@@ -29,9 +29,7 @@ impl Candidate {
         let file = puf_io::read(path, &ReadOptions::default())?;
         let responses = file.set.responses();
         let Some(final_bit) = responses.final_bit().filter(|_| responses.width() > 1) else {
-            let cause =
-                "ranking needs each chain's response and a named final one; capture without --final-only".into();
-            return Err(Error::Unsuitable { path: path.into(), cause });
+            return Err(Error::NoChains(path.into()));
         };
         let mut shares: Vec<f64> = puf_metrics::uniformity_by_bit(responses)?.iter().map(|s| s.estimate).collect();
         Ok(Self {

@@ -34,9 +34,27 @@ pub enum Error {
         "least squares is for real-valued responses, and these are bits; use lr or lmn, or read the responses as real values"
     )]
     NeedsReals,
-    /// Terms that were given to a method which fits no polynomial.
-    #[error("the method {0} has no degree or variables to choose; those are for lmn and least-squares")]
-    Terms(&'static str),
+    /// Settings that were given to a method which does not have them.
+    #[error("the method {method} has no {settings} to choose; that is for {owner}")]
+    Setting {
+        /// The method's name.
+        method: &'static str,
+        /// What was set.
+        settings: &'static str,
+        /// The methods that have it.
+        owner: &'static str,
+    },
+    /// A method that this build does not have.
+    #[error("this build has no method {method}; build it with the feature `{feature}`")]
+    NotBuilt {
+        /// The method's name.
+        method: &'static str,
+        /// The Cargo feature that adds it.
+        feature: &'static str,
+    },
+    /// A model of the user's own, which has no stored form.
+    #[error("a model of your own cannot be saved in a model file")]
+    OwnModel,
     /// A starting model that the method cannot take up.
     #[error("the method {0} cannot start from this model; lr starts from its own models, and so does mlp")]
     Start(&'static str),

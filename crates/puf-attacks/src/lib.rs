@@ -5,6 +5,7 @@ mod coverage;
 mod error;
 mod evaluate;
 mod method;
+mod method_spec;
 mod misalignment;
 mod model;
 mod modelling;
@@ -22,12 +23,13 @@ pub use coverage::Scope;
 pub use error::{Error, Result};
 pub use evaluate::{Evaluation, Evaluations, bits_to_attack, evaluate, evaluate_bits};
 pub use method::{Method, Options, default_attack};
+pub use method_spec::MethodSpec;
 pub use misalignment::Misalignment;
-pub use model::{Constant, Mapped, Model};
+pub use model::{Constant, Mapped, Model, OwnModel};
 pub use modelling::Modelling;
 pub use polynomial::{LeastSquares, Lmn, Terms};
 pub use puf_learn::{
-    Budget, Cancel, Control, Effort, Ending, Features, Fitted, Polynomial, Progress, StopRule, Variables,
+    Backend, Budget, Cancel, Control, Effort, Ending, Features, Fitted, Polynomial, Progress, StopRule, Variables,
 };
 pub use real::{ColumnScore, RealEvaluation, RealScore, evaluate_real};
 pub use score::Score;

@@ -2,10 +2,11 @@
 
 use std::{fmt, str::FromStr};
 
-use puf_core::{Design, Mapping, Responses, Wiring};
+use puf_core::{Design, Mapping, Wiring};
 #[cfg(feature = "mlp")]
 use puf_learn::Mlp;
-use puf_learn::{PaperLr, Reliability, WiredLr};
+use puf_learn::{Backend, PaperLr, Reliability, WiredLr};
+use serde::{Deserialize, Serialize};
 
 use crate::{
     BoxedAttack, Error, LeastSquares, Lmn, Mapped, Model, Modelling, Result, Splitting, StopRule, Terms,
@@ -13,7 +14,8 @@ use crate::{
 };
 
 /// An attack with its usual settings. For other settings, give a learner to [`Modelling`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 #[non_exhaustive]
 pub enum Method {
     /// Logistic regression on all weights at once, with [`Self::Reliability`] beside it where repeated readings disagree:
@@ -25,10 +27,8 @@ pub enum Method {
     /// The [`Reliability`] attack alone. It needs repeated readings that disagree.
     Reliability,
     /// A multilayer perceptron: pypuf's for four or more XORed chains, and else the paper's naive ANN.
-    #[cfg(feature = "mlp")]
     Mlp,
     /// The splitting attack with the paper's perceptron for each layer.
-    #[cfg(feature = "mlp")]
     SplitMlp,
     /// The splitting attack with [`PaperLr`] for each layer.
     SplitLr {
@@ -46,7 +46,6 @@ pub enum Method {
         bias: bool,
     },
     /// L2-regularised logistic regression on an Arbiter PUF.
-    #[cfg(feature = "linfa")]
     Logistic,
     /// [`Lmn`], which needs no design.
     Lmn(Terms),
@@ -55,7 +54,7 @@ pub enum Method {
 }
 
 impl Method {
-    /// Every method of this build, with its name and a line about it.
+    /// Every method, with its name and a line about it. [`Self::missing_feature`] tells which this build lacks.
     pub const ALL: &[(Self, &str, &str)] = &[
         (
             Self::Lr,
@@ -64,18 +63,15 @@ impl Method {
         ),
         (Self::LrAlone, "lr-alone", "logistic regression on all weights at once"),
         (Self::Reliability, "reliability", "finds chains one by one where repeated readings disagree"),
-        #[cfg(feature = "mlp")]
         (Self::Mlp, "mlp", "a multilayer perceptron"),
         (
             Self::SplitLr { bias: true },
             "split-lr",
             "the splitting attack on an Interpose PUF, with paper-lr for each layer",
         ),
-        #[cfg(feature = "mlp")]
         (Self::SplitMlp, "split-mlp", "the splitting attack, with a perceptron for each layer"),
         (Self::PaperLr { bias: true }, "paper-lr", "the published LR on an XOR PUF: sigmoid of the product, RPROP"),
         (Self::Linearise { bias: true }, "linearise", "paper-lr on an Interpose PUF taken for an XOR PUF"),
-        #[cfg(feature = "linfa")]
         (Self::Logistic, "logistic", "L2-regularised logistic regression on an Arbiter PUF"),
         (Self::Lmn(Terms::OPEN), "lmn", "the sign of the low-degree Fourier expansion, for any design"),
         (
@@ -88,26 +84,26 @@ impl Method {
         (Self::Linearise { bias: false }, "linearise-unbiased", "linearise with no bias weights"),
     ];
 
-    /// The strongest method for responses of this kind, from a device with this design or wiring.
-    pub fn default_for(responses: &Responses, design: Option<Design>, wiring: Option<&Wiring>) -> Self {
-        if responses.reals().is_some() { Self::LeastSquares(Terms::OPEN) } else { Self::for_bits(design, wiring) }
-    }
-
-    fn for_bits(design: Option<Design>, wiring: Option<&Wiring>) -> Self {
-        match has_loops(design, wiring) {
-            #[cfg(feature = "mlp")]
-            true => Self::Mlp,
-            _ => Self::Lr,
+    /// The Cargo feature that the method needs, if this build does not have it.
+    pub fn missing_feature(self) -> Option<&'static str> {
+        match self {
+            Self::Mlp | Self::SplitMlp if cfg!(not(feature = "mlp")) => Some("mlp"),
+            Self::Logistic if cfg!(not(feature = "linfa")) => Some("linfa"),
+            _ => None,
         }
     }
 
     /// The same method with other terms. One that fits no polynomial takes only [`Terms::OPEN`].
-    pub fn with_terms(self, terms: Terms) -> Result<Self> {
+    pub(crate) fn with_terms(self, terms: Terms) -> Result<Self> {
         match self {
             Self::Lmn(_) => Ok(Self::Lmn(terms)),
             Self::LeastSquares(_) => Ok(Self::LeastSquares(terms)),
             _ if terms == Terms::OPEN => Ok(self),
-            _ => Err(Error::Terms(self.name())),
+            _ => Err(Error::Setting {
+                method: self.name(),
+                settings: "degree or variables",
+                owner: "lmn and least-squares",
+            }),
         }
     }
 
@@ -118,31 +114,39 @@ impl Method {
     }
 
     /// The attack on `design`.
+    ///
+    /// # Errors
+    /// As for [`Self::attack_on`].
     pub fn attack(self, design: Design) -> Result<BoxedAttack> {
-        self.attack_with(design, Options::default())
+        self.attack_on(Some(design), Options::default())
     }
 
     /// The attack on a design that may be unknown. [`Self::Lr`] then finds it, and a method that needs it is refused.
+    ///
+    /// # Errors
+    /// If the method is not in this build, or cannot take the design or the starting model.
     pub fn attack_on(self, design: Option<Design>, options: Options) -> Result<BoxedAttack> {
+        if let Some(feature) = self.missing_feature() {
+            return Err(Error::NotBuilt { method: self.name(), feature });
+        }
         let wired = options.wiring.as_ref().map(|wiring| Design::Custom { chains: wiring.chains() });
         match (self, design.or(wired).or(options.start.as_ref().and_then(|start| start.inner.design()))) {
             (_, Some(design)) => self.attack_with(design, options),
-            (Self::Lmn(_) | Self::LeastSquares(_), None) => self.attack_with(Design::ARBITER, options),
             (Self::Lr | Self::LrAlone | Self::Reliability, None) => self.on_chains(None, options),
-            // Neither has a setting that must match the design.
-            #[cfg(feature = "mlp")]
-            (Self::Mlp, None) => self.attack_with(Design::ARBITER, options),
-            #[cfg(feature = "linfa")]
-            (Self::Logistic, None) => self.attack_with(Design::ARBITER, options),
+            // None of these has a setting that must match the design.
+            (Self::Lmn(_) | Self::LeastSquares(_) | Self::Mlp | Self::Logistic, None) => {
+                self.attack_with(Design::ARBITER, options)
+            }
             _ => Err(Error::NoDesign(self.name())),
         }
     }
 
-    /// The attack on `design`, with options that every method shares.
-    pub fn attack_with(self, design: Design, options: Options) -> Result<BoxedAttack> {
+    fn attack_with(self, design: Design, options: Options) -> Result<BoxedAttack> {
         if matches!(self, Self::Lr | Self::LrAlone | Self::Reliability) {
             return self.on_chains(Some(design), options);
         }
+        #[cfg(feature = "mlp")]
+        let on_backend = |network| options.backend.check().map(|()| Mlp { backend: options.backend, ..network });
         let Options { mapping, start, stop, .. } = options;
         let paper = |chains, bias| PaperLr { bias, ..PaperLr::new(chains) };
         let needs = |needs| Err(Error::Design { method: self.name(), needs, design });
@@ -156,16 +160,16 @@ impl Method {
             (Self::Lmn(terms), _, None) => Ok(Box::new(Lmn { terms, mapping })),
             (Self::LeastSquares(terms), _, None) => Ok(Box::new(LeastSquares { terms, mapping })),
             #[cfg(feature = "mlp")]
-            (Self::Mlp, _, None) => boxed!(network(design), None),
+            (Self::Mlp, _, None) => boxed!(on_backend(network(design))?, None),
             #[cfg(feature = "mlp")]
             (Self::Mlp, _, Some(Mapped { mapping, inner: Model::Mlp(inner) })) => {
-                boxed!(network(design), Some(Mapped { mapping, inner }))
+                boxed!(on_backend(network(design))?, Some(Mapped { mapping, inner }))
             }
             (_, _, Some(_)) => Err(Error::Start(self.name())),
             #[cfg(feature = "mlp")]
             (Self::SplitMlp, Design::Interpose { position, .. }, None) => {
-                let at_rate = |learning_rate| Mlp { learning_rate, ..Mlp::paper() };
-                boxed!(Splitting { position, ..Splitting::new(at_rate(0.001), at_rate(0.003)) }, None)
+                let at_rate = |learning_rate| on_backend(Mlp { learning_rate, ..Mlp::paper() });
+                boxed!(Splitting { position, ..Splitting::new(at_rate(0.001)?, at_rate(0.003)?) }, None)
             }
             (Self::SplitLr { bias }, Design::Interpose { upper, lower, position }, None) => {
                 boxed!(Splitting { position, ..Splitting::new(paper(upper, bias), paper(lower, bias)) }, None)
@@ -185,7 +189,7 @@ impl Method {
 
     /// The three methods whose model is the weights of the device's chains.
     fn on_chains(self, design: Option<Design>, options: Options) -> Result<BoxedAttack> {
-        let Options { mapping, start, stop, wiring } = options;
+        let Options { mapping, start, stop, wiring, .. } = options;
         let start = match start {
             None => None,
             Some(Mapped { mapping, inner: Model::Delay(inner) }) => Some(Mapped { mapping, inner }),
@@ -218,10 +222,12 @@ fn has_loops(design: Option<Design>, wiring: Option<&Wiring>) -> bool {
     matches!(design, Some(Design::FeedForward { .. })) || wiring.is_some_and(Wiring::is_feed_forward)
 }
 
-/// The attack on response bits to run when in doubt: [`Method::Lr`], which finds the design too if it is not given, or
-/// the perceptron for a feed-forward design.
+/// The attack on response bits to run when in doubt: [`Method::Lr`], which finds the design too if it is not given.
+///
+/// # Errors
+/// As for [`Method::attack_on`].
 pub fn default_attack(design: Option<Design>, options: Options) -> Result<BoxedAttack> {
-    Method::for_bits(design, options.wiring.as_ref()).attack_on(design, options)
+    Method::default().attack_on(design, options)
 }
 
 /// The settings of [`Modelling`] that do not depend on its learner.
@@ -235,6 +241,8 @@ pub struct Options {
     pub stop: StopRule,
     /// The wiring of a design of your own.
     pub wiring: Option<Wiring>,
+    /// Where a perceptron trains.
+    pub backend: Backend,
 }
 
 /// pypuf's network doubles with each chain. For a few chains it is too narrow, and the paper's serves.
@@ -253,6 +261,20 @@ impl FromStr for Method {
         let forms = Self::ALL.iter().map(|&(_, name, _)| name).collect::<Vec<_>>().join(", ");
         let found = Self::ALL.iter().find(|(_, name, _)| name.eq_ignore_ascii_case(text));
         found.map(|&(method, ..)| method).ok_or(puf_core::Error::Unknown { what: "a method", text: text.into(), forms })
+    }
+}
+
+impl From<Method> for String {
+    fn from(method: Method) -> Self {
+        method.name().into()
+    }
+}
+
+impl TryFrom<String> for Method {
+    type Error = puf_core::Error;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        name.parse()
     }
 }
 

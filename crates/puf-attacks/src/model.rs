@@ -1,5 +1,7 @@
 //! Learned models, and the kinds that a model file may hold.
 
+use std::{fmt, sync::Arc};
+
 use puf_core::{Bits, Challenges, DelayPuf, Design, Interpose, Mapping, Margins, OpticalPuf, Puf, Responses};
 #[cfg(feature = "mlp")]
 use puf_learn::MlpModel;
@@ -33,7 +35,7 @@ impl<M: Puf> Puf for Mapped<M> {
     }
 }
 
-/// Any model that can be saved. A model file names each variant as its kind, in lower case.
+/// Any model. A model file names each variant as its kind, in lower case.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "payload", rename_all = "lowercase")]
 #[non_exhaustive]
@@ -55,6 +57,25 @@ pub enum Model {
     /// A multilayer perceptron.
     #[cfg(feature = "mlp")]
     Mlp(MlpModel),
+    /// A model of your own, from [`Model::own`]. It cannot be saved.
+    #[serde(skip)]
+    Own(OwnModel),
+}
+
+/// Any [`Puf`], as a [`Model`] holds it. Clones share it, and are equal.
+#[derive(Clone)]
+pub struct OwnModel(Arc<dyn Puf>);
+
+impl PartialEq for OwnModel {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl fmt::Debug for OwnModel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "OwnModel({} challenge bits)", self.0.challenge_bits())
+    }
 }
 
 /// The same answer to every challenge.
@@ -68,6 +89,12 @@ pub struct Constant {
 }
 
 impl Model {
+    /// Boxes a model of your own. With `From<YourModel> for Model` calling this,
+    /// [`Modelling::boxed`](crate::Modelling::boxed) takes your learner too.
+    pub fn own(puf: impl Puf + 'static) -> Self {
+        Self::Own(OwnModel(Arc::new(puf)))
+    }
+
     /// The design that the model's structure shows, if it has one.
     pub fn design(&self) -> Option<Design> {
         match self {
@@ -95,12 +122,21 @@ impl Model {
     }
 
     /// The kind and the payload that a model file stores.
+    ///
+    /// # Errors
+    /// If it is a model of your own.
     pub fn to_payload(&self) -> Result<(String, Value)> {
+        if let Self::Own(_) = self {
+            return Err(crate::Error::OwnModel);
+        }
         let mut stored = serde_json::to_value(self)?;
         Ok((serde_json::from_value(stored["kind"].take())?, stored["payload"].take()))
     }
 
     /// The model that a kind and a payload describe.
+    ///
+    /// # Errors
+    /// If the payload is damaged, or this build does not have the kind.
     pub fn from_payload(kind: &str, payload: Value) -> Result<Self> {
         let stored = [("kind".to_owned(), kind.into()), ("payload".to_owned(), payload)];
         Ok(serde_json::from_value(Value::Object(stored.into_iter().collect()))?)
@@ -115,6 +151,7 @@ impl Model {
             Self::Sign(sign) => sign,
             Self::Polynomial(polynomial) => polynomial,
             Self::Optical(optical) => optical,
+            Self::Own(OwnModel(own)) => &**own,
             #[cfg(feature = "mlp")]
             Self::Mlp(network) => network,
         }

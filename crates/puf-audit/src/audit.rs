@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, fmt, path::Path};
 
-use puf_attacks::{BoxedAttack, Budget, Control, Options, Score, default_attack};
+use puf_attacks::{BoxedAttack, Budget, Control, MethodSpec, Options, Score};
 use puf_core::{Design, Mapping, Wiring};
 use puf_io::{OtherHalf, ReadOptions};
 use puf_report::Page;
@@ -21,6 +21,8 @@ pub struct Settings {
     /// The wiring of a design of your own, in place of `design`.
     #[serde(skip)]
     pub wiring: Option<Wiring>,
+    /// The method and its settings.
+    pub method: MethodSpec,
     /// The response bit to attack. By default it is the final response if a device names one, else each.
     pub bit: Option<usize>,
     /// Whether each response column is a device of its own.
@@ -31,7 +33,14 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { design: None, wiring: None, bit: None, columns_as_devices: false, curves: 3 }
+        Self {
+            design: None,
+            wiring: None,
+            method: MethodSpec::default(),
+            bit: None,
+            columns_as_devices: false,
+            curves: 3,
+        }
     }
 }
 
@@ -39,7 +48,7 @@ impl Settings {
     /// The attack, which is told what an earlier one found. Only a plain design can tell more than was given.
     pub(crate) fn attack(&self, found: Option<Design>, mapping: Option<Mapping>) -> puf_attacks::Result<BoxedAttack> {
         let design = found.filter(|found| found.is_plain() || self.design.is_none()).or(self.design);
-        default_attack(design, Options { mapping, wiring: self.wiring.clone(), ..Options::default() })
+        self.method.attack(design, Options { mapping, wiring: self.wiring.clone(), ..Options::default() })
     }
 }
 
@@ -74,11 +83,17 @@ pub struct Audit {
 }
 
 /// Measures, attacks and compares devices. The budget of `control` is for all of it.
+///
+/// # Errors
+/// If there is no device, one has real values, or the settings do not suit one.
 pub fn audit(sources: impl IntoIterator<Item = Source>, settings: &Settings, control: &Control) -> Result<Audit> {
-    run(sources.into_iter().map(Ok), settings, control)
+    audit_lazily(sources.into_iter().map(Ok), settings, control)
 }
 
 /// Like [`audit`], with one file for each device. Reading counts towards the time limit, but is never cut short.
+///
+/// # Errors
+/// Those of [`audit`], and a file that cannot be read.
 pub fn audit_files(
     paths: &[impl AsRef<Path>],
     options: &ReadOptions,
@@ -88,16 +103,24 @@ pub fn audit_files(
     if paths.len() > 1 && matches!(options.other_half, Some(OtherHalf::Responses(_))) {
         return Err(Error::SharedResponses);
     }
-    run(paths.iter().map(|path| Source::read(path, options)), settings, control)
+    audit_lazily(paths.iter().map(|path| Ok(Source::read(path, options)?)), settings, control)
 }
 
-fn run(sources: impl Iterator<Item = Result<Source>>, settings: &Settings, control: &Control) -> Result<Audit> {
+/// Like [`audit`], for captures that are made one at a time and may fail.
+///
+/// # Errors
+/// The first among `sources`, and those of [`audit`].
+pub fn audit_lazily<E: From<Error>>(
+    sources: impl Iterator<Item = Result<Source, E>>,
+    settings: &Settings,
+    control: &Control,
+) -> Result<Audit, E> {
     let (mut clock, mut intake) = (Clock::start(control), Intake::new(control.seed));
     for source in sources {
         intake.add(source?, settings)?;
     }
     if intake.devices.is_empty() {
-        return Err(Error::NoDevices);
+        return Err(Error::NoDevices.into());
     }
     let mut groups = intake.groups();
     schedule::attack_all(&mut intake, settings, &mut clock)?;

@@ -8,13 +8,10 @@ pub enum Error {
     #[error("an audit takes at least one file")]
     NoDevices,
     /// One file of responses was to complete several files of challenges.
-    #[error("--responses serves one file; list each device's responses, and name their challenges with --challenges")]
+    #[error("one file of responses cannot serve several devices")]
     SharedResponses,
     /// A device whose responses are not bits. Cutting them to bits unasked would hide what the values give away.
-    #[error(
-        "{0}: the responses are real values, and an audit is of bits; use `puf metrics` and `puf attack`, or make bits \
-         with `puf convert --threshold`"
-    )]
+    #[error("{0}: the responses are real values, and an audit is of bits")]
     RealValues(String),
     /// A file that cannot be read.
     #[error(transparent)]

@@ -3,7 +3,7 @@
 use puf_attacks::{Misalignment, Split};
 use puf_core::{Challenges, CrpSet};
 use puf_io::{Layout, Metadata};
-use puf_metrics::{Capture, Comparison, Inspection, Measured, Survey, Suspect};
+use puf_metrics::{Capture, Comparison, Inspection, Measured, Survey};
 use serde::Serialize;
 
 use crate::{CrossDevice, Error, Outcome, Result, Settings, Source, Target, error::on_device};
@@ -98,7 +98,7 @@ impl Intake {
     }
 
     fn add_one(&mut self, source: Source, settings: &Settings) -> puf_attacks::Result<()> {
-        let simulated = source.is_simulated();
+        let (simulated, of_file) = (source.is_simulated(), source.file_suspect());
         let Source { name, mut challenges, mut responses, layout, metadata } = source;
         let width = responses.width();
         let bits = puf_attacks::bits_to_attack(&responses, settings.bit)?;
@@ -120,8 +120,7 @@ impl Intake {
         let crps = challenges.map(|challenges| self.keep(CrpSet::new(challenges, responses)?)).transpose()?;
         (inspection.stages, inspection.distinct) = (stages, crps.as_ref().map(|crps| crps.set.len()));
         inspection.suspects = metrics.suspects;
-        let cut_line = layout.as_ref().and_then(|layout| layout.cut_line);
-        inspection.suspects.extend(cut_line.map(|line| Suspect::CutLastLine { line }));
+        inspection.suspects.extend(of_file);
 
         let (device, uniformity, reliability) = (self.devices.len(), metrics.uniformity, metrics.reliability);
         let outcomes = bits.map(|bit| (bit, Outcome::before_attack(&inspection, bit)));

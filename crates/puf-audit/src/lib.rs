@@ -13,7 +13,7 @@ mod source;
 mod target;
 mod verdict;
 
-pub use audit::{Audit, Settings, audit, audit_files};
+pub use audit::{Audit, Settings, audit, audit_files, audit_lazily};
 pub use cross::{CrossDevice, Transfer};
 pub use curve::{CurvePoint, LEVELS, Needed, Reach};
 pub use error::{Error, Result};

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use puf_core::{Challenges, CrpSet, Responses};
 use puf_io::{Layout, Metadata, ReadOptions, ResponseFile};
-
-use crate::Result;
+use puf_metrics::Suspect;
 
 /// One device's capture.
 #[derive(Debug, Clone)]
@@ -31,9 +30,17 @@ impl Source {
     }
 
     /// Reads a file of CRPs, or of responses alone.
-    pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+    ///
+    /// # Errors
+    /// If it cannot be read.
+    pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> puf_io::Result<Self> {
         let ResponseFile { challenges, responses, layout, metadata, .. } = puf_io::read_responses(&path, options)?;
         Ok(Self { name: path.as_ref().display().to_string(), challenges, responses, layout: Some(layout), metadata })
+    }
+
+    /// What is suspect about the file itself.
+    pub fn file_suspect(&self) -> Option<Suspect> {
+        Some(Suspect::CutLastLine { line: self.layout.as_ref()?.cut_line? })
     }
 
     /// Labels the capture as simulated.

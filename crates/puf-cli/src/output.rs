@@ -44,16 +44,8 @@ pub fn progress(message: impl Into<String>, steps: Option<u64>) -> ProgressBar {
     bar
 }
 
-/// A share from 0 to 1, as a percentage.
-pub fn percent(share: f64) -> String {
-    format!("{}%", puf_metrics::percentage(share, 2))
-}
-
-/// A real value of any size, to five digits.
-pub fn figure(value: f64) -> String {
-    match value.abs() {
-        0.0 => "0".into(),
-        size @ 1e-3..1e5 => format!("{value:.*}", (4.0 - size.log10().floor()) as usize),
-        _ => format!("{value:.4e}"),
-    }
+/// Does `work` under a spinner.
+pub fn with_spinner<T>(message: &str, work: impl FnOnce() -> T) -> T {
+    let _spinner = progress(message, None);
+    work()
 }

@@ -2,16 +2,15 @@
 
 use std::{sync::Arc, time::Duration};
 
-use anyhow::Result;
-use puf_attacks::{Budget, Cancel, Control, Progress};
+use pufkit::{Budget, Cancel, Control, Progress, percent};
 
-use crate::output::{percent, progress};
+use crate::output::progress;
 
 #[derive(clap::Args)]
 pub struct SearchArgs {
     /// The seed of everything random
     #[arg(long, default_value_t = 0)]
-    pub seed: u64,
+    seed: u64,
     /// Stop after this long with the best model so far, as Ctrl-C does
     #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = crate::values::duration)]
     time_limit: Duration,
@@ -19,7 +18,7 @@ pub struct SearchArgs {
 
 impl SearchArgs {
     /// Runs `search` under a progress bar. A first Ctrl-C cancels it, and a second ends the program.
-    pub fn run<T>(&self, search: impl FnOnce(&Control) -> T) -> Result<T> {
+    pub fn run<T>(&self, search: impl FnOnce(&Control) -> T) -> T {
         let cancel = Cancel::default();
         let flag = cancel.clone();
         crate::interrupt::on_next(move || flag.cancel());
@@ -34,6 +33,6 @@ impl SearchArgs {
         let budget = Budget::Time(self.time_limit);
         let result = search(&Control { seed: self.seed, budget, cancel, progress: Some(Arc::new(show)) });
         bar.finish_and_clear();
-        Ok(result)
+        result
     }
 }

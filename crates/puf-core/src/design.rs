@@ -305,7 +305,6 @@ impl fmt::Display for Design {
             }
             Self::Permutation { chains } => write!(f, "permutation:{chains}"),
             Self::RandomTransform { chains } => write!(f, "random:{chains}"),
-            Self::BistableRing { chains: 1 } => f.write_str("br"),
             Self::BistableRing { chains } => write!(f, "br:{chains}"),
             Self::Mux { selectors } => write!(f, "mpuf:{selectors}"),
             Self::MuxTree { depth } => write!(f, "rmpuf:{depth}"),

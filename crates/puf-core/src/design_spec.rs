@@ -89,7 +89,8 @@ impl DesignSpec {
         stages.or(self.challenge_bits()).unwrap_or(DEFAULT_STAGES)
     }
 
-    pub(crate) fn parts(&self) -> (Design, Option<Wiring>) {
+    /// The name, and the wiring if that is `custom:K`.
+    pub fn parts(&self) -> (Design, Option<Wiring>) {
         let wiring = match self {
             Self::Named(design) => return (*design, None),
             Self::Circuit(circuit) => circuit.clone().into(),

@@ -59,10 +59,10 @@ pub enum Error {
     #[error("{0}")]
     Unsupported(&'static str),
     /// Bits are needed, and the responses are real values.
-    #[error("the responses are real values, and this needs bits; `puf convert --threshold` makes bits of them")]
+    #[error("the responses are real values, and this needs bits")]
     NotBits,
     /// Real values are needed, and the responses are bits.
-    #[error("the responses are bits, and this needs real values; if they are whole numbers, give --real")]
+    #[error("the responses are bits, and this needs real values")]
     NotReal,
     /// A name or description could not be understood.
     #[error("`{text}` is not {what}; write {forms}")]

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod arrays;
 mod blueprint;
 mod calibrate;
 mod challenges;
@@ -10,6 +11,7 @@ mod delay_puf;
 mod design;
 mod design_spec;
 mod device;
+mod device_spec;
 mod drift;
 mod error;
 mod family;
@@ -34,6 +36,7 @@ mod stage_delays;
 mod transpose;
 mod wiring;
 
+pub use arrays::{Coding, Number};
 pub use bitvec;
 pub use blueprint::{Bias, Blueprint, Noise};
 pub use challenges::{Challenges, MAX_STAGES};
@@ -45,6 +48,7 @@ pub use delay_puf::{DelayPuf, Interpose};
 pub use design::{Design, MAX_CHAINS, OutputNetwork};
 pub use design_spec::{DEFAULT_STAGES, DesignSpec};
 pub use device::{Device, MAX_REPEATS, Measurement};
+pub use device_spec::{DeviceSpec, Structure};
 pub use drift::Drift;
 pub use error::{Error, Result};
 pub use family::Family;

@@ -2,6 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
 use crate::{Bias, Blueprint, Design, Error, Noise, Result};
 
 /// A simulated stand-in for one of the paper's 64-stage (1,5) Interpose PUFs.
@@ -62,6 +64,18 @@ impl FromStr for Preset {
         let forms = Self::ALL.map(|preset| preset.name).join(", ");
         let found = Self::ALL.into_iter().find(|preset| preset.name.eq_ignore_ascii_case(text));
         found.ok_or(Error::Unknown { what: "a preset", text: text.into(), forms })
+    }
+}
+
+impl Serialize for Preset {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name)
+    }
+}
+
+impl<'de> Deserialize<'de> for Preset {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
     }
 }
 

@@ -70,7 +70,7 @@ impl Folder {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let (path, stored) = (path.as_ref(), path.as_ref().join(REQUEST));
         if !stored.exists() {
-            let problem = format!("there is no {REQUEST} here; name the folder that `puf study run` or `submit` wrote");
+            let problem = format!("there is no {REQUEST} here; name the folder of a study that was run or submitted");
             return Err(Error::file(path, problem));
         }
         Self::of(path, files::read_json(&stored)?)

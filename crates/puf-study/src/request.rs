@@ -101,7 +101,7 @@ impl Request {
             return Ok(Self { version: VERSION, name: name.into(), sweep: None, options });
         }
         if !path.exists() {
-            let problem = "there is no such file, and no built-in study of that name; `puf study list` shows them";
+            let problem = "there is no such file, and no built-in study of that name";
             return Err(Error::file(path, problem));
         }
         let mut text = String::new();
@@ -147,7 +147,7 @@ impl Request {
         let suited = chosen.filter(|study| self.options.data.is_none() || study.takes_data());
         let studies = suited.map(|study| study.build(&self.options)).collect::<Result<Vec<_>>>()?;
         if studies.is_empty() {
-            refuse!("{} is no built-in study of boards, so it takes no measured data; see `puf study list`", self.name);
+            refuse!("{} is no built-in study of boards, so it takes no measured data", self.name);
         }
         Ok(studies)
     }

@@ -109,7 +109,7 @@ pub fn most_tasks() -> Result<usize> {
     let words: Vec<&str> = config.split([' ', '\n', '=', ',']).filter(|word| !word.is_empty()).collect();
     let limits = words.windows(2).filter(|pair| matches!(pair[0], "MaxArraySize" | "max_array_tasks"));
     match limits.filter_map(|pair| pair[1].parse().ok()).min() {
-        Some(0) => Err(Error::Slurm("this cluster allows no job arrays; run `puf study run` in a batch job".into())),
+        Some(0) => Err(Error::Slurm("this cluster allows no job arrays; run the study within one batch job".into())),
         limit => Ok(limit.unwrap_or(DEFAULT_TASKS)),
     }
 }

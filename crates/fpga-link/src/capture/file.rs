@@ -140,10 +140,7 @@ fn journal_for(path: &Path, header: &Header) -> Result<Option<PathBuf>> {
         Format::Hex if !header.challenge_bits.is_multiple_of(4) => {
             refuse("hex text needs a multiple of 4 stages; capture to .crp, .npz or .csv")
         }
-        Format::Hex if header.final_bit.is_some() => refuse(
-            "hex text cannot mark the final response among the chains'; capture to .crp, .npz or .csv, or leave out \
-             the chains with --final-only",
-        ),
+        Format::Hex if header.final_bit.is_some() => Err(Error::ChainsAsHex(path.into())),
         _ => Ok(Some(path.with_added_extension("part.crp"))),
     }
 }

@@ -61,7 +61,7 @@ fn on_random_responses_every_method_spends_its_budget_and_claims_nothing() {
     let set = CrpSet::new(Challenges::random(16, 3_000, 6).unwrap(), coin_flips(3_000, 7)).unwrap();
     // These three have tests of their own: one needs repeats, and two make a single pass.
     let searches = Method::ALL.iter().filter(|(_, name, _)| !["reliability", "lmn", "least-squares"].contains(name));
-    for &(method, name, _) in searches {
+    for &(method, name, _) in searches.filter(|(method, ..)| method.missing_feature().is_none()) {
         let attack =
             ["ipuf:1,2", "arbiter"].iter().find_map(|design| method.attack(design.parse().unwrap()).ok()).unwrap();
         let result = evaluate(&attack, set.clone(), &control(1_500_000)).unwrap();
@@ -174,7 +174,7 @@ fn splitting_works_over_any_learner_and_linearisation_falls_short() {
         stop: StopRule { runs: Some(4), accuracy: None },
         ..Options::default()
     };
-    let linear = Method::Linearise { bias: true }.attack_with(device.puf().design(), options).unwrap();
+    let linear = Method::Linearise { bias: true }.attack_on(Some(device.puf().design()), options).unwrap();
     assert!((0.6..0.9).contains(&evaluate(&linear, set, &control).unwrap().score.accuracy.estimate));
 }
 
@@ -229,5 +229,5 @@ fn a_method_names_the_design_or_the_start_that_it_cannot_take() {
     assert_eq!(message, "the method split-lr needs an Interpose PUF, not arbiter");
     let inner = DelayPuf::from_chains(Design::ARBITER, &[vec![1.0, 0.0]]).unwrap().into();
     let options = Options { start: Some(Mapped { mapping: Mapping::default(), inner }), ..Options::default() };
-    assert!(Method::PaperLr { bias: true }.attack_with(Design::ARBITER, options).is_err());
+    assert!(Method::PaperLr { bias: true }.attack_on(Some(Design::ARBITER), options).is_err());
 }

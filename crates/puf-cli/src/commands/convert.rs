@@ -1,13 +1,11 @@
 //! `puf convert`
 
-use std::{fmt, path::PathBuf};
+use std::path::PathBuf;
 
-use puf_core::CrpSet;
-use puf_io::{Format, Loss, Metadata};
-use serde::Serialize;
+use pufkit::ConvertOptions;
 
 use super::input::ReadArgs;
-use crate::output::{Output, progress};
+use crate::output::{Output, with_spinner};
 
 /// Save a CRP file in another format
 #[derive(clap::Args)]
@@ -33,60 +31,8 @@ pub struct Args {
     read: ReadArgs,
 }
 
-#[derive(Serialize)]
-struct Report {
-    file: String,
-    format: Format,
-    crps: usize,
-    stages: usize,
-    response_bits: usize,
-    repeats: u32,
-    skipped: Vec<String>,
-    losses: Vec<Loss>,
-}
-
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
-    let format = Format::from_path(&args.output)?;
-    let guard = output.guard.reading([&args.input]).reading(args.read.other_half());
-    // Whether the CRPs are simulated is known only once they are read.
-    guard.check([&puf_io::crps_target(&args.output, &Metadata::new())?])?;
-    let file = args.read.read(&args.input)?;
-    let mut set = file.set;
-    if let Some(bit) = args.bit {
-        set = set.bit(bit)?;
-    }
-    if let Some(level) = args.threshold {
-        set = CrpSet::new(set.challenges().clone(), set.responses().threshold(level)?)?;
-    }
-    anyhow::ensure!(
-        !args.merge_repeats || set.responses().reals().is_none(),
-        "real values keep a row for each reading; leave out --merge-repeats, or take their means with --majority"
-    );
-    if args.merge_repeats || args.majority {
-        set = set.merge_repeats()?;
-    }
-    if args.majority {
-        set = CrpSet::new(set.challenges().clone(), set.responses().majority())?;
-    }
-    let spinner = progress(format!("writing {}", args.output.display()), None);
-    let losses = guard.save_with(|batch| puf_io::add_crps(batch, &args.output, &set, &file.metadata))?;
-    drop(spinner);
-    output.print(&Report {
-        file: args.output.display().to_string(),
-        format,
-        crps: set.len(),
-        stages: set.challenges().bits(),
-        response_bits: set.responses().width(),
-        repeats: set.responses().repeats(),
-        skipped: file.layout.skipped,
-        losses,
-    })
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "Wrote {} CRPs of {} stages to {} ({})", self.crps, self.stages, self.file, self.format)?;
-        self.skipped.iter().try_for_each(|part| writeln!(f, "Skipped {part}"))?;
-        self.losses.iter().try_for_each(|loss| writeln!(f, "Note: {loss}"))
-    }
+    let Args { bit, merge_repeats, majority, threshold, .. } = args;
+    let options = ConvertOptions { bit, merge_repeats, majority, threshold, guard: output.guard.clone() };
+    output.print(&with_spinner("converting", || pufkit::convert(args.read.input(&args.input), &args.output, &options))?)
 }

@@ -2,12 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use indicatif::ProgressBar;
-use puf_core::Challenges;
-use puf_io::{Base, Columns, CrpFile, Layout, OtherHalf, ReadOptions, ResponseFile};
-use puf_metrics::Suspect;
+use puf_io::{Base, Columns, OtherHalf, ReadOptions};
+use pufkit::{Input, Source};
 
-use crate::output::progress;
+use crate::output::with_spinner;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Layout of the file (inferred unless given; `puf inspect` shows it)")]
@@ -90,23 +88,16 @@ fn separator(text: &str) -> Result<u8, &'static str> {
 }
 
 impl ReadArgs {
-    pub fn read(&self, path: &Path) -> puf_io::Result<CrpFile> {
-        let _spinner = spinner(path);
-        puf_io::read(path, &self.options())
+    pub fn input(&self, path: &Path) -> Input {
+        Input::file(path, &self.options())
     }
 
-    pub fn read_responses(&self, path: &Path) -> puf_io::Result<ResponseFile> {
-        let _spinner = spinner(path);
-        puf_io::read_responses(path, &self.options())
+    pub fn inputs(&self, paths: &[PathBuf]) -> Vec<Input> {
+        paths.iter().map(|path| self.input(path)).collect()
     }
 
-    /// The challenges for a model of `bits` bits. What was skipped goes to stderr, since stdout is for the responses.
-    pub fn read_challenges(&self, path: &Path, bits: usize) -> puf_io::Result<Challenges> {
-        let spinner = spinner(path);
-        let (challenges, layout) = puf_io::read_challenges(path, Some(bits), &self.options())?;
-        drop(spinner);
-        layout.skipped.iter().for_each(|part| eprintln!("{}: skipped {part}", path.display()));
-        Ok(challenges)
+    pub fn read_crps(&self, path: &Path) -> pufkit::Result<Source> {
+        with_spinner(&format!("reading {}", path.display()), || pufkit::read_crps(path, &self.options()))
     }
 
     pub fn options(&self) -> ReadOptions {
@@ -138,23 +129,4 @@ impl ReadArgs {
             recover: self.recover,
         }
     }
-
-    /// The file with the other half of the CRPs, if there is one.
-    pub fn other_half(&self) -> Option<&PathBuf> {
-        self.responses.as_ref().or(self.challenges.as_ref())
-    }
-
-    /// Whether one file of responses is given, which cannot serve several devices.
-    pub fn has_response_file(&self) -> bool {
-        self.responses.is_some()
-    }
-}
-
-fn spinner(path: &Path) -> ProgressBar {
-    progress(format!("reading {}", path.display()), None)
-}
-
-/// What is suspect about the file itself.
-pub fn suspect(layout: &Layout) -> Option<Suspect> {
-    layout.cut_line.map(|line| Suspect::CutLastLine { line })
 }

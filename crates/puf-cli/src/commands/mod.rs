@@ -1,16 +1,15 @@
-//! One module for each command: its arguments, its report, and a `run` that joins them through the libraries.
+//! One module for each command: its arguments, and a `run` that passes them to the library and prints its report.
 
 mod attack;
 mod audit;
-mod blueprint;
 mod convert;
 mod demo;
+mod device;
 mod fpga;
 mod input;
 mod inspect;
+mod method;
 mod metrics;
-mod model_file;
-mod optical;
 mod predict;
 mod sbox;
 mod score;

@@ -1,13 +1,13 @@
 //! Sweeps in which each run attacks one device.
 
-use std::{collections::HashSet, sync::OnceLock};
+use std::collections::HashSet;
 
-use puf_attacks::{Budget, Control, Verdict, evaluate};
-use puf_core::{Challenges, CrpSet, Device, Puf, pack, seed};
+use puf_attacks::{Budget, Control, Split, Verdict};
+use puf_core::{Challenges, CrpSet, Device, Mapping, Puf, Responses, pack, seed};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Spec, Sweep, columns::Row, file::Kind, method::Planned, settings::noise_seed};
+use super::{Spec, Sweep, columns::Row, file::Kind, settings::noise_seed};
 use crate::{Done, Exhibit, Experiment, Result};
 
 /// The further challenges on which a model meets the noise-free device, or another board.
@@ -42,11 +42,15 @@ fn advantage(accuracy: f64, baseline: f64) -> f64 {
     if baseline < 1.0 { (accuracy - baseline) / (1.0 - baseline) } else { 0.0 }
 }
 
+/// The response bit that the run is about, as it is attacked.
 fn voted(spec: &Spec, crps: CrpSet) -> Result<CrpSet> {
-    match spec.settings.tactics.majority {
-        Some(true) => Ok(CrpSet::new(crps.challenges().clone(), crps.responses().majority())?),
-        _ => Ok(crps),
-    }
+    let (challenges, responses) = crps.into_parts();
+    let responses = chosen_bit(spec, responses)?;
+    Ok(CrpSet::new(challenges, if spec.settings.majority == Some(true) { responses.majority() } else { responses })?)
+}
+
+fn chosen_bit(spec: &Spec, responses: Responses) -> Result<Responses> {
+    Ok(spec.settings.bit.map(|bit| responses.bit(bit)).transpose()?.unwrap_or(responses))
 }
 
 fn fresh_challenges(spec: &Spec, bits: usize) -> Result<Challenges> {
@@ -57,7 +61,7 @@ impl Attacks {
     /// The CRPs to attack, and the device if it is simulated.
     fn target(&self, spec: &Spec) -> Result<(CrpSet, Option<Device>)> {
         if let Some(board) = self.0.measured.iter().find(|board| Some(&board.name) == spec.file.as_ref()) {
-            return Ok((voted(spec, board.read(spec.settings.crps, false)?)?, None));
+            return Ok((voted(spec, board.read(spec.settings.crps, spec.settings.bit.is_some())?)?, None));
         }
         let (seed, board) = (spec.device_seed.unwrap_or(0), spec.board.unwrap_or(0));
         let device = spec.settings.device(seed, board)?;
@@ -66,12 +70,12 @@ impl Attacks {
     }
 
     /// The model's accuracy on each other board. Of a file, only challenges that it was not trained on count.
-    fn on_siblings(&self, spec: &Spec, count: usize, model: &impl Puf, seen: Option<&Challenges>) -> Result<Vec<f64>> {
+    fn on_siblings(&self, spec: &Spec, count: usize, model: &impl Puf, seen: &Challenges) -> Result<Vec<f64>> {
         let Some(seed) = spec.device_seed else {
-            let seen: HashSet<&[u64]> = seen.into_iter().flat_map(Challenges::rows).collect();
+            let seen: HashSet<&[u64]> = seen.rows().collect();
             let others = self.0.measured.iter().filter(|board| Some(&board.name) != spec.file.as_ref());
             let score = |board: &super::Board| {
-                let crps = board.read(None, false)?;
+                let crps = board.read(None, spec.settings.bit.is_some())?;
                 let unseen = crps.filter(&pack(crps.challenges().rows().map(|row| !seen.contains(row))))?;
                 let test = voted(spec, unseen.select(0..unseen.len().min(FRESH))?)?;
                 Ok(puf_attacks::Score::of(model, &test)?.accuracy.estimate)
@@ -104,20 +108,24 @@ impl Experiment for Attacks {
     }
 
     fn unavailable(&self, spec: &Spec) -> Option<String> {
-        spec.settings.tactics.unavailable()
+        spec.settings.unavailable()
     }
 
     fn run(&self, spec: &Spec) -> Result<Outcome> {
-        let ((crps, device), tactics) = (self.target(spec)?, &spec.settings.tactics);
-        let (design, seeks_mapping) = (spec.settings.design()?, device.is_none());
-        let attack = Planned { tactics, design, seeks_mapping, seen: OnceLock::new() };
-        let control = Control::seeded(spec.seed).with_budget(Budget::Samples(tactics.budget.unwrap_or(0)));
+        let (crps, device) = self.target(spec)?;
+        // The order of the challenge bits is unknown only in a measured file.
+        let attack = spec.settings.attack(device.as_ref().map(|_| Mapping::default()))?;
+        let control = Control::seeded(spec.seed).with_budget(Budget::Samples(spec.settings.budget.unwrap_or(0)));
         let measured_uniformity = puf_metrics::uniformity(crps.responses())?.estimate;
         let clock = cpu_time::ThreadTime::now();
-        let result = evaluate(&attack, crps, &control)?;
+        let bit = crps.responses().output_bit()?;
+        let split = Split::new(crps.merge_repeats()?, control.seed)?;
+        drop(crps);
+        let result = split.evaluate(&attack, bit, &control)?;
         let (seconds, score, model) = (clock.elapsed().as_secs_f64(), result.score, &result.fitted.model);
 
-        let siblings = spec.settings.siblings.map(|count| self.on_siblings(spec, count, model, attack.seen.get()));
+        let siblings =
+            spec.settings.siblings.map(|count| self.on_siblings(spec, count, model, split.train.challenges()));
         let mut outcome = Outcome {
             accuracy: score.accuracy.estimate,
             accuracy_low: score.accuracy.low,
@@ -137,13 +145,14 @@ impl Experiment for Attacks {
         };
         if let Some(device) = device {
             let challenges = fresh_challenges(spec, device.challenge_bits())?;
-            let truth = device.eval(&challenges)?;
+            let truth = chosen_bit(spec, device.eval(&challenges)?)?;
             let agreement = puf_metrics::accuracy(&model.eval(&challenges)?, &truth)?.estimate;
             let chains = puf_metrics::uniformity_by_bit(&device.puf().chain_responses(&challenges)?)?;
             outcome.agreement = Some(agreement);
             outcome.advantage = advantage(agreement, puf_metrics::baseline(&truth)?.estimate);
             outcome.solved = outcome.advantage >= SOLVED;
-            outcome.measured_chains = Some(chains[..chains.len() - 1].iter().map(|share| share.estimate).collect());
+            outcome.measured_chains =
+                Some(chains[..device.puf().design().chains()].iter().map(|share| share.estimate).collect());
         }
         Ok(outcome)
     }
@@ -152,7 +161,7 @@ impl Experiment for Attacks {
         let row = |Done { spec, outcome, .. }: &Done<'_, Self>| {
             let mut row = spec.row();
             row.append(&mut serde_json::from_value::<Row>(serde_json::to_value(outcome)?)?);
-            row.entry("method").or_insert(puf_attacks::Method::default().name().into());
+            row.entry("method").or_insert(puf_attacks::Method::Lr.name().into());
             Ok(row)
         };
         let mut rows = done.iter().map(row).collect::<Result<Vec<_>>>()?;

@@ -1,10 +1,10 @@
 //! Every key of a sweep and every measure of a run: what values it takes, and how they are shown.
 
-use puf_core::{Design, MAX_REPEATS, MAX_STAGES, Preset, parse};
+use puf_attacks::{Backend, Method, Variables};
+use puf_core::{Design, MAX_REPEATS, MAX_RESPONSE_BITS, MAX_STAGES, Preset, parse};
 use puf_report::number;
 use serde_json::Value;
 
-use super::method;
 use crate::{MAX_RUNS, Result, error::refuse};
 
 /// One value for each key that is set.
@@ -20,6 +20,8 @@ pub enum Form {
     Design,
     Preset,
     Method,
+    Variables,
+    Backend,
     Flag,
     /// A whole number within bounds.
     Count(u64, u64),
@@ -29,6 +31,8 @@ pub enum Form {
     Share,
     /// A list of shares that is one value.
     Shares,
+    /// A list of weights that is one value.
+    Weights,
 }
 
 /// What a column is about.
@@ -70,6 +74,7 @@ const COLUMNS: &[Column] = &[
     column("device", Form::Text, Role::Simulation, "Device"),
     column("preset", Form::Preset, Role::Simulation, "Preset"),
     column("design", Form::Design, Role::General, "Design"),
+    column("wiring", Form::Text, Role::General, "Wiring"),
     column("stages", Form::Count(1, MAX_STAGES as u64), Role::Simulation, "Stages"),
     column("uniformity", Form::Share, Role::Simulation, "Uniformity of each chain"),
     column("chain_uniformity", Form::Shares, Role::Simulation, "Uniformities of the chains"),
@@ -77,16 +82,26 @@ const COLUMNS: &[Column] = &[
     column("upper_uniformity", Form::Share, Role::Simulation, "Uniformity of the upper layer"),
     column("uniformity_spread", Form::Share, Role::Simulation, "Spread of the uniformities"),
     column("bias", Form::Real(-1e6, 1e6), Role::Simulation, "Bias weight"),
+    column("chain_bias", Form::Weights, Role::Simulation, "Bias weights of the chains"),
     column("bias_spread", Form::Real(0.0, 1e6), Role::Simulation, "Spread of the bias weights"),
     column("noise", Form::Real(0.0, 1e6), Role::Simulation, "Noisiness"),
     column("reliability", Form::Share, Role::Simulation, "Reliability"),
     column("chain_reliability", Form::Share, Role::Simulation, "Reliability of a chain"),
     column("resemblance", Form::Share, Role::Simulation, "Resemblance of the chains"),
     column("routing", Form::Share, Role::Simulation, "Share of routing"),
+    column("temperature", Form::Real(-273.0, 1000.0), Role::Simulation, "Temperature in °C"),
+    column("voltage", Form::Real(0.0, 2.0), Role::Simulation, "Supply over the nominal one"),
+    column("temperature_drift", Form::Real(0.0, 1e3), Role::Simulation, "Drift for each kelvin"),
+    column("voltage_drift", Form::Real(0.0, 1e3), Role::Simulation, "Drift with the supply"),
     column("repeats", Form::Count(1, MAX_REPEATS as u64), Role::Simulation, "Readings of a challenge"),
     column("majority", Form::Flag, Role::Attack, "Majority vote"),
     column("label", Form::Text, Role::General, "Variant"),
     column("method", Form::Method, Role::Attack, "Method"),
+    column("degree", Form::Count(0, 64), Role::Attack, "Degree"),
+    column("variables", Form::Variables, Role::Attack, "Variables"),
+    column("backend", Form::Backend, Role::Attack, "Back end"),
+    column("bit", Form::Count(0, MAX_RESPONSE_BITS as u64 - 1), Role::Attack, "Response bit"),
+    column("from", Form::Text, Role::Attack, "Starting model"),
     column("crps", Form::Amount(1_000_000_000), Role::General, "CRPs"),
     column("budget", Form::Amount(MOST), Role::Attack, "Budget in samples"),
     column("restarts", Form::Count(0, 10_000), Role::Attack, "Restarts"),
@@ -121,8 +136,8 @@ const COLUMNS: &[Column] = &[
 
 /// Keys that say one thing in different ways. A block sets one of each group, which replaces any that it inherits.
 pub const RIVALS: &[&[&str]] = &[
-    &["preset", "design"],
-    &["uniformity", "chain_uniformity", "final_uniformity", "bias"],
+    &["preset", "design", "wiring"],
+    &["uniformity", "chain_uniformity", "final_uniformity", "bias", "chain_bias"],
     &["noise", "reliability", "chain_reliability"],
 ];
 
@@ -147,11 +162,13 @@ impl Column {
     /// One value as it is kept: the same however it was written.
     pub fn read(&self, value: &toml::Value) -> Result<Value> {
         let text = match (value, self.form) {
-            (toml::Value::Array(items), Form::Shares) if !items.is_empty() => {
-                let share = Column { form: Form::Share, ..*self };
-                return items.iter().map(|item| share.read(item)).collect();
+            (toml::Value::Array(items), Form::Shares | Form::Weights) if !items.is_empty() => {
+                let form = if self.form == Form::Shares { Form::Share } else { Form::Real(-1e6, 1e6) };
+                return items.iter().map(|item| Column { form, ..*self }.read(item)).collect();
             }
-            (_, Form::Shares) => refuse!("write a list with a share for each chain, or a list of such lists"),
+            (_, Form::Shares | Form::Weights) => {
+                refuse!("write a list with a value for each chain, or a list of such lists")
+            }
             (toml::Value::Boolean(flag), Form::Flag) => return Ok((*flag).into()),
             (_, Form::Flag) => refuse!("write true or false"),
             (toml::Value::String(text), _) => text.clone(),
@@ -163,7 +180,9 @@ impl Column {
         Ok(match self.form {
             Form::Design => text.parse::<Design>()?.to_string().into(),
             Form::Preset => text.parse::<Preset>()?.to_string().into(),
-            Form::Method => method::name(&text)?.into(),
+            Form::Method => text.parse::<Method>()?.name().into(),
+            Form::Variables => serde_json::to_value(text.parse::<Variables>()?)?,
+            Form::Backend => text.parse::<Backend>()?.name().into(),
             Form::Count(least, most) => count(least, most)?.into(),
             Form::Amount(most) => count(1, most)?.into(),
             // 57.3 / 100 is not the number that 0.573 is, and the two must name the same run.

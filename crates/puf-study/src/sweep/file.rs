@@ -182,7 +182,9 @@ fn setting(key: &str, kind: Kind) -> Result<&'static Column> {
 /// The values of a key at `size`. Those of the other sizes are checked too, so that a slip shows on the quick run.
 pub fn values(column: &Column, value: &toml::Value, size: Size) -> Result<Vec<Value>> {
     let listed = |value: &toml::Value| match value.as_array() {
-        Some(items) if column.form != Form::Shares || items.iter().all(toml::Value::is_array) => {
+        Some(items)
+            if !matches!(column.form, Form::Shares | Form::Weights) || items.iter().all(toml::Value::is_array) =>
+        {
             items.iter().map(|item| column.read(item)).collect()
         }
         _ => Ok(vec![column.read(value)?]),

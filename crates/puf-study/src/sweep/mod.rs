@@ -4,7 +4,6 @@ mod attack;
 mod boards;
 mod columns;
 mod file;
-mod method;
 mod metrics;
 mod plot;
 mod settings;
@@ -81,7 +80,7 @@ pub(crate) fn study(text: &str, path: &Path, options: &Options) -> Result<Study>
 
     let (cells, mut specs) = (file.cells(data.is_some())?, Vec::new());
     for cell in cells {
-        let (settings, repetitions, boards) = Settings::of(&cell, file.kind, data.is_some())?;
+        let (settings, repetitions, boards) = Settings::of(&cell, path, file.kind, data.is_some())?;
         let each_board = file.kind == Kind::Attacks && (boards.is_some() || data.is_some());
         let count = if !each_board { 1 } else { data.as_ref().map_or(boards.unwrap_or(1), |_| measured.len()) };
         if specs.len() + count * repetitions > MAX_RUNS {

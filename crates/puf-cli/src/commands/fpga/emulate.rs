@@ -10,7 +10,7 @@ use fpga_link::{Emulator, Fault, Wire};
 
 use super::protocol::ProtocolArgs;
 use crate::values::{duration, whole};
-use crate::{commands::blueprint::BlueprintArgs, output::Output};
+use crate::{commands::device::DeviceArgs, output::Output};
 
 /// Serve a simulated board on a pseudo-terminal until Ctrl-C. Its path is the first line printed
 #[derive(clap::Args)]
@@ -40,12 +40,12 @@ pub struct Args {
     #[command(flatten)]
     protocol: ProtocolArgs,
     #[command(flatten)]
-    blueprint: BlueprintArgs,
+    kind: DeviceArgs,
 }
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     let Args { seed, baud, faults, fault_every, pause, .. } = args;
-    let blueprint = args.blueprint.blueprint()?;
+    let blueprint = args.kind.spec()?.blueprint(seed, args.device)?;
     let protocol = args.protocol.protocol(blueprint.stages, false)?;
     let wire = Wire { baud, faults: faults.clone(), bytes_between_faults: fault_every, pause, seed };
     let (interrupt, interrupted) = mpsc::channel();

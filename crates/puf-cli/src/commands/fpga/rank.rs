@@ -5,7 +5,9 @@ use std::{fmt, path::PathBuf};
 use fpga_link::{Candidate, Finalists, Ranking};
 use serde::Serialize;
 
-use crate::output::{Output, percent, progress};
+use pufkit::percent;
+
+use crate::output::{Output, progress};
 
 /// Rank placements by the uniformity of their chains and of their final response
 #[derive(clap::Args)]

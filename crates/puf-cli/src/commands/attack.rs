@@ -1,0 +1,45 @@
+//! `puf attack`
+
+use std::path::PathBuf;
+
+use pufkit::{AttackOptions, Model};
+
+use super::{input::ReadArgs, method::MethodArgs};
+use crate::{output::Output, search::SearchArgs};
+
+/// Learn a model of a device from its CRPs, and score it on CRPs that it has not seen
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  puf attack board.npz --design ipuf:1,5 -o model.json")]
+pub struct Args {
+    /// A file of CRPs
+    file: PathBuf,
+    #[command(flatten)]
+    method: MethodArgs,
+    /// Start from this model, such as that of a sibling device, which takes far fewer CRPs
+    #[arg(long, value_name = "MODEL")]
+    from: Option<PathBuf>,
+    /// Save the model here, for `puf predict`
+    #[arg(short, long, value_name = "MODEL")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    search: SearchArgs,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
+    let guard =
+        output.guard.reading(args.read.input(&args.file).paths()).reading(args.method.file()).reading(&args.from);
+    guard.check(&args.output.as_ref().map(Model::target))?;
+    let start = args.from.as_ref().map(Model::load).transpose()?;
+    let options =
+        AttackOptions { design: args.method.design()?, method: args.method.spec(), bit: args.method.bit, start };
+    options.check()?;
+    let board = args.read.read_crps(&args.file)?;
+    let report = args.search.run(|control| pufkit::attack(board, &options, control))?;
+    // The model is saved even if nobody reads the report, and the report printed even if the model cannot be saved.
+    let saved = args.output.map_or(Ok(()), |path| report.model.save_guarded(path, &guard));
+    let printed = output.print(&report);
+    saved?;
+    printed
+}

@@ -1,0 +1,87 @@
+//! The options of every command that describes a simulated device.
+
+use std::path::PathBuf;
+
+use puf_core::{Design, DeviceSpec, Preset, Structure, parse::share};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Device (shares are written 43, 43% or 0.43)")]
+pub struct DeviceArgs {
+    #[arg(long, required_unless_present_any = ["preset", "wiring"], help = format!("{}; or optical:M, with M real-valued pixels", Design::FORMS))]
+    design: Option<Structure>,
+    /// A JSON file with your own input transform or feed-forward loops, in place of a design
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["design", "preset", "stages"])]
+    wiring: Option<PathBuf>,
+    /// A biased, noisy FPGA design to start from: rand1, rand2, pattern1 or pattern2
+    #[arg(long, conflicts_with = "design")]
+    preset: Option<Preset>,
+    /// The length of a challenge, from 1 to 1024 [default: 64]
+    #[arg(long, value_name = "N")]
+    stages: Option<usize>,
+    /// Each chain's share of ones, upper chains first, or one share for all
+    #[arg(long, value_name = "SHARES", value_delimiter = ',', value_parser = share)]
+    uniformity: Vec<f64>,
+    /// Each chain's bias weight, or one for all; the other weights have a deviation of 1
+    #[arg(
+        long,
+        value_name = "WEIGHTS",
+        value_delimiter = ',',
+        allow_hyphen_values = true,
+        conflicts_with = "uniformity"
+    )]
+    bias: Vec<f64>,
+    /// The deviation of the noise on each chain, divided by the root of the stage count (pypuf's noisiness)
+    #[arg(long, value_name = "NOISINESS")]
+    noise: Option<f64>,
+    /// The share of readings that agree with the noise-free response
+    #[arg(long, value_name = "SHARE", value_parser = share, conflicts_with = "noise")]
+    reliability: Option<f64>,
+    /// That share for a single chain
+    #[arg(long, value_name = "SHARE", value_parser = share, conflicts_with_all = ["noise", "reliability"])]
+    chain_reliability: Option<f64>,
+    /// The share of the weights' variance that the chains of one device have in common
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    resemblance: Option<f64>,
+    /// The share of the weights' variance that all devices have in common [default: 0]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    routing: Option<f64>,
+    /// The temperature in °C. The weights drift with the distance from 25, the default
+    #[arg(long, value_name = "CELSIUS", allow_negative_numbers = true)]
+    temperature: Option<f64>,
+    /// The supply voltage divided by the nominal one, such as 0.95 [default: 1]
+    #[arg(long, value_name = "RATIO")]
+    voltage: Option<f64>,
+    /// The deviation of a weight's drift for each kelvin [default: 0.002, which is assumed and not measured]
+    #[arg(long, value_name = "DEVIATION")]
+    temperature_drift: Option<f64>,
+    /// The same for each unit of --voltage [default: 1]
+    #[arg(long, value_name = "DEVIATION")]
+    voltage_drift: Option<f64>,
+}
+
+impl DeviceArgs {
+    /// The file that describes the device, if there is one.
+    pub fn file(&self) -> Option<&PathBuf> {
+        self.wiring.as_ref()
+    }
+
+    pub fn spec(self) -> pufkit::Result<DeviceSpec> {
+        Ok(DeviceSpec {
+            design: self.wiring.map(pufkit::read_wiring).transpose()?.map(Structure::from).or(self.design),
+            preset: self.preset,
+            stages: self.stages,
+            chain_uniformity: Some(self.uniformity).filter(|shares| !shares.is_empty()),
+            chain_bias: Some(self.bias).filter(|weights| !weights.is_empty()),
+            noise: self.noise,
+            reliability: self.reliability,
+            chain_reliability: self.chain_reliability,
+            resemblance: self.resemblance,
+            routing: self.routing,
+            temperature: self.temperature,
+            voltage: self.voltage,
+            temperature_drift: self.temperature_drift,
+            voltage_drift: self.voltage_drift,
+            ..DeviceSpec::default()
+        })
+    }
+}

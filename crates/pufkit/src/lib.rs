@@ -1,0 +1,45 @@
+#![doc = include_str!("../README.md")]
+
+mod attack;
+mod audit;
+mod convert;
+mod demo;
+mod design;
+mod error;
+mod input;
+mod inspect;
+mod measure;
+mod model;
+mod predict;
+mod score;
+mod sensitivity;
+mod simulate;
+mod text;
+mod weights;
+
+pub use attack::{AttackOptions, AttackReport, BitReport, BitsReport, Found, RealReport, attack};
+pub use audit::{AuditOptions, AuditReport, audit};
+pub use convert::{ConvertOptions, ConvertReport, convert};
+pub use demo::{DemoReport, demo};
+pub use design::read_wiring;
+pub use error::{Error, Result};
+pub use input::{Input, read, read_challenges, read_crps};
+pub use inspect::{InspectReport, inspect};
+pub use measure::{BitDevice, BitMetrics, MeasureOptions, MeasureReport, RealDevice, RealValueMetrics, measure};
+pub use model::Model;
+pub use predict::{Prediction, predict};
+pub use puf_attacks::{Budget, Cancel, Control, Method, MethodSpec, Progress, Scope, Verdict};
+pub use puf_audit::Source;
+pub use puf_core::{Challenges, Coding, CrpSet, Design, DesignSpec, DeviceSpec, Puf, Responses, Structure, ndarray};
+pub use puf_io::ReadOptions;
+pub use puf_save::Guard;
+pub use score::{DeviceScore, ScoreReport, Scored, score};
+pub use sensitivity::{SensitivityOptions, SensitivityReport, sensitivity};
+pub use simulate::{SimulatedDevice, Simulation, SimulationFiles, SimulationReport, simulate, simulate_to_files};
+#[doc(hidden)]
+pub use text::percent;
+pub use weights::{WeightsReport, weights};
+pub use {
+    fpga_link as fpga, nn_sbox as sbox, puf_attacks as attacks, puf_audit as audits, puf_core as core, puf_io as io,
+    puf_learn as learn, puf_metrics as metrics, puf_report as plots, puf_save as save, puf_study as studies,
+};
