@@ -13,10 +13,12 @@ mod logistic;
 mod lr;
 #[cfg(feature = "mlp")]
 mod mlp;
+mod network;
 mod polynomial;
 mod run;
 mod samples;
 mod search;
+mod tanh;
 
 pub use beside::Beside;
 pub use control::{Budget, Cancel, Control, Progress, ProgressCallback, StopRule};
@@ -31,6 +33,7 @@ pub use logistic::Logistic;
 pub use lr::{AnyLr, Lr, PaperLr, ProductModel, Reliability, WiredLr};
 #[cfg(feature = "mlp")]
 pub use mlp::{Activation, Backend, Mlp, MlpModel};
+pub use network::{Inputs, Network, NetworkModel, NetworkStart};
 pub use polynomial::{Features, MAX_TERMS, Polynomial, Sign, Variables};
 pub use run::Run;
 pub use samples::{FULL_WEIGHT, Samples};

@@ -2,7 +2,7 @@
 
 use std::{
     sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use puf_core::{Design, seed};
@@ -39,9 +39,15 @@ impl<'a> Meter<'a> {
         }
     }
 
+    /// The time until runs must end, if the budget is one of time.
+    fn time_left(&self) -> Option<Duration> {
+        let Budget::Time(limit) = self.control.budget else { return None };
+        let for_runs = if self.reserving.load(Relaxed) { limit - limit / 20 } else { limit };
+        Some(for_runs.saturating_sub(self.started.elapsed()))
+    }
+
     pub fn is_out_of_time(&self) -> bool {
-        let Budget::Time(limit) = self.control.budget else { return false };
-        self.started.elapsed() >= if self.reserving.load(Relaxed) { limit - limit / 20 } else { limit }
+        self.time_left().is_some_and(|left| left.is_zero())
     }
 
     pub fn is_interrupted(&self) -> bool {
@@ -105,6 +111,16 @@ impl Run<'_> {
     /// Whether the learner must now return the best model that it has.
     pub fn is_over(&self) -> bool {
         self.spent >= self.allowance || self.meter.winner.load(Relaxed) < self.number || self.meter.is_interrupted()
+    }
+
+    /// The share, from 0 to 1, of the budget that was left at `since` and has now gone. `since` is a time and the value
+    /// of [`Self::spent`] then. A learner that must cool down before it stops can pace itself by this.
+    pub(crate) fn budget_used(&self, since: (Instant, u64)) -> f64 {
+        let (used, left) = match self.meter.time_left() {
+            Some(left) => (since.0.elapsed().as_secs_f64(), left.as_secs_f64()),
+            None => ((self.spent - since.1) as f64, self.allowance.saturating_sub(self.spent) as f64),
+        };
+        if left > 0.0 { used / (used + left) } else { 1.0 }
     }
 
     /// Whether a validation accuracy is enough for [`Self::target`].

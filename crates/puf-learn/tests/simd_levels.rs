@@ -1,7 +1,7 @@
 //! The SIMD level is set for the whole process, so this test has a program to itself.
 
 use puf_core::{Blueprint, Challenges, Puf, simd};
-use puf_learn::{Budget, Control, Dataset, Learner, Lr, PaperLr, StopRule};
+use puf_learn::{Budget, Control, Dataset, Learner, Lr, Network, PaperLr, StopRule};
 
 #[test]
 fn every_level_learns() {
@@ -15,5 +15,8 @@ fn every_level_learns() {
         let joint = Lr::new("ipuf:1,2".parse().unwrap()).fit(&data("ipuf:1,2"), None, StopRule::default(), &control);
         let published = PaperLr::new(2).fit(&data("xor:2"), None, StopRule::default(), &control);
         assert!(joint.unwrap().validation_accuracy > 0.97 && published.unwrap().validation_accuracy > 0.97, "{name}");
+        let stop = StopRule { accuracy: Some(0.95), ..StopRule::default() };
+        let network = Network::default().fit(&data("xor:2"), None, stop, &control).unwrap();
+        assert!(network.validation_accuracy >= 0.95, "{name}");
     }
 }

@@ -16,6 +16,8 @@ use puf_core::{
     with_simd,
 };
 
+use crate::tanh::tanh;
+
 /// What is maximised, summed over weighted samples.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Objective {
@@ -40,16 +42,6 @@ impl Objective {
             Self::Bump => label,
         }
     }
-}
-
-/// Lambert's continued fraction, cut after seven terms, which is within 1e-4.
-#[inline(always)]
-fn tanh<S: Simd>(x: f32x16<S>) -> f32x16<S> {
-    let x = x.max(-4.97).min(4.97);
-    let square = x * x;
-    let above = (square + 378.0).mul_add(square, 17_325.0).mul_add(square, 135_135.0);
-    let below = square.mul_add(28.0, 3150.0).mul_add(square, 62_370.0).mul_add(square, 135_135.0);
-    x * above / below
 }
 
 /// One tile's numbers on their way from delays to slopes.

@@ -12,7 +12,7 @@ mod position;
 mod refine;
 mod reliability;
 mod simplify;
-mod weights;
+pub(crate) mod weights;
 mod wired;
 
 use puf_core::{DelayPuf, Design, Puf, seed};
@@ -65,6 +65,19 @@ pub(crate) fn check_start(design: Design, stages: usize, start: &DelayPuf) -> Re
         expected: describe(design, stages),
         found: describe(start.design(), start.challenge_bits()),
     })
+}
+
+/// The chains of an Arbiter, XOR or Interpose model as plain chains on the challenge, each with its bias last. A lower
+/// Interpose chain gives one for each value of the interposed bit.
+pub(crate) fn plain_chains(model: &DelayPuf) -> Vec<Vec<f32>> {
+    let weights = Weights::of(model, 1.0);
+    match model.design().upper_chains() {
+        0 => weights.chains,
+        upper => {
+            let [if_zero, if_one] = [1.0, -1.0].map(|sign| interpose::merged_lower(&weights, sign));
+            [&weights.chains[..upper], &if_zero, &if_one].concat()
+        }
+    }
 }
 
 impl Learner for Lr {
