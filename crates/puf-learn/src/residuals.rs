@@ -17,7 +17,7 @@ use crate::{FULL_WEIGHT, Result, Samples};
 
 /// A model that is wrong more often than this is never said to leave only noise. A usable PUF is steadier, and half of
 /// a design, such as the lower layer of an Interpose PUF, leaves 25%.
-const MOST_ERRORS: f64 = 0.2;
+pub(crate) const MOST_ERRORS: f64 = 0.2;
 
 /// Nor is one that keeps over this share of the errors of always giving the commoner answer.
 const MOST_BLIND_ERRORS: f64 = 0.55;

@@ -162,7 +162,8 @@ impl<'a, 'r> Attempt<'a, 'r> {
         // A model that has learned its samples by heart shows no pattern on them either.
         let doubt = (errors * (1.0 - errors) / unseen.len() as f64).sqrt();
         let generalises = errors - 2.0 * doubt < train_errors + 0.2 * (blind_errors - train_errors);
-        generalises && (is_sharp || least >= LEAST_GAIN * most) && self.errs_by_noise(&descent.weights)
+        let is_even = is_sharp || least >= LEAST_GAIN * most;
+        generalises && is_even && train_errors <= residuals::MOST_ERRORS && self.errs_by_noise(&descent.weights)
     }
 
     fn errs_by_noise(&mut self, weights: &Weights) -> bool {
