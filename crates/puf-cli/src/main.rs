@@ -2,6 +2,7 @@
 
 mod commands;
 mod destination;
+mod hints;
 mod output;
 mod search;
 mod values;
@@ -42,6 +43,7 @@ fn main() -> ExitCode {
         }
         Err(error) => {
             eprintln!("error: {error:#}");
+            hints::of(&error).iter().for_each(|hint| eprintln!("Hint: {hint}"));
             ExitCode::FAILURE
         }
     }

@@ -1,13 +1,18 @@
 //! Telling a file's kind from its first bytes, and unpacking what is compressed.
 
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
+    path::Path,
+};
 
-use flate2::read::MultiGzDecoder;
-use zip::ZipArchive;
+use flate2::bufread::GzDecoder;
+use zip::{ZipArchive, result::ZipError};
 
 use crate::{
-    Problem, Result,
-    error::{damaged, excerpt, listing, refuse},
+    Problem, Remedy, Result, Setting,
+    error::{damaged, excerpt, listing, refuse, unsupported},
+    flat,
     job::{Contents, Job, Want},
     names::{self, Kind},
     numpy, packed, text,
@@ -21,6 +26,10 @@ const MAX_DEPTH: usize = 4;
 const MAX_PARTS: usize = 64;
 /// A stream that must be sought in is copied, to a temporary file once it is larger than this.
 const SPOOL_BYTES: usize = 8 << 20;
+
+/// Enough for the signature of every format, and that of HDF5 after a user block of up to 4 KiB.
+const SNIFFED_BYTES: usize = 4096 + HDF5.len();
+const HDF5: &[u8] = b"\x89HDF\r\n\x1a\n";
 
 pub(crate) trait Source: Read + Seek {}
 impl<T: Read + Seek> Source for T {}
@@ -37,8 +46,8 @@ enum Magic {
 
 /// The kind of file, and the bytes that were read to find it.
 fn sniff(source: &mut dyn Read) -> Result<(Magic, Vec<u8>), Problem> {
-    let mut start = Vec::with_capacity(264);
-    source.take(264).read_to_end(&mut start)?;
+    let mut start = Vec::with_capacity(SNIFFED_BYTES);
+    source.take(SNIFFED_BYTES as u64).read_to_end(&mut start)?;
     let magic = match &start[..] {
         start if start.starts_with(&packed::MAGIC) => Magic::Packed,
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Magic::Zip,
@@ -56,9 +65,78 @@ fn sniff(source: &mut dyn Read) -> Result<(Magic, Vec<u8>), Problem> {
             refuse!(Invalid, "of compressed files, only .gz and .zip are read; unpack it first")
         }
         start if start.get(257..262) == Some(b"ustar") => refuse!(Invalid, "this is a tar archive; unpack it first"),
+        start if user_blocks().map_while(|at| start.get(at as usize..)).any(|rest| rest.starts_with(HDF5)) => {
+            Magic::Hdf5
+        }
         _ => Magic::Text,
     };
     Ok((magic, start))
+}
+
+/// The sizes that the user block before an HDF5 file's signature may have.
+fn user_blocks() -> impl Iterator<Item = u64> {
+    (9..32).map(|power| 1 << power)
+}
+
+fn has_long_user_block(source: &mut dyn Source, bytes: u64) -> io::Result<bool> {
+    for at in user_blocks().skip_while(|&at| at <= 4096).take_while(|&at| at + 8 <= bytes) {
+        let mut signature = [0; 8];
+        source.seek(SeekFrom::Start(at))?;
+        source.read_exact(&mut signature)?;
+        if signature == HDF5 {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Reads raw bytes. They may start like any format, so only the name can say that they are compressed.
+pub(crate) fn raw(path: &Path, job: Job) -> Result<Contents, Problem> {
+    if path == Path::new("-") {
+        return flat::read_bytes(&mut io::stdin().lock(), 0, job.options);
+    }
+    let mut file = File::open(path)?;
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+        return flat::read_bytes(&mut Unpacked::new(Gzip::new(file), job), 0, job.options);
+    }
+    let bytes = file.metadata()?.len();
+    flat::read_bytes(&mut file, bytes, job.options)
+}
+
+/// The members of a gzip file, one after another. Tapes and block devices pad the last with zeros.
+struct Gzip<R>(Option<GzDecoder<BufReader<R>>>);
+
+impl<R: Read> Gzip<R> {
+    fn new(source: R) -> Self {
+        Self(Some(GzDecoder::new(BufReader::with_capacity(1 << 15, source))))
+    }
+}
+
+impl<R: Read> Read for Gzip<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = self.0.as_mut().filter(|_| !buffer.is_empty()) {
+            if let bytes @ 1.. = member.read(buffer)? {
+                return Ok(bytes);
+            }
+            let rest = member.get_mut();
+            while let zeros @ 1.. = rest.fill_buf()?.iter().take_while(|&&byte| byte == 0).count() {
+                rest.consume(zeros);
+            }
+            let has_more = !rest.fill_buf()?.is_empty();
+            self.0 = self.0.take().filter(|_| has_more).map(|member| GzDecoder::new(member.into_inner()));
+        }
+        Ok(0)
+    }
+}
+
+/// A zip member that cannot be opened.
+pub(crate) fn unopened(error: ZipError) -> Problem {
+    match error {
+        ZipError::CompressionMethodNotSupported(_) | ZipError::UnsupportedArchive(_) => {
+            unsupported(error, "unpack it first, or pack it with deflate and no password")
+        }
+        error => damaged(error),
+    }
 }
 
 /// Reads a source that cannot seek, such as a pipe.
@@ -75,15 +153,18 @@ pub(crate) fn stream(source: &mut dyn Read, job: Job) -> Result<Contents, Proble
 }
 
 pub(crate) fn seekable(source: &mut dyn Source, job: Job) -> Result<Contents, Problem> {
-    let (magic, _) = sniff(source)?;
+    let (mut magic, _) = sniff(source)?;
     let bytes = source.seek(SeekFrom::End(0))?;
+    if matches!(magic, Magic::Text) && has_long_user_block(source, bytes)? {
+        magic = Magic::Hdf5;
+    }
     source.rewind()?;
     let job = Job { budget: job.budget.min(bytes.saturating_mul(MAX_RATIO).max(ALWAYS_ALLOWED_BYTES)), ..job };
     match magic {
         Magic::Text => text::read(source, job),
         Magic::Packed => packed::read(source, job.options),
         Magic::Npy => numpy::read_npy(source, bytes, job),
-        Magic::Gzip => Ok(unpack(&mut MultiGzDecoder::new(source), job)?.within("in a gzip file".into())),
+        Magic::Gzip => Ok(unpack(&mut Gzip::new(source), job)?.within("in a gzip file".into())),
         Magic::Zip => zip(source, job),
         #[cfg(feature = "mat")]
         Magic::Matlab => crate::matlab::read(source, bytes, job),
@@ -163,7 +244,7 @@ fn zip(source: &mut dyn Source, job: Job) -> Result<Contents, Problem> {
     // The members share the budget, or archives in archives would multiply it.
     let budget = job.budget / members.len().max(1) as u64;
     one_of("member", &members, job, |name, job| {
-        let mut member = zip.by_name(name).map_err(damaged)?;
+        let mut member = zip.by_name(name).map_err(unopened)?;
         let budget = budget.max(member.size());
         unpack(&mut member, Job { budget, ..job })
     })
@@ -182,14 +263,21 @@ pub(crate) fn one_of(
         Err(problem) => Err(problem.at(&label(name))),
     };
     let named = |kind| parts.iter().filter(|name| names::of_file(names::stem(name)) == kind).collect::<Vec<_>>();
-    let doubt = || Problem::Ambiguous(format!("there are the {what}s {}; choose one with --part", listing(parts)));
+    let doubt = || {
+        Problem::Ambiguous(format!("there are the {what}s {}; choose one", listing(parts)))
+            .with([Remedy::give(Setting::Part)])
+    };
     let is_given =
         |name: &&String| job.options.part.as_deref().is_some_and(|part| [name, names::stem(name)].contains(&part));
     let (mut contents, used) =
         match (parts.iter().find(is_given), &named(Kind::Challenge)[..], &named(Kind::Response)[..]) {
             (Some(name), ..) => (read(name, job.want)?, vec![name]),
             _ if parts.is_empty() => refuse!(Invalid, "the file holds no CRPs"),
-            _ if let [only] = parts => (read(only, job.want)?, vec![only]),
+            // The part may be a sheet of the workbook that is the only member.
+            _ if let [only] = parts => match read(only, job.want)? {
+                contents if job.options.part.is_some() && !contents.layout.facts.has_parts => return Err(doubt()),
+                contents => (contents, vec![only]),
+            },
             _ if job.options.part.is_some() || parts.len() > MAX_PARTS => return Err(doubt()),
             (_, &[challenges], &[responses]) => {
                 let first = read(challenges, Want::ChallengesAlone)?;
@@ -202,17 +290,20 @@ pub(crate) fn one_of(
                     match read(name, job.want) {
                         Ok(_) if found.is_some() => return Err(doubt()),
                         Ok(contents) => found = Some(contents),
-                        Err(problem) => refusals.push(problem.to_string()),
+                        Err(problem) => refusals.push(problem),
                     }
                 }
                 // A part with a damaged row matters more than one with no rows at all.
-                refusals.sort_by_key(|refusal| refusal.contains(text::NO_ROWS));
-                let mut contents = found.ok_or_else(|| Problem::Invalid(refusals.join("; ")))?;
+                refusals.sort_by_key(|refusal| refusal.to_string().contains(text::NO_ROWS));
+                let remedies = refusals.first().map(Problem::remedies).unwrap_or_default();
+                let refusals: Vec<_> = refusals.iter().map(Problem::to_string).collect();
+                let mut contents = found.ok_or_else(|| Problem::Invalid(refusals.join("; ")).with(remedies))?;
                 contents.layout.skipped.extend(refusals);
                 return Ok(contents);
             }
         };
     contents.layout.skipped.extend(parts.iter().filter(|name| !used.contains(name)).map(|name| label(name)));
+    contents.layout.facts.has_parts = true;
     Ok(contents)
 }
 

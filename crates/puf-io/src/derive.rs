@@ -1,9 +1,9 @@
 //! Challenges and counts that a file implies rather than stores.
 
-use puf_core::{Challenges, Counts, Error, MAX_STAGES, Mapping, Responses};
+use puf_core::{Bits, Challenges, Counts, Error, MAX_STAGES, Mapping, Responses};
 
 use crate::{
-    Origin, OtherHalf, Problem, Result, Values,
+    Origin, OtherHalf, Problem, Remedy, Result, Setting, Values,
     error::refuse,
     job::{Contents, Job},
 };
@@ -17,14 +17,17 @@ pub(crate) fn row_challenges(contents: &mut Contents, half: &OtherHalf, job: Job
         contents.challenges = None;
         return Ok(());
     } else if contents.challenges.is_some() {
-        refuse!(Invalid, "the file has challenges of its own; leave out --row-challenges");
+        refuse!(Invalid[Remedy::leave_out(Setting::RowChallenges)], "the file has challenges of its own");
     }
     let (rows, gray) = (contents.responses.as_ref().map_or(0, Responses::len), *half == OtherHalf::GrayCode);
     let needed = (rows.next_power_of_two().ilog2() as usize).max(1);
     let bits = job.options.stages.or(job.expected_bits()).unwrap_or(needed);
     let width = Error::check_range("the number of challenge bits", bits, 1..=MAX_STAGES)?.div_ceil(64);
     if bits < needed && !rows.is_multiple_of(1 << bits) {
-        refuse!(Invalid, "{rows} rows are no whole number of sweeps through {bits} stages; check --stages");
+        refuse!(
+            Invalid[Remedy::leave_out(Setting::Stages)],
+            "{rows} rows are no whole number of sweeps through {bits} stages"
+        );
     }
     let mut words = vec![0; rows * width];
     for (row, challenge) in (0u64..).zip(words.chunks_exact_mut(width)) {
@@ -68,8 +71,11 @@ fn check_last_column(contents: &Contents, job: Job) -> Result<(), Problem> {
         && contents.responses.as_ref().is_some_and(is_plus)
     {
         refuse!(
-            Ambiguous,
-            "the last column is always +1, so it may be a response or the constant of parity features; give --parity-features or --parity-features=false"
+            Ambiguous[
+                Remedy::give(Setting::ParityFeatures).when("it is the constant"),
+                Remedy::give(Setting::ParityFeatures).value(false).when("it is a response")
+            ],
+            "the last column is always +1, so it may be a response or the constant of parity features"
         );
     }
     Ok(())
@@ -93,16 +99,27 @@ pub(crate) fn run(words: &[u64], first: usize, len: usize) -> u64 {
 /// The response bits as repeated readings of one bit.
 pub(crate) fn repeats(responses: &Responses) -> Result<Responses, Problem> {
     if responses.reals().is_some() {
-        refuse!(Invalid, "--columns-as-repeats is for bits; give each reading of a real value a row of its own");
+        refuse!(
+            Invalid[Remedy::leave_out(Setting::ColumnsAsRepeats)],
+            "only bits have columns as repeats; give each reading of a real value a row of its own"
+        );
     } else if responses.counts().is_some() {
-        refuse!(Invalid, "the file has repeats of its own; leave out --columns-as-repeats");
+        refuse!(Invalid[Remedy::leave_out(Setting::ColumnsAsRepeats)], "the file has repeats of its own");
     } else if responses.width() == 1 {
-        refuse!(Ambiguous, "only the last column was taken for a response; give --stages or --responses-only");
+        let doubt = Problem::Ambiguous("only the last column was taken for a response".into());
+        return Err(doubt.with(Remedy::for_unsplit_table(None)));
     }
-    let mut ones = vec![0; responses.len()];
-    for words in responses.votes().iter().map(|votes| votes.as_raw_slice()) {
-        ones.iter_mut().enumerate().for_each(|(row, ones)| *ones += (words[row / 64] >> (row % 64) & 1) as u32);
+    Ok(fold(responses.bits()?, 1)?)
+}
+
+/// Columns that are one reading of `width` bits after another, as counts.
+pub(crate) fn fold(columns: &[Bits], width: usize) -> puf_core::Result<Responses> {
+    let rows = columns[0].len();
+    let mut ones = vec![vec![0; rows]; width];
+    for (index, words) in columns.iter().map(|votes| votes.as_raw_slice()).enumerate() {
+        let counts = ones[index % width].iter_mut().enumerate();
+        counts.for_each(|(row, ones)| *ones += (words[row / 64] >> (row % 64) & 1) as u32);
     }
-    let counts = Counts { trials: vec![responses.width() as u32; responses.len()], ones: vec![ones] };
-    Ok(Responses::from_counts(counts, responses.votes()[..1].to_vec())?)
+    let counts = Counts { trials: vec![(columns.len() / width) as u32; rows], ones };
+    Responses::from_counts(counts, columns[..width].to_vec())
 }

@@ -5,6 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use crate::{Remedy, Setting};
+
 /// A file that could not be read or written.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {problem}", path.display())]
@@ -15,7 +17,7 @@ pub struct Error {
     pub problem: Problem,
 }
 
-/// Why a file was refused. Each message names the place, the cause and, where there is one, the remedy.
+/// Why a file was refused. Each message names the place and the cause; [`Self::remedies`] has the settings that help.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Problem {
@@ -37,11 +39,16 @@ pub enum Problem {
     /// The file with the other half of the CRPs was refused.
     #[error("its other half, {0}")]
     Other(Box<Error>),
+    /// One of the above, which other settings may get past.
+    #[error("{cause}")]
+    Remediable {
+        /// What is wrong.
+        cause: Box<Problem>,
+        /// What may help, the likeliest first.
+        remedies: Vec<Remedy>,
+    },
     /// A packed file ends within a chunk.
-    #[error("the file is cut short after {whole_rows} whole CRPs; {}", match whole_rows {
-        0 => "copy or write it again",
-        _ => "copy it again, or keep those with `puf convert --recover`",
-    })]
+    #[error("the file is cut short after {whole_rows} whole CRPs; copy or write it again")]
     Torn {
         /// The rows before that chunk, which are intact.
         whole_rows: usize,
@@ -49,10 +56,32 @@ pub enum Problem {
 }
 
 impl Problem {
+    /// The settings that may get the file read or written, the likeliest first.
+    pub fn remedies(&self) -> Vec<Remedy> {
+        match self {
+            Self::Remediable { remedies, .. } => remedies.clone(),
+            Self::Other(error) => error.problem.remedies(),
+            Self::Torn { whole_rows: 1.. } => vec![Remedy::give(Setting::Recover).when("those are enough")],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether the file is sound, but can be read in more than one way.
+    pub fn is_ambiguous(&self) -> bool {
+        matches!(self, Self::Ambiguous(_)) || matches!(self, Self::Remediable { cause, .. } if cause.is_ambiguous())
+    }
+
+    /// The problem with these remedies, in place of any that it had.
+    pub fn with(self, remedies: impl IntoIterator<Item = Remedy>) -> Self {
+        let cause = if let Self::Remediable { cause, .. } = self { cause } else { Box::new(self) };
+        Self::Remediable { cause, remedies: remedies.into_iter().collect() }
+    }
+
     /// Names the part of the file that the problem is in.
     pub(crate) fn at(self, place: &str) -> Self {
         match self {
             Self::Ambiguous(doubt) => Self::Ambiguous(format!("{place}: {doubt}")),
+            Self::Remediable { cause, remedies } => cause.at(place).with(remedies),
             problem => Self::Invalid(format!("{place}: {problem}")),
         }
     }
@@ -89,13 +118,22 @@ pub(crate) fn damaged(error: impl std::fmt::Display) -> Problem {
     Problem::Invalid(if cause.starts_with(START) { cause } else { format!("{START} ({cause}); copy or save it again") })
 }
 
+/// A sound file that uses a part of its format which is not read.
+pub(crate) fn unsupported(feature: impl std::fmt::Display, remedy: &str) -> Problem {
+    let feature = feature.to_string().replace(char::is_control, " ");
+    Problem::Invalid(format!("the file uses something that pufkit does not read ({feature}); {remedy}"))
+}
+
 /// Makes room for data whose size the file decides, so that running out of memory is an error and not an abort.
 pub(crate) fn grow<T>(vector: &mut Vec<T>, more: usize) -> io::Result<()> {
     vector.try_reserve(more).map_err(|_| io::Error::new(io::ErrorKind::OutOfMemory, "the CRPs do not fit in memory"))
 }
 
-/// Returns a [`Problem`] of the given kind with a formatted message.
+/// Returns a [`Problem`] of the given kind with a formatted message, and with the remedies in brackets.
 macro_rules! refuse {
+    ($kind:ident [$($remedy:expr),+], $($message:tt)+) => {
+        return Err($crate::Problem::$kind(format!($($message)+)).with([$($remedy),+]))
+    };
     ($kind:ident, $($message:tt)+) => {
         return Err($crate::Problem::$kind(format!($($message)+)))
     };

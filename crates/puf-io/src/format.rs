@@ -30,10 +30,18 @@ pub enum Format {
     Hdf5,
     /// `.xlsx`: an Excel workbook. Read only.
     Xlsx,
+    /// `.json`: rows or columns in JSON. Read only.
+    Json,
+    /// Raw bytes. Read only.
+    Raw,
 }
 
 impl Format {
     /// The format that a file of this name is written in.
+    ///
+    /// # Errors
+    ///
+    /// If the extension names no format that is written.
     pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         on_file(path, || match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
@@ -60,6 +68,8 @@ impl fmt::Display for Format {
             Self::Mat => "MATLAB file",
             Self::Hdf5 => "HDF5 file",
             Self::Xlsx => "Excel workbook",
+            Self::Json => "JSON document",
+            Self::Raw => "file of raw bytes",
         })
     }
 }

@@ -8,7 +8,7 @@ use crate::{
     Format, Problem, Result,
     arrays::{self, Element, Entry, Header, Kind},
     container::{check_unpacked, contained},
-    error::{damaged, refuse},
+    error::{damaged, refuse, unsupported},
     job::{Contents, Job},
     matlab::{MAX_DEPTH, MAX_VARIABLES},
 };
@@ -32,9 +32,16 @@ pub(crate) fn read(source: &mut dyn Read, job: Job) -> Result<Contents, Problem>
         arrays::read(format, &entries, job, &mut |index, take| {
             let dataset = &datasets[index].1;
             check_unpacked(dataset.raw_byte_len().map_err(damaged)? as u64, job.budget.min(MAX_VARIABLE_BYTES))?;
-            take(&mut &dataset.read_raw_bytes().map_err(damaged)?[..])
+            take(&mut &dataset.read_raw_bytes().map_err(unread)?[..])
         })
     })
+}
+
+fn unread(error: hdf5_reader::error::Error) -> Problem {
+    match error {
+        hdf5_reader::error::Error::UnsupportedFilter(_) => unsupported(error, "save it with gzip or no compression"),
+        error => damaged(error),
+    }
 }
 
 fn collect(

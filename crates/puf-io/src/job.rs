@@ -3,7 +3,7 @@
 use puf_core::{Challenges, Responses};
 
 use crate::{
-    Layout, Metadata, Problem, ReadOptions, Result,
+    Labels, Layout, Metadata, Problem, ReadOptions, Remedy, Result, Setting,
     error::refuse,
     names::{self, Kind},
 };
@@ -40,6 +40,7 @@ pub(crate) struct Contents {
     pub responses: Option<Responses>,
     pub layout: Layout,
     pub metadata: Metadata,
+    pub labels: Vec<Labels>,
 }
 
 /// Whether a table this wide, with no header, is as likely to lack a response or to have several as to end in one.
@@ -75,17 +76,27 @@ impl Job<'_> {
             _ if let Some(bits) = self.options.response_bits => width.saturating_sub(bits),
             _ if width == 1 || named == Kind::Response && width.is_multiple_of(8) && width <= 32 => 0,
             _ if named == Kind::Challenge && width.is_multiple_of(8) => width,
-            _ if is_doubtful(width) || named == Kind::Response && width % 8 != 1 => refuse!(
-                Ambiguous,
-                "the {width} columns may be {} stages and a response, have several response bits, or be half of each CRP; give the challenge length with --stages, the other half with --responses or --challenges, or --responses-only",
-                width - 1
-            ),
+            _ if is_doubtful(width) || named == Kind::Response && width % 8 != 1 => {
+                let doubt = format!(
+                    "the {width} columns may be {} stages and a response, have several response bits, or be half of each CRP",
+                    width - 1
+                );
+                return Err(Problem::Ambiguous(doubt).with(Remedy::for_unsplit_table(None)));
+            }
             _ => width - 1,
         })
     }
 }
 
 impl Contents {
+    pub fn new(challenges: Option<Challenges>, responses: Option<Responses>, layout: Layout) -> Self {
+        Self { is_literal: false, challenges, responses, layout, metadata: Metadata::new(), labels: Vec::new() }
+    }
+
+    pub fn of_responses(responses: Responses, layout: Layout) -> Self {
+        Self::new(None, Some(responses), layout)
+    }
+
     /// Joins challenges and responses that were stored apart.
     pub fn pair(first: Self, second: Self) -> Result<Self, Problem> {
         let Some(challenges) = first.challenges else { refuse!(Invalid, "the challenges' file holds responses alone") };
@@ -93,8 +104,8 @@ impl Contents {
         if challenges.len() != responses.len() {
             let cut = first.layout.cut_line.or(second.layout.cut_line).map_or("", |_| " (one file is cut short)");
             refuse!(
-                Invalid,
-                "there are {} challenges but {} responses{cut}; they must match row by row, or need --transpose",
+                Invalid[Remedy::give(Setting::Transpose).when("an array has a column for each CRP")],
+                "there are {} challenges but {} responses{cut}; they must match row by row",
                 challenges.len(),
                 responses.len()
             );
@@ -104,6 +115,7 @@ impl Contents {
         let (mut layout, mut other, mut metadata) = (first.layout, second.layout, first.metadata);
         layout.skipped.extend(other.skipped.drain(..).map(|part| format!("with the responses, {part}")));
         layout.cut_line = layout.cut_line.or(other.cut_line);
+        layout.skewing_rows += other.skewing_rows;
         layout.responses = Some(Box::new(other));
         metadata.extend(second.metadata);
         Ok(Self {
@@ -112,6 +124,7 @@ impl Contents {
             responses: Some(responses),
             layout,
             metadata,
+            labels: second.labels,
         })
     }
 

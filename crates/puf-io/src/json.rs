@@ -11,6 +11,10 @@ use crate::{
 };
 
 /// Reads a JSON file of up to 16 MiB, in UTF-8 or UTF-16. `what` names it in errors, as in "a wiring".
+///
+/// # Errors
+///
+/// If the file cannot be opened, is too large, or is not such JSON.
 pub fn read_json<T: DeserializeOwned>(path: impl AsRef<Path>, what: &str) -> Result<T> {
     on_file(path.as_ref(), || {
         let json = text_of(File::open(&path)?, what, 16 << 20)?;

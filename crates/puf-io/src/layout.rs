@@ -26,9 +26,27 @@ pub struct Layout {
     pub skipped: Vec<String>,
     /// The number of the last line, if the file ends in the middle of it. That row is left out.
     pub cut_line: Option<u64>,
+    /// The rows that recovery left out although their responses are sound numbers. The rest are then no fair sample.
+    pub skewing_rows: u64,
+    /// The values in each row of a file that was read [flat](crate::Flat), if all its rows are equally long.
+    pub row_length: Option<usize>,
+    #[serde(skip)]
+    pub(crate) facts: Facts,
     /// How the responses were read, if they were stored apart. The rest of this layout is then that of the challenges,
     /// except that `skipped` and `cut_line` cover both.
     pub responses: Option<Box<Layout>>,
+}
+
+/// What one reader did that the steps after it must know.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Facts {
+    pub has_parts: bool,
+    pub is_transposed: bool,
+    pub used_template: bool,
+    /// Whether pufkit marked the responses as real values.
+    pub is_marked_real: bool,
+    /// Whether wide columns became repeats.
+    pub has_folded_repeats: bool,
 }
 
 /// Where a file's challenges came from.
@@ -59,6 +77,9 @@ impl Layout {
             parts: Vec::new(),
             skipped: Vec::new(),
             cut_line: None,
+            skewing_rows: 0,
+            row_length: None,
+            facts: Facts::default(),
             responses: None,
         }
     }

@@ -3,18 +3,22 @@
 #[cfg(target_endian = "big")]
 compile_error!("puf-io reads and maps little-endian words in place");
 
+mod applied;
 mod arrays;
 mod container;
 mod derive;
 mod error;
+mod flat;
 mod format;
 #[cfg(feature = "mat73")]
 mod hdf5;
 mod job;
 mod json;
+mod labels;
 mod layout;
 #[cfg(feature = "mat")]
 mod matlab;
+mod means;
 mod metadata;
 mod model;
 mod names;
@@ -23,6 +27,7 @@ mod options;
 mod packed;
 mod read;
 mod readings;
+mod remedy;
 mod text;
 mod values;
 #[cfg(feature = "xlsx")]
@@ -32,14 +37,16 @@ mod write;
 pub use error::{Error, Problem, Result};
 pub use format::Format;
 pub use json::read_json;
+pub use labels::{Factor, Labels};
 pub use layout::{Layout, Origin};
-pub use metadata::{Metadata, is_simulated, is_simulated_file};
+pub use metadata::{Metadata, is_simulated, is_simulated_file, read_metadata};
 pub use model::{ModelEntry, ModelFile, read_model, read_model_from, write_model};
-pub use options::{Base, Columns, OtherHalf, ReadOptions};
+pub use options::{Base, Columns, Flat, OtherHalf, ReadOptions};
 pub use packed::{Appender, Header, map_crps};
 pub use read::{
     CrpFile, ResponseFile, read, read_challenges, read_challenges_expecting, read_crps, read_from, read_responses,
 };
-pub use text::{Column, Encoding, Number, Role, Table};
+pub use remedy::{Remedy, Setting};
+pub use text::{Column, Encoding, Number, Role, Table, Template};
 pub use values::Values;
 pub use write::{Loss, write_crps, write_crps_with};

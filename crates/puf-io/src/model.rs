@@ -66,11 +66,19 @@ impl ModelFile {
 }
 
 /// Reads a model file and checks its envelope.
+///
+/// # Errors
+///
+/// If the file cannot be opened, is too large, is no model file or has a later version.
 pub fn read_model(path: impl AsRef<Path>) -> Result<ModelFile> {
     on_file(path.as_ref(), || read_model_from(File::open(&path)?))
 }
 
 /// Like [`read_model`], from any source.
+///
+/// # Errors
+///
+/// As [`read_model`].
 pub fn read_model_from(source: impl Read) -> Result<ModelFile, Problem> {
     let json = text_of(source, "a model file", MAX_BYTES)?;
     // The stamp is read alone first, so that a later version is reported as such whatever its other fields are.

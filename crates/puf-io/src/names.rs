@@ -5,7 +5,7 @@
 pub(crate) enum Kind {
     Challenge,
     Response,
-    /// A row number or a time, which says nothing about the CRP.
+    /// A row number, a time or a note, which says nothing about the CRP.
     Serial,
     /// A device, or a row's validity: rows that differ in it do not belong in one set.
     Condition,
@@ -28,10 +28,26 @@ const RESPONSE: [&str; 13] = [
     "final",
     "information",
 ];
-const SERIAL: [&str; 11] =
-    ["no", "nr", "num", "number", "row", "sample", "seq", "count", "trial", "repeat", "iteration"];
-const ALWAYS_SERIAL: [&str; 7] = ["time", "timestamp", "date", "index", "idx", "id", "unnamed"];
-const CONDITION: [&str; 8] = ["device", "board", "chip", "fpga", "instance", "puf", "valid", "status"];
+const SERIAL: [&str; 15] = [
+    "run",
+    "seed",
+    "rep",
+    "reading",
+    "no",
+    "nr",
+    "num",
+    "number",
+    "row",
+    "sample",
+    "seq",
+    "count",
+    "trial",
+    "repeat",
+    "iteration",
+];
+const ALWAYS_SERIAL: [&str; 11] =
+    ["comment", "comments", "note", "notes", "time", "timestamp", "date", "index", "idx", "id", "unnamed"];
+const CONDITION: [&str; 9] = ["dut", "device", "board", "chip", "fpga", "instance", "puf", "valid", "status"];
 
 #[derive(Debug, Clone)]
 pub(crate) struct Name {
@@ -46,7 +62,9 @@ pub(crate) struct Name {
 impl Name {
     pub fn new(name: &str) -> Self {
         let text = name.to_lowercase();
-        let has = |list: &[&str]| text.split(|c: char| !c.is_alphabetic()).any(|word| list.contains(&word));
+        // A unit, as in `T (C)`, says nothing of the role.
+        let subject = text.split('(').find(|part| !part.is_empty()).unwrap_or_default();
+        let has = |list: &[&str]| subject.split(|c: char| !c.is_alphabetic()).any(|word| list.contains(&word));
         let kind = match (of_file(&text), has(&CHALLENGE), has(&RESPONSE)) {
             (Kind::Other, false, false) if has(&CONDITION) => Kind::Condition,
             _ if has(&ALWAYS_SERIAL) => Kind::Serial,

@@ -1,11 +1,13 @@
 //! What a caller may say about a file, in place of what would be inferred.
 
-use std::{path::PathBuf, str::FromStr};
+use std::{ops::RangeInclusive, path::PathBuf, str::FromStr};
 
 use serde::Serialize;
 
+use crate::Template;
+
 /// What the caller knows about a file: an override for each part of its [`Layout`](crate::Layout). The default infers
-/// everything. Messages name each field as the `puf` command does, such as `--response-bits`.
+/// everything. An option that cannot apply to a file is refused.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct ReadOptions {
     /// The challenge length. In a table of bits, the columns after that many are response bits. A file with challenges
@@ -39,12 +41,34 @@ pub struct ReadOptions {
     pub plus_is_one: bool,
     /// Whether the file holds parity features, which are then turned into challenges.
     pub parity_features: Option<bool>,
-    /// Whether the response columns are repeated readings of one bit.
+    /// Whether the response columns are repeated readings: of one bit, or of all its bits if a column has over 8.
     pub columns_as_repeats: bool,
     /// Whether the responses are real values. Those that are mostly fractions are recognised without this.
     pub real: bool,
     /// Whether to keep what is whole in a damaged file: the lines that fit, or the chunks before a torn one.
     pub recover: bool,
+    /// The number of readings that each response is the mean of. Up to 1,000 are recognised without this.
+    pub mean_of: Option<u32>,
+    /// What a CRP looks like in text that is no table.
+    pub template: Option<Template>,
+    /// How to read a file as one long response to no challenge.
+    pub flat: Option<Flat>,
+    /// The columns that name each row's device or condition. They are returned as [`Labels`](crate::Labels).
+    pub label_columns: Option<Columns>,
+    /// Whether the caller groups the rows by their labels. Otherwise rows that may not belong together are refused.
+    pub grouped: bool,
+}
+
+/// How a file of responses alone becomes one column of any length, row after row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Flat {
+    /// The file is raw bytes, whatever they look like.
+    Raw,
+    /// The file is an array, or hex or bits in lines of any length, with or without addresses.
+    Dump,
+    /// The file is a table or an array. [`Layout::row_length`](crate::Layout::row_length) tells where its rows end.
+    Rows,
 }
 
 /// What completes a file that holds half of each CRP.
@@ -87,7 +111,7 @@ impl FromStr for Base {
     }
 }
 
-/// Columns of a table, by number from 1 or by name: `2-65`, `1,3` or `response`. Empty columns are not counted.
+/// Columns of a table, by number from 1 or by name: `2-65`, `1,3` or `response`. Empty columns count too.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Columns(Vec<String>);
 
@@ -104,17 +128,32 @@ impl FromStr for Columns {
 }
 
 impl Columns {
+    /// These columns, and then `more`.
+    pub fn and(mut self, more: &Self) -> Self {
+        self.0.extend_from_slice(&more.0);
+        self
+    }
+
+    /// Whether one of them is the column with this number from 1, or this name in lower case.
+    pub fn contains(&self, number: usize, name: &str) -> bool {
+        self.0.iter().any(|item| item == name || range(item).is_some_and(|range| range.contains(&number)))
+    }
+
     /// The places from 0, given each column's name in lower case; or the item that is no column.
     pub(crate) fn places(&self, names: &[&str]) -> Result<Vec<usize>, &str> {
         let mut places = Vec::new();
         for item in &self.0 {
-            let (first, last) = item.split_once('-').unwrap_or((item, item));
-            match (first.parse::<usize>(), last.parse::<usize>()) {
-                (Ok(first @ 1..), Ok(last)) if (first..=names.len()).contains(&last) => places.extend(first - 1..last),
-                (Ok(_), Ok(_)) => return Err(item),
-                _ => places.push(names.iter().position(|name| name == item).ok_or(item.as_str())?),
+            match range(item).map(RangeInclusive::into_inner) {
+                Some((first @ 1.., last)) if (first..=names.len()).contains(&last) => places.extend(first - 1..last),
+                Some(_) => return Err(item),
+                None => places.push(names.iter().position(|name| name == item).ok_or(item.as_str())?),
             }
         }
         Ok(places)
     }
+}
+
+fn range(item: &str) -> Option<RangeInclusive<usize>> {
+    let (first, last) = item.split_once('-').unwrap_or((item, item));
+    Some(first.parse().ok()?..=last.parse().ok()?)
 }

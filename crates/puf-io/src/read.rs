@@ -9,10 +9,12 @@ use std::{
 use puf_core::{Challenges, CrpSet, Responses};
 
 use crate::{
-    Layout, Metadata, Origin, OtherHalf, Problem, ReadOptions, Result, Values, container, derive,
+    Flat, Labels, Layout, Metadata, Origin, OtherHalf, Problem, ReadOptions, Remedy, Result, Setting, Values, applied,
+    container, derive,
     error::{on_file, refuse},
+    flat,
     job::{Contents, Job, Want},
-    names,
+    means, names,
 };
 
 /// A CRP file's content, and how it was read.
@@ -39,9 +41,15 @@ pub struct ResponseFile {
     pub layout: Layout,
     /// The facts stored with the responses.
     pub metadata: Metadata,
+    /// The named columns beside the CRPs, if the options say that the caller groups the rows.
+    pub labels: Vec<Labels>,
 }
 
 /// Reads the CRPs of a file in any known format. With no [`Layout`] to tell of a cut last line, it refuses one.
+///
+/// # Errors
+///
+/// As [`read`].
 pub fn read_crps(path: impl AsRef<Path>) -> Result<CrpSet> {
     let file = read(&path, &ReadOptions::default())?;
     on_file(path.as_ref(), || refuse_cut(&file.layout))?;
@@ -49,26 +57,46 @@ pub fn read_crps(path: impl AsRef<Path>) -> Result<CrpSet> {
 }
 
 /// Reads a CRP file with options, and tells how it was read. The path `-` is standard input.
+///
+/// # Errors
+///
+/// As [`read_responses`], or if the file has no challenges.
 pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<CrpFile> {
     let file = read_responses(&path, options)?;
     on_file(path.as_ref(), || crps(file))
 }
 
 /// Like [`read`], for work that can do without challenges.
+///
+/// # Errors
+///
+/// If the file cannot be opened, is damaged, can be read in several ways or does not fit the options.
+/// [`Problem::remedies`] tells what may help.
 pub fn read_responses(path: impl AsRef<Path>, options: &ReadOptions) -> Result<ResponseFile> {
     let path = path.as_ref();
-    on_file(path, || responses(options, |want| open(path, options, want)))
+    on_file(path, || responses(options, is_repeatable(path), |options, want| open(path, options, want)))
 }
 
 /// Like [`read`], from the start of any source.
+///
+/// # Errors
+///
+/// As [`read`].
 pub fn read_from(mut source: impl Read + Seek, options: &ReadOptions) -> Result<CrpFile, Problem> {
-    crps(responses(options, |want| container::seekable(&mut source, job(options, want, "")))?)
+    crps(responses(options, true, |options, want| {
+        source.rewind()?;
+        container::seekable(&mut source, job(options, want, ""))
+    })?)
 }
 
 /// Reads the challenges of a CRP file, or a file of challenges alone, and tells how.
 ///
 /// `bits` is the length that a model takes. A table with no header may then have that many columns, or one more for
 /// the response, and any other length is refused.
+///
+/// # Errors
+///
+/// As [`read`], or if the challenges have another length.
 pub fn read_challenges(
     path: impl AsRef<Path>,
     bits: Option<usize>,
@@ -78,6 +106,7 @@ pub fn read_challenges(
     on_file(path, || {
         let want = Want::Challenges { expected_bits: bits };
         let Contents { challenges, layout, .. } = complete(options, want, |want| open(path, options, want))?;
+        applied::check(options, &layout)?;
         if !options.recover {
             refuse_cut(&layout)?;
         }
@@ -92,21 +121,28 @@ pub fn read_challenges(
 }
 
 /// Like [`read_challenges`] with no options, for a model or a board that takes challenges of `bits` bits.
+///
+/// # Errors
+///
+/// As [`read_challenges`].
 pub fn read_challenges_expecting(path: impl AsRef<Path>, bits: usize) -> Result<Challenges> {
     Ok(read_challenges(path, Some(bits), &ReadOptions::default())?.0)
 }
 
 fn refuse_cut(layout: &Layout) -> Result<(), Problem> {
     if let Some(line) = layout.cut_line {
-        refuse!(Invalid, "line {line}, the last, is cut short; copy the file again, or leave it out with --recover");
+        refuse!(
+            Invalid[Remedy::give(Setting::Recover).when("it can be left out")],
+            "line {line}, the last, is cut short; copy the file again"
+        );
     }
     Ok(())
 }
 
 fn no_challenges() -> Problem {
-    Problem::Ambiguous(
-        "the file holds half of each CRP; name the other half with --challenges FILE or --responses FILE, or give --row-challenges if the challenge is the row number".into(),
-    )
+    let numbered = Remedy::give(Setting::RowChallenges).when("it holds responses, and the challenge is the row number");
+    Problem::Ambiguous("the file holds half of each CRP".into())
+        .with(Remedy::other_half().into_iter().chain([numbered]))
 }
 
 fn crps(file: ResponseFile) -> Result<CrpFile, Problem> {
@@ -114,29 +150,80 @@ fn crps(file: ResponseFile) -> Result<CrpFile, Problem> {
     Ok(CrpFile { set, layout: file.layout, metadata: file.metadata })
 }
 
+/// Whether a file can be read twice, unlike a pipe.
+fn is_repeatable(path: &Path) -> bool {
+    path != Path::new("-") && path.is_file()
+}
+
+/// Reads responses as bits. If a fraction turns up among them, they may be means, which takes a second reading.
 fn responses(
     options: &ReadOptions,
-    read: impl FnOnce(Want) -> Result<Contents, Problem>,
+    is_repeatable: bool,
+    mut read: impl FnMut(&ReadOptions, Want) -> Result<Contents, Problem>,
 ) -> Result<ResponseFile, Problem> {
-    let Contents { challenges, responses, mut layout, metadata, .. } = complete(options, Want::Both, read)?;
+    let mut read_as = |real: bool| {
+        let options = ReadOptions { real, ..options.clone() };
+        complete(&options, Want::Both, |want| read(&options, want))
+    };
+    let first = read_as(options.real || options.mean_of.is_some());
+    let has_fraction = match &first {
+        Ok(contents) => contents.layout.skewing_rows > 0,
+        Err(problem) => problem.remedies().iter().any(|remedy| remedy.gives(Setting::MeanOf)),
+    };
+    if has_fraction
+        && is_repeatable
+        && !options.real
+        && let Ok(file) = read_as(true).and_then(|contents| finish(contents, options))
+        && file.responses.counts().is_some()
+    {
+        return Ok(file);
+    }
+    finish(first?, options)
+}
+
+/// The steps that follow every reader.
+fn finish(contents: Contents, options: &ReadOptions) -> Result<ResponseFile, Problem> {
+    let Contents { challenges, responses, mut layout, metadata, mut labels, .. } = contents;
     let Some(mut responses) = responses else {
         let (rows, bits) = challenges.map_or((0, 0), |challenges| (challenges.len(), challenges.bits()));
-        refuse!(
-            Invalid,
-            "there are {rows} challenges of {bits} bits but no responses; name their file with --responses"
-        );
+        let remedy = Remedy::give(Setting::ResponsesFile);
+        refuse!(Invalid[remedy], "there are {rows} challenges of {bits} bits but no responses");
     };
-    if responses.reals().is_some() {
-        layout.response_values = Values::Real;
-        layout.responses.iter_mut().for_each(|layout| layout.response_values = Values::Real);
-    } else if options.real {
-        refuse!(Invalid, "the file holds bits; leave out --real");
+    let facts = layout.responses.as_ref().map_or(layout.facts, |own| own.facts);
+    let mut values = responses.reals().map(|_| Values::Real);
+    if values.is_none() && (options.real || options.mean_of.is_some()) {
+        let setting = if options.real { Setting::Real } else { Setting::MeanOf };
+        refuse!(Invalid[Remedy::leave_out(setting)], "the file holds bits");
+    } else if options.real && options.mean_of.is_some() {
+        refuse!(Invalid[Remedy::leave_out(Setting::Real)], "means of readings are read as counts, not as real values");
+    } else if (options.mean_of.is_some() || !options.real && !facts.is_marked_real && options.flat.is_none())
+        && let Some((counts, written)) = means::counts(&responses, options)?
+    {
+        layout.parts.push(format!("each response is the mean of {} readings", counts.repeats()));
+        (responses, values) = (counts, Some(written));
+    }
+    if let Some(values) = values {
+        layout.response_values = values;
+        layout.responses.iter_mut().for_each(|layout| layout.response_values = values);
     }
     if options.columns_as_repeats {
-        responses = derive::repeats(&responses)?;
+        if !facts.has_folded_repeats {
+            responses = derive::repeats(&responses)?;
+        }
         layout.parts.push("the response columns are repeated readings".into());
     }
-    Ok(ResponseFile { challenges, responses, layout, metadata })
+    if options.flat.is_some() && layout.table.is_some() {
+        layout.row_length = Some(responses.width());
+        responses = flat::flatten(&responses)?;
+    }
+    applied::check(options, &layout)?;
+    if !options.grouped {
+        if let Some(challenges) = &challenges {
+            labels.iter().try_for_each(|column| column.check_skippable(&[], challenges, &responses))?;
+        }
+        labels.clear();
+    }
+    Ok(ResponseFile { challenges, responses, layout, metadata, labels })
 }
 
 /// Reads a file and whatever completes it.
@@ -150,6 +237,9 @@ fn complete(
     };
     let responses_to = |first: &Contents| Want::Responses { rows: first.challenges.as_ref().map(Challenges::len) };
     let mut contents = match &options.other_half {
+        None | Some(OtherHalf::Unknown) if options.flat.is_some() => {
+            Contents { challenges: None, ..read(Want::Responses { rows: None })? }
+        }
         None => read(want)?,
         Some(OtherHalf::Responses(path)) => {
             let first = read(Want::ChallengesAlone)?;
@@ -172,14 +262,20 @@ fn complete(
     match (contents.challenges.as_ref().map(Challenges::bits), options.stages) {
         _ if rows.unwrap_or(0) == 0 => refuse!(Invalid, "the file holds no CRPs"),
         (Some(bits), Some(stages)) if stages != bits => {
-            refuse!(Invalid, "the challenges have {bits} bits, but --stages is {stages}")
+            refuse!(
+                Invalid[Remedy::leave_out(Setting::Stages)],
+                "the challenges have {bits} bits, not the {stages} that were given"
+            )
         }
         (Some(_), _) => {}
         (None, _) => contents.layout.challenges = Origin::Unknown,
     }
     match (contents.responses.as_ref().map(Responses::width), options.response_bits) {
-        (Some(bits), Some(given)) if given != bits => {
-            refuse!(Invalid, "the responses have {bits} bits, but --response-bits is {given}")
+        (Some(bits), Some(given)) if given != bits && contents.layout.row_length != Some(given) => {
+            refuse!(
+                Invalid[Remedy::leave_out(Setting::ResponseBits)],
+                "the responses have {bits} bits, not the {given} that were given"
+            )
         }
         _ => Ok(contents),
     }
@@ -192,7 +288,9 @@ fn job<'a>(options: &'a ReadOptions, want: Want, name: &'a str) -> Job<'a> {
 fn open(path: &Path, options: &ReadOptions, want: Want) -> Result<Contents, Problem> {
     let name = path.to_string_lossy();
     let job = job(options, want, names::stem(&name));
-    if name == "-" {
+    if options.flat == Some(Flat::Raw) && matches!(want, Want::Responses { .. }) {
+        return container::raw(path, job);
+    } else if name == "-" {
         return container::stream(&mut io::stdin().lock(), job);
     }
     let mut file = File::open(path)?;

@@ -15,6 +15,7 @@ use crate::{
 /// Excel keeps 15 digits of a number.
 const EXACT_BELOW: f64 = 1e15;
 const MAX_ROWS: u32 = 1 << 20;
+const MAX_COLUMNS: u32 = 1 << 14;
 
 pub(crate) fn read(source: impl Read + Seek, job: Job) -> Result<Contents, Problem> {
     contained(|| {
@@ -25,18 +26,22 @@ pub(crate) fn read(source: impl Read + Seek, job: Job) -> Result<Contents, Probl
             !book.worksheet_cells_reader(name).is_ok_and(|mut cells| matches!(cells.next_cell(), Ok(None)))
         });
         one_of("sheet", &names, job, |name, job| {
-            let (mut cells, mut row) = (book.worksheet_cells_reader(name).map_err(damaged)?, 0);
+            let mut cells = book.worksheet_cells_reader(name).map_err(damaged)?;
+            let (mut row, mut column) = (0, 0);
             let mut contents = text::read_spelled(job, &mut |text| {
                 let Some(cell) = cells.next_cell().map_err(|error| io::Error::other(damaged(error)))? else {
                     text.push(b'\n');
                     return Ok(false);
                 };
-                let next = cell.get_position().0;
-                if !(row..MAX_ROWS).contains(&next) {
-                    return Err(io::Error::other(damaged("its rows are out of order")));
+                let (next_row, next_column) = cell.get_position();
+                column = if next_row == row { column } else { 0 };
+                if !(row..MAX_ROWS).contains(&next_row) || !(column..MAX_COLUMNS).contains(&next_column) {
+                    return Err(io::Error::other(damaged("its cells are out of order")));
                 }
-                text.resize(text.len() + (next - row) as usize, b'\n');
-                row = next;
+                // A workbook stores no empty cells, so the tabs keep the others in their columns.
+                text.resize(text.len() + (next_row - row) as usize, b'\n');
+                text.resize(text.len() + (next_column - column) as usize, b'\t');
+                (row, column) = (next_row, next_column + 1);
                 spell(cell.get_value(), text)?;
                 text.push(b'\t');
                 Ok(true)

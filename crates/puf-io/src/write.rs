@@ -51,7 +51,7 @@ pub fn write_crps_with(path: impl AsRef<Path>, set: &CrpSet, metadata: &Metadata
         Format::Npz => numpy::write(out, set, metadata),
         Format::Hex => text::write_hex(out, set),
         Format::Csv => text::write_csv(out, set),
-        Format::Npy | Format::Mat | Format::Hdf5 | Format::Xlsx => refuse!(Unsuitable, "this format is only read"),
+        _ => refuse!(Unsuitable, "this format is only read"),
     })?;
     let (is_text, repeats) = (matches!(format, Format::Hex | Format::Csv), set.responses().counts().is_some());
     let losses = [

@@ -5,11 +5,19 @@ use puf_core::{Counts, CrpSet, Responses, with_simd};
 use crate::{Result, Share, accuracy, matching::Matcher, share::Sample};
 
 /// The share of readings that are 1, over all response bits. Ideally one half.
+///
+/// # Errors
+///
+/// If the responses are real values, or there are none.
 pub fn uniformity(responses: &Responses) -> Result<Share> {
     Sample::of(responses).pooled(&ones(responses)?)
 }
 
 /// [`uniformity`] for each response bit.
+///
+/// # Errors
+///
+/// If the responses are real values, or there are none.
 pub fn uniformity_by_bit(responses: &Responses) -> Result<Vec<Share>> {
     Sample::of(responses).by_bit(&ones(responses)?)
 }
@@ -37,6 +45,10 @@ pub fn reliability_by_bit(responses: &Responses) -> Option<Vec<Share>> {
 
 /// The share of `readings` that agree with the votes of `reference`, such as a capture at enrolment, on the challenges
 /// that both hold.
+///
+/// # Errors
+///
+/// If the sets differ in their widths, hold real values or have no challenge in common.
 pub fn reliability_against(reference: &CrpSet, readings: &CrpSet) -> Result<Share> {
     let [reference, readings] = Matcher::pair(reference, readings)?;
     accuracy(&reference, &readings)

@@ -14,7 +14,7 @@ pub enum Error {
     #[error("comparing devices takes at least 2, not {0}")]
     TooFewDevices(usize),
     /// Columns were to be taken for devices, and there is one.
-    #[error("there is one response column; if others were taken for a challenge, give --stages or --responses-only")]
+    #[error("there is one response column; others may have been taken for a challenge")]
     OneColumn,
     /// No challenge was put to every device.
     #[error("no challenge is in every set, so they cannot be compared; capture the same challenges on each")]

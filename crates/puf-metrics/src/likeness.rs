@@ -1,15 +1,23 @@
 //! How alike two lists of responses to the same challenges are.
 
-use puf_core::{Responses, with_simd};
+use puf_core::{Bits, Responses, with_simd};
 
 use crate::{Error, Estimate, Result, Share, counter, share::Sample};
 
 /// The share of votes that are the same in `a` and `b`, row by row and over all response bits.
+///
+/// # Errors
+///
+/// If the two differ in shape, are empty or hold real values.
 pub fn similarity(a: &Responses, b: &Responses) -> Result<Share> {
     Sample::once(a.len()).pooled(&equal(a, b)?)
 }
 
 /// [`similarity`] for each response bit.
+///
+/// # Errors
+///
+/// If the two differ in shape, are empty or hold real values.
 pub fn similarity_by_bit(a: &Responses, b: &Responses) -> Result<Vec<Share>> {
     Sample::once(a.len()).by_bit(&equal(a, b)?)
 }
@@ -28,13 +36,17 @@ fn check_shapes(a: &Responses, b: &Responses) -> Result<()> {
 
 /// Pearson's r between `a` and `b`, for each response bit or column of real values. It is 0 where either side never
 /// changes. Both must be bits, whose votes count, or both real values.
+///
+/// # Errors
+///
+/// If the two differ in shape, are empty, or only one holds real values.
 pub fn correlation(a: &Responses, b: &Responses) -> Result<Vec<Estimate>> {
     check_shapes(a, b)?;
     let all: Vec<f64> = match (a.reals(), b.reals()) {
         (Some(a), Some(b)) => a.iter().zip(b).map(|(a, b)| pearson(a, b)).collect(),
         _ => {
             let share = |count: u64| count as f64 / a.len() as f64;
-            let of_pair = |(x, y): (&puf_core::Bits, &puf_core::Bits)| {
+            let of_pair = |(x, y): (&Bits, &Bits)| {
                 let (x, y) = (x.as_raw_slice(), y.as_raw_slice());
                 of_bits(share(counter::distance(x, y)), share(counter::ones(x)), share(counter::ones(y)))
             };
@@ -42,6 +54,16 @@ pub fn correlation(a: &Responses, b: &Responses) -> Result<Vec<Estimate>> {
         }
     };
     Ok(all.into_iter().map(|r| Estimate::correlation(r, a.len())).collect())
+}
+
+/// Whether two equally long strings of bits are so alike that they are probably readings of one device.
+///
+/// That takes a correlation of one half, as a quarter of balanced bits in error gives, and one that is beyond chance.
+pub fn are_near_copies(a: &Bits, b: &Bits) -> bool {
+    // Unrelated strings are this many standard deviations apart once in 300,000 pairs.
+    const LEAST_DEVIATIONS: f64 = 4.5;
+    let Ok(all) = correlation(&a.clone().into(), &b.clone().into()) else { return false };
+    all[0].estimate > f64::max(0.5, LEAST_DEVIATIONS / (a.len() as f64).sqrt())
 }
 
 /// Pearson's r of two columns of bits, from the share in which they differ and the share of ones in each.

@@ -21,6 +21,10 @@ pub struct Matcher {
 
 impl Matcher {
     /// Adds a set, which must have the first one's challenge length and response bits.
+    ///
+    /// # Errors
+    ///
+    /// If the set is empty, or its widths are not those of the first.
     pub fn add(&mut self, set: &CrpSet) -> Result<()> {
         self.add_merged(&self.merge(set)?)
     }
@@ -54,6 +58,10 @@ impl Matcher {
     }
 
     /// Each set's responses to the common challenges, in the order of the first set.
+    ///
+    /// # Errors
+    ///
+    /// If no set was added, or no challenge is in all of them.
     pub fn finish(self) -> Result<Vec<Responses>> {
         let (_, common) = self.first.ok_or(Error::Empty)?;
         if common.all() {

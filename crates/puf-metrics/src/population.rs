@@ -11,12 +11,20 @@ use crate::{Error, Result, Share, counter, share::Sample};
 /// The share of response bits in which two devices differ, averaged over all pairs. Ideally one half.
 ///
 /// The time is linear in the number of devices. The interval covers the choice of challenges, not that of devices.
+///
+/// # Errors
+///
+/// If there are fewer than two devices, or they differ in shape, are empty or hold real values.
 pub fn uniqueness(devices: &[impl Borrow<Responses>]) -> Result<Share> {
     let (sample, differing) = mean_distances(devices)?;
     sample.pooled(&differing)
 }
 
 /// [`uniqueness`] for each response bit.
+///
+/// # Errors
+///
+/// If there are fewer than two devices, or they differ in shape, are empty or hold real values.
 pub fn uniqueness_by_bit(devices: &[impl Borrow<Responses>]) -> Result<Vec<Share>> {
     let (sample, differing) = mean_distances(devices)?;
     sample.by_bit(&differing)
@@ -34,6 +42,10 @@ pub(crate) fn mean_distances(devices: &[impl Borrow<Responses>]) -> Result<(Samp
 
 /// The share of response bits in which each pair of devices differs, as a symmetric matrix. The time is quadratic in
 /// the number of devices.
+///
+/// # Errors
+///
+/// If there are fewer than two devices, or they differ in shape, are empty or hold real values.
 pub fn distances(devices: &[impl Borrow<Responses>]) -> Result<Array2<f64>> {
     // Every device's piece stays in the cache while it meets all the others.
     const PIECE: usize = 512;
@@ -53,6 +65,10 @@ pub fn distances(devices: &[impl Borrow<Responses>]) -> Result<Array2<f64>> {
 }
 
 /// For each challenge, the devices whose response bit `bit` is 1. Divided by their number, it is that bit's aliasing.
+///
+/// # Errors
+///
+/// As [`uniqueness`], or if there is no such bit.
 pub fn ones_by_challenge(devices: &[impl Borrow<Responses>], bit: usize) -> Result<Vec<u32>> {
     let (len, width) = shape(devices)?;
     puf_core::Error::check_range("the response bit", bit, 0..=width - 1)?;
@@ -72,6 +88,10 @@ pub struct Aliasing {
 }
 
 /// The bit aliasing of the devices, summed up over the challenges.
+///
+/// # Errors
+///
+/// If there are fewer than two devices, or they differ in shape, are empty or hold real values.
 pub fn bit_aliasing(devices: &[impl Borrow<Responses>]) -> Result<Aliasing> {
     let (len, width) = shape(devices)?;
     let (mut histogram, mut ones) = (vec![0; devices.len() + 1], Vec::new());

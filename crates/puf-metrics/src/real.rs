@@ -31,6 +31,10 @@ impl Spread {
 }
 
 /// The spread of each column of real values.
+///
+/// # Errors
+///
+/// If the responses are bits, or there are none.
 pub fn spreads(responses: &Responses) -> Result<Vec<Spread>> {
     let columns = responses.reals().ok_or(puf_core::Error::NotReal)?;
     if responses.is_empty() { Err(Error::Empty) } else { Ok(columns.iter().map(|c| Spread::of(c.iter())).collect()) }
@@ -38,6 +42,10 @@ pub fn spreads(responses: &Responses) -> Result<Vec<Spread>> {
 
 /// For each column of real values, the correlation between the first reading of a challenge and its later ones: the
 /// share of the variance that is not noise. `None` if no challenge was read twice.
+///
+/// # Errors
+///
+/// If the responses are bits.
 pub fn repeatability(set: &CrpSet) -> Result<Option<Vec<Estimate>>> {
     let columns = set.responses().reals().ok_or(puf_core::Error::NotReal)?;
     let mut pairs = set.challenges().repeated_rows();
@@ -75,6 +83,10 @@ pub struct RealSurvey {
 
 impl RealSurvey {
     /// Measures one more device, against a `reference` such as a capture at enrolment if there is one.
+    ///
+    /// # Errors
+    ///
+    /// If the responses are bits or empty, or do not fit the first device or the reference.
     pub fn add<'a>(&mut self, device: impl Into<Capture<'a>>, reference: Option<Capture>) -> Result<RealMetrics> {
         let device = device.into();
         let (by_column, set) = (spreads(device.responses)?, device.set()?);
@@ -97,7 +109,7 @@ impl RealSurvey {
             }
             None => {
                 self.by_row.push(device.responses.clone());
-                suspect::constant(device.responses)
+                suspect::of_responses(device.responses)
             }
         };
         self.devices += 1;
@@ -107,6 +119,10 @@ impl RealSurvey {
 
     /// The correlation of two devices on the challenges that all answered, averaged over the pairs and the columns.
     /// Ideally 0. The time is linear in the number of devices.
+    ///
+    /// # Errors
+    ///
+    /// If there are fewer than two devices, or their rows cannot be matched.
     pub fn compare(self) -> Result<Estimate> {
         if self.devices < 2 {
             return Err(Error::TooFewDevices(self.devices));

@@ -27,6 +27,11 @@ pub struct Avalanche {
 }
 
 /// The share of responses that change when challenge bit `bit` is flipped.
+///
+/// # Errors
+///
+/// If there are no challenges, they do not fit the PUF, its responses are real values or an argument is out of
+/// range.
 pub fn influence(puf: &(impl Puf + ?Sized), challenges: &Challenges, bit: usize) -> Result<Share> {
     puf_core::Error::check_range("the challenge bit", bit, 0..=challenges.bits() - 1)?;
     Ok(shares(puf, challenges, 1, |block, changed| {
@@ -36,16 +41,31 @@ pub fn influence(puf: &(impl Puf + ?Sized), challenges: &Challenges, bit: usize)
 }
 
 /// The [`influence`] of each challenge bit.
+///
+/// # Errors
+///
+/// If there are no challenges, they do not fit the PUF, its responses are real values or an argument is out of
+/// range.
 pub fn influences(puf: &(impl Puf + ?Sized), challenges: &Challenges) -> Result<Vec<Share>> {
     Ok(single_flips(puf, challenges)?.0)
 }
 
 /// The sum of the [`influences`]: how many challenge bits, on average, each change the response on their own.
+///
+/// # Errors
+///
+/// If there are no challenges, they do not fit the PUF, its responses are real values or an argument is out of
+/// range.
 pub fn total_influence(puf: &(impl Puf + ?Sized), challenges: &Challenges) -> Result<Estimate> {
     Ok(single_flips(puf, challenges)?.1)
 }
 
 /// The share of responses that change when each challenge bit is flipped, on its own, with probability `chance`.
+///
+/// # Errors
+///
+/// If there are no challenges, they do not fit the PUF, its responses are real values or an argument is out of
+/// range.
 pub fn noise_sensitivity(puf: &(impl Puf + ?Sized), challenges: &Challenges, chance: f64, seed: u64) -> Result<Share> {
     let chance = puf_core::Error::check_range("the chance of a flip", chance, 0.0..=1.0)?;
     let (mut rng, width) = (seed::rng(seed, &[seed::label("flips")]), challenges.width());
@@ -62,6 +82,11 @@ pub fn noise_sensitivity(puf: &(impl Puf + ?Sized), challenges: &Challenges, cha
 }
 
 /// The avalanche profile. It evaluates the PUF about three times for each challenge and bit.
+///
+/// # Errors
+///
+/// If there are no challenges, they do not fit the PUF, its responses are real values or an argument is out of
+/// range.
 pub fn avalanche(puf: &(impl Puf + ?Sized), challenges: &Challenges, seed: u64) -> Result<Avalanche> {
     let ((by_bit, total), bits) = (single_flips(puf, challenges)?, challenges.bits());
     let by_pair = shares(puf, challenges, bits - 1, |block, changed| {

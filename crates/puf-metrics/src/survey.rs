@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::{
     Aliasing, Error, Matcher, Result, Share, Suspect, accuracy, bit_aliasing, device, distances, likeness, population,
-    share::Sample, suspect, suspects,
+    share::Sample, suspect, suspects_in,
 };
 
 /// Above this many devices a survey leaves out the distances, whose time and size are quadratic.
@@ -94,10 +94,15 @@ pub struct Survey {
 impl Survey {
     /// Measures one more device: a [`CrpSet`], or [`Responses`] alone. Rows with the same challenge count as repeats.
     /// With a `reference`, such as a capture at enrolment, reliability is the agreement with that.
+    ///
+    /// # Errors
+    ///
+    /// If the responses are real values or empty, or do not fit the first device or the reference.
     pub fn add<'a>(&mut self, device: impl Into<Capture<'a>>, reference: Option<Capture>) -> Result<DeviceMetrics> {
         let device = device.into();
         device.responses.bits()?;
-        let merged = device.set()?.map(|set| self.matcher.merge(&set)).transpose()?;
+        let set = device.set()?;
+        let merged = set.as_ref().map(|set| self.matcher.merge(set)).transpose()?;
         let (responses, final_bit) =
             (merged.as_ref().map_or(device.responses, CrpSet::responses), device.responses.final_bit());
         if self.final_bits.first().is_some_and(|&first| first != final_bit) && responses.width() > 1 {
@@ -121,9 +126,9 @@ impl Survey {
             final_bit,
             uniformity: Measured::new((Sample::of(responses), device::ones(responses)?), final_bit)?,
             reliability: agreement.map(|agreement| Measured::new(agreement, final_bit)).transpose()?,
-            suspects: match &merged {
-                Some(merged) => suspects(merged, device.responses.len()),
-                None => suspect::constant(responses),
+            suspects: match set.zip(merged.as_ref()) {
+                Some((set, merged)) => suspects_in(&set, merged),
+                None => suspect::of_responses(responses),
             },
         };
         match &merged {
@@ -137,6 +142,10 @@ impl Survey {
     }
 
     /// Like [`Self::add`], with each response bit as a device of its own.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::add`], or if there is only one response bit.
     pub fn add_columns<'a>(
         &mut self,
         devices: impl Into<Capture<'a>>,
@@ -156,6 +165,10 @@ impl Survey {
 
     /// Compares the devices. It takes two, and a challenge that all of them answered. Responses alone are compared row
     /// by row.
+    ///
+    /// # Errors
+    ///
+    /// If there are fewer than two devices, or their rows cannot be matched.
     pub fn compare(self) -> Result<Comparison> {
         let mut devices = self.matcher.or_by_row(self.by_row, self.final_bits.len())?;
         let final_bit = self.final_bits[0];

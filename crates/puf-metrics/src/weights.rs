@@ -29,6 +29,10 @@ pub struct Correlation {
 /// Correlates two sets of weights, each with a row for each chain and a column for each weight and the bias.
 ///
 /// XOR hides the order, scale and sign of the chains, so they are paired for the highest mean of |r|.
+///
+/// # Errors
+///
+/// If the shapes differ, or a weight is not finite.
 pub fn weight_correlation<A: Copy + Into<f64>, B: Copy + Into<f64>>(
     device: ArrayView2<A>,
     model: ArrayView2<B>,
@@ -86,6 +90,10 @@ pub struct InterposeCorrelation {
 ///
 /// Inverting the upper layer and negating weights `0..=position` of every lower chain gives the same PUF. The lower
 /// layer is tried both ways, and the better is kept.
+///
+/// # Errors
+///
+/// If the shapes differ, or a weight is not finite.
 pub fn interpose_correlation<A: Copy + Into<f64>, B: Copy + Into<f64>>(
     device: Layers<A>,
     model: Layers<B>,

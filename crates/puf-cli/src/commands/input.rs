@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
 use puf_core::Challenges;
-use puf_io::{Base, Columns, CrpFile, Layout, OtherHalf, ReadOptions, ResponseFile};
+use puf_io::{Base, Columns, CrpFile, Flat, Layout, OtherHalf, ReadOptions, ResponseFile, Template};
 use puf_metrics::Suspect;
 
 use crate::output::progress;
@@ -69,7 +69,7 @@ pub struct ReadArgs {
     /// The file holds parity features rather than challenges
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     parity_features: Option<bool>,
-    /// The response columns are repeated readings of one bit
+    /// The response columns are repeated readings
     #[arg(long)]
     columns_as_repeats: bool,
     /// The responses are real values, even if they are whole numbers
@@ -78,6 +78,18 @@ pub struct ReadArgs {
     /// Keep what is whole in a damaged file, and list the rest
     #[arg(long)]
     recover: bool,
+    /// Each response is the mean of this many readings
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    mean_of: Option<u32>,
+    /// What a CRP looks like in a log, such as '{} -> {challenge},{response}'
+    #[arg(long, value_name = "TEMPLATE", allow_hyphen_values = true)]
+    line: Option<Template>,
+    /// The file is one response, as raw bytes
+    #[arg(long, conflicts_with = "dump")]
+    raw: bool,
+    /// The file is one response, as a hex dump or an array of any shape
+    #[arg(long)]
+    dump: bool,
 }
 
 fn separator(text: &str) -> Result<u8, &'static str> {
@@ -136,6 +148,10 @@ impl ReadArgs {
             columns_as_repeats: self.columns_as_repeats,
             real: self.real,
             recover: self.recover,
+            mean_of: self.mean_of,
+            template: self.line.clone(),
+            flat: self.raw.then_some(Flat::Raw).or(self.dump.then_some(Flat::Dump)),
+            ..ReadOptions::default()
         }
     }
 
@@ -150,6 +166,7 @@ fn spinner(path: &Path) -> ProgressBar {
 }
 
 /// What is suspect about the file itself.
-pub fn suspect(layout: &Layout) -> Option<Suspect> {
-    layout.cut_line.map(|line| Suspect::CutLastLine { line })
+pub fn suspect(layout: &Layout) -> Vec<Suspect> {
+    let skewed = (layout.skewing_rows > 0).then_some(Suspect::SkewedByRecovery { rows: layout.skewing_rows });
+    layout.cut_line.map(|line| Suspect::CutLastLine { line }).into_iter().chain(skewed).collect()
 }

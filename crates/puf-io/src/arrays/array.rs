@@ -5,11 +5,11 @@ use std::{io::Read, ops::Range};
 use fearless_simd::{dispatch, i8x64, prelude::*};
 use puf_core::{Challenges, Counts, Error, MAX_RESPONSE_BITS, MAX_STAGES, Responses, pack, simd, transpose};
 
-use super::{Header, element::OTHER};
+use super::{Header, Kind, element::OTHER};
 use crate::{
-    Problem, Result, Values,
+    Problem, Remedy, Result, Setting, Values,
     derive::run,
-    error::{damaged, excerpt, grow},
+    error::{damaged, excerpt, grow, refuse},
     values::Seen,
 };
 
@@ -46,7 +46,7 @@ pub(super) struct Array {
 impl Array {
     /// Reads the data of an array, or tells why it is not bits. Memory grows with the data that arrives, never with
     /// what is claimed.
-    pub fn read(source: &mut dyn Read, header: &Header) -> Result<Result<Self, String>, Problem> {
+    pub fn read(source: &mut dyn Read, header: &Header) -> Result<Result<Self, Problem>, Problem> {
         let (element, len) = (header.element, header.len());
         let mut array = Self { seen: Seen::default(), ones: Vec::new() };
         let (mut raw, mut codes) = (vec![0; BLOCK.min(len) * element.bytes], Vec::new());
@@ -71,7 +71,7 @@ impl Array {
         Ok(Ok(array))
     }
 
-    fn check(&mut self, header: &Header, start: usize, codes: &[i8], raw: &[u8]) -> Result<(), String> {
+    fn check(&mut self, header: &Header, start: usize, codes: &[i8], raw: &[u8]) -> Result<(), Problem> {
         // No early exit, so that the compiler vectorises it.
         let has = |wanted| codes.iter().fold(false, |found, &code| found | (code == wanted));
         let first = |wanted| codes.iter().position(|&code| code == wanted).unwrap_or(0);
@@ -79,15 +79,22 @@ impl Array {
             let (at, element, mut value) = (first(OTHER), header.element, Vec::new());
             element.spell(&raw[at * element.bytes..][..element.bytes], &mut value);
             let (place, value) = (header.place(start + at), excerpt(&value));
-            return Err(format!(
-                "element {place} is {value}, which is not a bit; write 0 and 1, or +1 and -1, or give --real for real-valued responses"
-            ));
+            if element.kind == Kind::Complex {
+                refuse!(Invalid, "element {place} is complex; save the magnitudes, or the two parts, as real values");
+            }
+            let mut remedies = vec![Remedy::give(Setting::Real).when("the responses are real values")];
+            if value.parse::<f64>().is_ok_and(|value| value.abs() < 1.0) {
+                remedies.push(Remedy::give(Setting::MeanOf).when("each response is the mean of N readings"));
+            }
+            remedies.retain(|_| value.parse().is_ok_and(f64::is_finite));
+            let cause = format!("element {place} is {value}, which is not a bit; write 0 and 1, or +1 and -1");
+            return Err(Problem::Invalid(cause).with(remedies));
         }
         let before = self.seen;
         self.seen = Seen { zero: before.zero || has(0), minus: before.minus || has(-1) };
         if self.seen.is_mixed() {
             let at = (if before.zero { 0 } else { first(0) }).max(if before.minus { 0 } else { first(-1) });
-            return Err(format!("at element {}, {}", header.place(start + at), Seen::MIXED));
+            refuse!(Invalid, "at element {}, {}", header.place(start + at), Seen::MIXED);
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use puf_core::MAX_STAGES;
 
 use super::{Entry, tuple};
 use crate::{
-    Problem, Result,
+    Problem, Remedy, Result, Setting,
     error::{listing, refuse},
     job::{Job, Want},
     names::{Kind, Name},
@@ -109,8 +109,8 @@ pub(super) fn choose(entries: &[Entry], job: Job) -> Result<Chosen, Problem> {
         }
         _ if entries.is_empty() => refuse!(Invalid, "the file holds no CRPs"),
         _ => refuse!(
-            Ambiguous,
-            "the arrays are {}; name the CRPs with --challenge-array and --response-array",
+            Ambiguous[Remedy::give(Setting::ChallengeArray).and(Setting::ResponseArray), Remedy::give(Setting::ResponseArray).and(Setting::ResponsesOnly).when("there are no challenges")],
+            "the arrays are {}, and it is not clear which hold the CRPs",
             all.listing()
         ),
     })

@@ -98,7 +98,7 @@ impl Element {
         true
     }
 
-    fn bits(self, raw: &[u8]) -> u64 {
+    pub fn bits(self, raw: &[u8]) -> u64 {
         let push = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
         if self.big_endian { raw.iter().fold(0, push) } else { raw.iter().rfold(0, push) }
     }

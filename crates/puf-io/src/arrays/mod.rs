@@ -5,6 +5,7 @@
 mod array;
 mod choose;
 mod element;
+mod flat;
 mod header;
 mod real;
 
@@ -16,7 +17,7 @@ pub(crate) use header::{Header, tuple};
 use puf_core::{Challenges, MAX_RESPONSE_BITS, MAX_STAGES};
 
 use crate::{
-    Format, Layout, Metadata, Problem, Result, Values,
+    Format, Layout, Problem, Remedy, Result, Setting, Values,
     error::{damaged, excerpt, refuse},
     job::{Contents, Job, Want},
     text,
@@ -41,11 +42,16 @@ pub(crate) fn read(format: Format, entries: &[Entry], job: Job, open: &mut Open)
         "" => "the array".into(),
         name => format!("array `{}`", excerpt(name.as_bytes())),
     };
-    let mut parts = Vec::new();
+    let (mut parts, mut is_transposed) = (Vec::new(), false);
     let mut load = |index: usize, want, rows, usual| {
         let header = entries[index].header.as_ref().map_err(|why| Problem::Invalid(why.clone()).at(&label(index)))?;
         let job = Job { want, ..job };
+        if job.options.flat.is_some() && matches!(want, Want::Responses { .. }) && header.len() > 0 {
+            parts.push(format!("{} is {} {}", label(index), header.element, tuple(&header.shape)));
+            return flat::load(header, job, &mut |take| open(index, take)).map_err(|problem| problem.at(&label(index)));
+        }
         let view = view(header, job, rows).map_err(|problem| problem.at(&label(index)))?;
+        is_transposed |= view.transposed;
         let turned = if view.transposed { ", with a column for each CRP" } else { "" };
         parts.push(format!("{} is {} {}{turned}", label(index), header.element, tuple(&header.shape)));
         load(header, view, job, usual, &mut |take| open(index, take)).map_err(|problem| problem.at(&label(index)))
@@ -71,6 +77,8 @@ pub(crate) fn read(format: Format, entries: &[Entry], job: Job, open: &mut Open)
         }
     };
     (contents.layout.format, contents.layout.parts) = (format, parts);
+    contents.layout.facts.is_transposed |= is_transposed;
+    contents.layout.responses.iter_mut().for_each(|layout| layout.format = format);
     contents.layout.skipped.extend((0..entries.len()).filter(|&index| !chosen.has(index)).map(label));
     Ok(contents)
 }
@@ -96,7 +104,11 @@ fn view(header: &Header, job: Job, rows: Option<usize>) -> Result<View, Problem>
         axes.push(Axis { len: outer.len * inner.len, ..inner });
     }
     if axes.len() > if of_responses { 3 } else { 2 } {
-        refuse!(Invalid, "its shape is {}; reshape it to a row for each CRP", tuple(&header.shape));
+        refuse!(
+            Invalid[Remedy::give(Setting::Dump).when("all of it is one response")],
+            "its shape is {}; reshape it to a row for each CRP",
+            tuple(&header.shape)
+        );
     }
     axes.resize(3, Axis { len: 1, stride: 1 });
     let (down, across) = (axes[0].len, axes[1].len);
@@ -132,15 +144,8 @@ fn load(header: &Header, view: View, job: Job, usual: Values, open: &mut OpenOne
     if matches!(job.want, Want::Responses { .. }) && !picks_columns && (options.real || is_float) {
         open(&mut |source| real::read(source, header, view, options.real).map(|read| reals = read))?;
     }
-    if reals.is_some() {
-        let layout = Layout::new(Format::Npy);
-        return Ok(Contents {
-            is_literal: false,
-            challenges: None,
-            responses: reals,
-            layout,
-            metadata: Metadata::new(),
-        });
+    if let Some(reals) = reals {
+        return Ok(Contents::of_responses(reals, Layout::new(Format::Npy)));
     }
     let picks_columns = picks_columns || options.real && job.want == Want::Both;
     if header.element.kind != Kind::Text && !picks_columns {
@@ -148,11 +153,13 @@ fn load(header: &Header, view: View, job: Job, usual: Values, open: &mut OpenOne
     }
     let not_bits = match packed {
         Some(Ok(array)) => return split(array, view, job, usual),
-        Some(Err(why)) => Some(Problem::Invalid(why)),
+        Some(Err(not_bits)) => Some(not_bits),
         None => None,
     };
     match (spelled(header, view, job, open), not_bits) {
-        (Err(Problem::Invalid(_) | Problem::Data(_)), Some(not_bits)) => Err(not_bits),
+        (Err(problem), Some(not_bits)) if !problem.is_ambiguous() && !matches!(problem, Problem::Io(_)) => {
+            Err(not_bits)
+        }
         (result, _) => result,
     }
 }
@@ -164,7 +171,7 @@ fn split(array: Array, view: View, job: Job, usual: Values) -> Result<Contents, 
     let responses = (bits < width).then(|| array.responses(view, bits..width, values)).transpose()?;
     let challenges = (bits > 0).then(|| array.into_challenges(view, bits, values)).transpose()?;
     let layout = Layout { challenge_values: values, response_values: values, ..Layout::new(Format::Npy) };
-    Ok(Contents { is_literal: false, challenges, responses, layout, metadata: Metadata::new() })
+    Ok(Contents::new(challenges, responses, layout))
 }
 
 fn spelled(header: &Header, view: View, job: Job, open: &mut OpenOne) -> Result<Contents, Problem> {

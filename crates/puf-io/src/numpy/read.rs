@@ -8,7 +8,7 @@ use super::{EXTRAS, EXTRAS_VERSION, Extras, header};
 use crate::{
     Format, Problem, ReadOptions, Result,
     arrays::{self, Entry},
-    container::{Source, Unpacked},
+    container::{Source, Unpacked, unopened},
     error::{damaged, excerpt, refuse},
     job::{Contents, Job},
 };
@@ -33,7 +33,7 @@ pub(crate) fn read_npz(
     puf_core::Error::check_range("the number of arrays", members.len(), 1..=MAX_ARRAYS)?;
     let mut entries = Vec::new();
     for name in &members {
-        let mut member = zip.by_name(name).map_err(damaged)?;
+        let mut member = zip.by_name(name).map_err(unopened)?;
         let bytes = member.size();
         entries
             .push(Entry { name: name[..name.len() - ".npy".len()].into(), header: header::read(&mut member, bytes)? });
@@ -48,6 +48,7 @@ pub(crate) fn read_npz(
     })?;
     contents.is_literal =
         ["challenges", "information"].iter().all(|name| entries.iter().any(|entry| entry.name == *name));
+    contents.layout.facts.is_marked_real = real;
     let unread = others.iter().filter(|name| *name != EXTRAS);
     contents.layout.skipped.extend(unread.map(|name| format!("member `{}`", excerpt(name.as_bytes()))));
     if let Some(Extras { final_bit, metadata, .. }) = extras {

@@ -13,8 +13,8 @@ pub(crate) fn write(out: impl Write + Seek, set: &CrpSet, metadata: &Metadata) -
     let repeats = responses.repeats();
     if responses.readings() != set.len() as u64 * u64::from(repeats) {
         refuse!(
-            Unsuitable,
-            "an .npz needs every challenge read equally often; write .crp or .csv, or keep the votes alone with --majority"
+            Unsuitable[crate::Remedy::give(crate::Setting::Majority).when("the votes are enough")],
+            "an .npz needs every challenge read equally often; write .crp or .csv"
         );
     }
     let mut zip = ZipWriter::new(out);

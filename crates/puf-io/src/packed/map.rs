@@ -29,6 +29,10 @@ impl AsRef<[u64]> for MappedWords {
 ///
 /// The file must have one chunk, as every file from [`write_crps`](crate::write_crps) has.
 ///
+/// # Errors
+///
+/// If the file is not a whole, sound `.crp` file.
+///
 /// # Safety
 ///
 /// Nothing may shorten the file or change it in place while the challenges, or any clone or slice of them, are alive.

@@ -51,6 +51,7 @@ pub(crate) fn read(source: impl Read + Seek, options: &ReadOptions) -> Result<Co
         responses: Some(responses),
         layout,
         metadata: index.header.metadata,
+        labels: Vec::new(),
     })
 }
 

@@ -33,7 +33,8 @@ fn is_list(text: &[u8]) -> bool {
 }
 
 /// A line without a comment at its end, or quotes or brackets around all of it.
-fn bare(line: &[u8]) -> &[u8] {
+pub(super) fn bare(line: &[u8], separator: u8) -> &[u8] {
+    let line = if separator == b'\t' { line } else { line.trim_ascii_start() };
     let comment =
         memchr::memchr_iter(b'#', line).find(|&at| line[..at].ends_with(b" ") && line[at..].starts_with(b"# "));
     let line = line[..comment.unwrap_or(line.len())].trim_ascii_end();
@@ -44,10 +45,20 @@ fn bare(line: &[u8]) -> &[u8] {
     }
 }
 
-/// The fields that hold something, without padding or quotes. An empty cell among values shows as a short row.
-#[inline]
+/// Whether each of these stands between two cells, so that two in a row leave one empty.
+pub(super) fn is_delimiter(separator: u8) -> bool {
+    ![b' ', MIXED].contains(&separator)
+}
+
+/// The fields that hold something, without padding or quotes.
 pub(super) fn split(line: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
-    let mut rest = bare(line);
+    pieces(line, separator).filter(|field| !field.is_empty())
+}
+
+/// Like [`split`], with the empty fields between delimiters.
+#[inline]
+pub(super) fn pieces(line: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
+    let mut rest = bare(line, separator);
     std::iter::from_fn(move || {
         while let [first, ..] = rest {
             let mut start = 0;
@@ -62,7 +73,8 @@ pub(super) fn split(line: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
             let field;
             (field, rest) =
                 length.map_or((rest, &[][..]), |length| (&rest[..start + length], &rest[start + length + 1..]));
-            if let field @ [_, ..] = trim(field) {
+            let field = trim(field);
+            if !field.is_empty() || is_delimiter(separator) {
                 return Some(field);
             }
         }
@@ -71,7 +83,7 @@ pub(super) fn split(line: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
 }
 
 #[inline]
-fn trim(mut field: &[u8]) -> &[u8] {
+pub(super) fn trim(mut field: &[u8]) -> &[u8] {
     loop {
         field = match field {
             [b'0'..=b'9'] | [b'-'..=b'Z', .., b'0'..=b'Z'] => return field,
@@ -132,6 +144,13 @@ fn spelled_bit(field: &[u8]) -> Option<i8> {
         _ if field.eq_ignore_ascii_case(b"false") => Some(0),
         _ => None,
     }
+}
+
+/// The value of a byte or a word that stands for one bit: all zeros, or all `F`.
+pub(super) fn flag(field: &[u8]) -> Option<bool> {
+    let digits = digits(field, Base::Hex);
+    let is_all = |digit: u8| digits.len() > 1 && digits.iter().all(|byte| byte.eq_ignore_ascii_case(&digit));
+    (is_all(b'0') || is_all(b'f')).then(|| is_all(b'f'))
 }
 
 /// A number without its `0x`, `0b`, minus sign or Verilog's `64'h`.

@@ -65,12 +65,14 @@ impl Half {
         };
         match encoding {
             Encoding::Bit => self.put_bit(field),
+            Encoding::Flag => fields::flag(field).is_some_and(|one| self.put_bit(if one { b"1" } else { b"0" })),
             Encoding::BitList(bits) => series(bits, &Self::put_bit),
             Encoding::Number(number @ Number { groups: 1, .. }) => self.put_number(field, number),
             Encoding::Number(number) => series(number.groups, &|half, group| half.put_number(group, number)),
-            Encoding::Counter => field.iter().all(u8::is_ascii_digit),
+            Encoding::Counter => !field.is_empty() && field.iter().all(u8::is_ascii_digit),
             Encoding::Real { .. } => false,
             Encoding::Text => true,
+            Encoding::Empty => !fields::is_single(field),
         }
     }
 

@@ -3,13 +3,16 @@
 use std::{io::Read, ops::Range};
 
 use super::fields::is_blank;
-use crate::{Problem, Result, error::refuse};
+use crate::{Problem, Remedy, Result, Setting, error::refuse};
 
 const MAX_LINE_BYTES: usize = 4 << 20;
 /// The buffer starts small, for small files, and grows to this, which stays in the cache.
 const USUAL_BUFFER_BYTES: usize = 1 << 17;
 /// A serial log has NULs here and there. A whole disk sector of them has replaced data.
 const HOLE_BYTES: usize = 512;
+
+/// A quoted cell may run over several lines, up to this length.
+const MAX_CELL_BYTES: usize = 1 << 15;
 
 /// A line, with its number from 1.
 pub(super) type Line = (u64, Vec<u8>);
@@ -35,6 +38,16 @@ pub(super) struct Lines<R> {
     nuls: usize,
     /// The lines to pass over at the top.
     skip: u64,
+    /// The longest line.
+    pub max_bytes: usize,
+    /// Whether comments are lines like any other.
+    pub keeps_comments: bool,
+    /// Whether a quote has been read, so that a line may end within one.
+    has_quotes: bool,
+    /// The line ends within the last line's quoted cells.
+    inner_ends: u64,
+    /// The first comments, whole.
+    pub first_comments: Vec<Line>,
     /// The number of the last line, once it has been read, if nothing ends it.
     pub unended: Option<u64>,
     /// The comment lines so far.
@@ -54,31 +67,72 @@ impl<R: Read> Lines<R> {
             started: false,
             nuls: 0,
             skip,
+            max_bytes: MAX_LINE_BYTES,
+            keeps_comments: false,
+            has_quotes: false,
+            inner_ends: 0,
+            first_comments: Vec::new(),
             unended: None,
             comments: 0,
             opening_comment: None,
         }
     }
 
-    /// The next line that is neither blank nor a comment, trimmed.
+    /// The next line that is neither blank nor a comment. It is trimmed, but for the tabs that stand for empty first cells.
     pub fn next(&mut self) -> Result<Option<(u64, &[u8])>, Problem> {
-        while let Some(range) = self.next_range()? {
+        loop {
+            self.number += std::mem::take(&mut self.inner_ends);
+            let Some(mut range) = self.next_range()? else { return Ok(None) };
+            if self.has_quotes && self.number >= self.skip {
+                range = self.with_whole_cells(range)?;
+            }
             self.number += 1;
             let line = self.buffer[range.clone()].trim_ascii();
             // DOS ends a file with Ctrl-Z.
             if self.number <= self.skip || is_blank(line) || line == b"\x1a" {
                 continue;
-            } else if let Some(comment) = comment(line) {
+            } else if let Some(comment) = comment(line).filter(|_| !self.keeps_comments) {
                 self.comments += 1;
+                if self.first_comments.len() < super::SAMPLE_LINES && line.len() < MAX_CELL_BYTES {
+                    self.first_comments.push((self.number, line.to_vec()));
+                }
                 if !self.started {
                     self.opening_comment = Some((self.number, comment.trim_ascii().to_vec()));
                 }
             } else {
                 self.started = true;
-                return Ok(Some((self.number, self.buffer[range].trim_ascii())));
+                let line = self.buffer[range].trim_ascii_end();
+                let padding = line.iter().take_while(|&&byte| byte == b' ').count();
+                return Ok(Some((self.number, &line[padding..])));
             }
         }
-        Ok(None)
+    }
+
+    /// Extends a line that ends within a quoted cell, as pandas writes a long array, to the end of its row.
+    fn with_whole_cells(&mut self, mut range: Range<usize>) -> Result<Range<usize>, Problem> {
+        let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| b",;\t\r\n".contains(byte));
+        loop {
+            let line = &self.buffer[range.clone()];
+            let is_open = self.unended.is_none()
+                && memchr::memchr_iter(b'"', line).count() % 2 == 1
+                && memchr::memrchr(b'"', line).is_some_and(|at| is_edge(line[..at].last()));
+            if !is_open {
+                return Ok(range);
+            }
+            (self.unread.start, self.after_cr) = (range.start, false);
+            while self.unread.len() < range.len() + MAX_CELL_BYTES && self.fill()? {}
+            let rest = &mut self.buffer[self.unread.start + range.len()..self.unread.end];
+            // Where a closing quote is lost, the next one opens a cell instead of ending one.
+            let end = memchr::memchr(b'"', rest).filter(|&at| at < MAX_CELL_BYTES && is_edge(rest.get(at + 1)));
+            if let Some(end) = end {
+                self.inner_ends += memchr::memchr_iter(b'\n', &rest[..end]).count() as u64;
+                rest[..end].iter_mut().filter(|byte| b"\r\n".contains(byte)).for_each(|byte| *byte = b' ');
+            }
+            range = self.next_range()?.unwrap_or_default();
+            if end.is_none() {
+                return Ok(range);
+            }
+        }
     }
 
     fn next_range(&mut self) -> Result<Option<Range<usize>>, Problem> {
@@ -107,9 +161,10 @@ impl<R: Read> Lines<R> {
     /// Moves the unread bytes to the front and adds to them. Tells whether the stream had more.
     fn fill(&mut self) -> Result<bool, Problem> {
         let kept = self.unread.len();
-        if kept == MAX_LINE_BYTES {
-            let (number, limit) = (self.number + 1, MAX_LINE_BYTES >> 20);
-            refuse!(Invalid, "line {number} is longer than {limit} MiB; a text file needs one CRP a line");
+        if kept >= self.max_bytes {
+            let (number, limit) = (self.number + 1, self.max_bytes >> 20);
+            let remedy = Remedy::give(Setting::Dump).when("all of it is one response");
+            refuse!(Invalid[remedy], "line {number} is longer than {limit} MiB; a text file needs one CRP a line");
         } else if self.unread.end == self.buffer.len()
             && (kept == self.buffer.len() || self.buffer.len() < USUAL_BUFFER_BYTES)
         {
@@ -120,6 +175,7 @@ impl<R: Read> Lines<R> {
         }
         let more = self.source.read(&mut self.buffer[kept..])?;
         self.unread = 0..kept + more;
+        self.has_quotes = self.has_quotes || memchr::memchr(b'"', &self.buffer[kept..kept + more]).is_some();
         if memchr::memchr(0, &self.buffer[kept..kept + more]).is_some() {
             self.drop_nuls(kept)?;
         } else {
@@ -138,7 +194,7 @@ impl<R: Read> Lines<R> {
             if self.nuls == HOLE_BYTES {
                 let number = self.number + 1 + memchr::memchr_iter(b'\n', &self.buffer[..end]).count() as u64;
                 refuse!(
-                    Invalid,
+                    Invalid[super::raw_bytes()],
                     "line {number} has {HOLE_BYTES} NULs in a row, so part of the file is lost or it is not text; copy it again"
                 );
             }

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use puf_core::MAX_RESPONSE_BITS;
 
 use super::{Encoding, Number, fields, real};
-use crate::{Base, error::excerpt};
+use crate::{Base, Problem, Remedy, Setting, error::excerpt};
 
 /// With fewer values, the largest says little about the width of a number.
 const MIN_VALUES: usize = 16;
@@ -23,12 +23,14 @@ pub(super) struct Known {
     /// The width that a model takes, which counts only if the values do not speak against it.
     pub expected: Option<usize>,
     pub is_response: bool,
+    /// Whether this is the one response column, beside a challenge.
+    pub follows_challenge: bool,
 }
 
 pub(super) struct Notation {
     pub encoding: Encoding,
     /// Why the encoding is a mere guess.
-    pub doubt: Option<String>,
+    pub doubt: Option<Problem>,
     /// Whether the numbers count up, so that only the end of the file shows their width.
     pub rises: bool,
 }
@@ -62,6 +64,15 @@ pub(super) fn of(column: &[&[u8]], known: Known) -> Notation {
     let is_bit = |field: &[u8]| fields::bit(field).is_some();
     if known.base.is_none_or(|base| base == Base::Binary) && most(column, is_bit) {
         return Encoding::Bit.into();
+    }
+    let flags: Option<Vec<_>> = column.iter().map(|field| fields::flag(field)).collect();
+    // A dump that starts with erased memory looks the same, so there must be a challenge.
+    if known.follows_challenge
+        && known.bits.is_none_or(|bits| bits == 1)
+        && known.base.is_none()
+        && flags.is_some_and(|flags| flags.contains(&true) && flags.contains(&false))
+    {
+        return Encoding::Flag.into();
     }
     let groups = commonest(column.iter().map(|field| fields::groups(field).count()));
     if groups > 1 && most(column, |field| fields::groups(field).all(is_bit)) {
@@ -99,7 +110,7 @@ pub(super) fn of(column: &[&[u8]], known: Known) -> Notation {
     }
 }
 
-fn has_leading_zero(value: &[u8], base: Base) -> bool {
+pub(super) fn has_leading_zero(value: &[u8], base: Base) -> bool {
     matches!(fields::digits(value, base), [b'0', b'0'..=b'z', ..])
 }
 
@@ -112,21 +123,27 @@ fn digits(values: &[&[u8]], number: Number, known: Known) -> Number {
     let is_prefixed = most(values, |value| fields::digits(value, base).len() < value.len());
     let is_usual = 4 * shorter <= 3 * values.len() && shorter > 1 && (base == Base::Hex || 5 * shorter >= values.len());
     let is_few = is_prefixed && 2 * shorter <= values.len();
-    let unpadded = shorter > 0
+    // Told that responses are hex, nothing speaks for padding until a leading zero does.
+    let may_shorten = known.is_response && known.base == Some(Base::Hex) && longest <= 16;
+    let unpadded = (shorter > 0 || may_shorten)
         && !values.iter().any(|value| has_leading_zero(value, base))
         && (is_usual || is_few || known.bits.is_some() || known.base.is_some());
     let length = if unpadded { longest } else { commonest(lengths()) };
     let natural = each * length;
     let is_credible = |&bits: &usize| bits.div_ceil(each) == length || unpadded && values.len() < MIN_VALUES;
-    // A C program prints a single response bit as `0x01` or `0x00000001`.
+    // A C program prints a single response bit as `01`, `0x01` or `0x00000001`.
     let is_flag = |value: &&[u8]| matches!(fields::digits(value, base), [zeros @ .., b'0' | b'1'] if zeros.iter().all(|&digit| digit == b'0'));
-    let flags = known.is_response && base == Base::Hex && number.groups == 1 && values.iter().all(is_flag);
+    let is_padded_bit = known.follows_challenge
+        && known.base.is_none()
+        && !is_prefixed
+        && (length == 2 || values.iter().any(|value| value.ends_with(b"1")));
+    let flags =
+        known.is_response && (base == Base::Hex || is_padded_bit) && number.groups == 1 && values.iter().all(is_flag);
     let given = known.bits.filter(|&bits| unpadded || bits <= natural).or(known.expected.filter(is_credible));
     Number { bits: given.unwrap_or(if flags { 1 } else { natural }), digits: (!unpadded).then_some(length), ..number }
 }
 
 fn decimal(values: &[&[u8]], number: Number, known: Known) -> Notation {
-    let (half, option) = if known.is_response { ("response", "response-bits") } else { ("challenge", "stages") };
     let mut words = Vec::new();
     let length = |value: &&[u8]| {
         fields::magnitude(&value[..value.len().min(MAX_DIGITS)], Base::Decimal, &mut words);
@@ -153,13 +170,26 @@ fn decimal(values: &[&[u8]], number: Number, known: Known) -> Notation {
         && (values.iter().map(|value| value.len()).sum::<usize>() < MIN_DECIMAL_DIGITS
             || values.iter().any(|value| has_leading_zero(value, Base::Decimal)));
     let example = excerpt(values.iter().max_by_key(|value| value.len()).unwrap_or(&values[0]));
-    let doubt = if may_be_hex && known.base.is_none() {
-        Some(format!("values such as `{example}` are not bits, and may be decimal or hex; give --{half}-base"))
-    } else if given.is_none() && !is_clear && !rises {
-        Some(format!("values such as `{example}` are not bits; if they are numbers, give their width with --{option}"))
-    } else {
-        None
-    };
+    let lacks_width = given.is_none() && !is_clear && !rises;
+    let doubt = (may_be_hex && known.base.is_none() || lacks_width).then(|| {
+        let [base, width] = match known.is_response {
+            true => [Setting::ResponseBase, Setting::ResponseBits],
+            false => [Setting::ChallengeBase, Setting::Stages],
+        };
+        let decimal = Remedy::give(base).value("decimal");
+        let mut remedies = vec![match lacks_width {
+            true => decimal.and(width).when("they are decimal numbers of N bits"),
+            false => decimal.when("they are decimal"),
+        }];
+        if !signed && known.base.is_none() {
+            remedies.insert(0, Remedy::give(base).value("hex").when("they are hex"));
+        }
+        if known.is_response {
+            remedies.push(Remedy::give(Setting::Real).when("they are real values"));
+        }
+        let kinds = if may_be_hex { "may be decimal or hex" } else { "do not show their width" };
+        Problem::Ambiguous(format!("values such as `{example}` are not bits, and {kinds}")).with(remedies)
+    });
     let bits = given.unwrap_or(if rises { natural.next_multiple_of(64) } else { natural });
     Notation { encoding: Encoding::Number(Number { bits, signed, ..number }), doubt, rises }
 }

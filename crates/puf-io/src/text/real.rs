@@ -2,7 +2,7 @@
 
 use super::{Encoding, Role, fields, roles::Sampled};
 use crate::{
-    Problem, Result,
+    Problem, Remedy, Result, Setting,
     error::{excerpt, refuse},
     job::{Job, Want},
     values::are_fractions,
@@ -44,8 +44,8 @@ pub(super) fn by_place(data: &[&Sampled], job: Job) -> Result<Vec<Role>, Problem
         Some(stages) if bits > 0 && stages.is_multiple_of(bits) && stages / bits <= alike => stages / bits,
         _ if alike == width => width.saturating_sub(job.options.response_bits.unwrap_or(1)),
         _ if bits == 1 && alike > 8 && alike % 8 == 1 => refuse!(
-            Ambiguous,
-            "the response may be the bit in column {alike} or the real value after it; give --challenge-columns and --response-columns, or --stages {alike}"
+            Ambiguous[Remedy::name_columns().when("it is the bit"), Remedy::give(Setting::Stages).value(alike).when("it is the real value")],
+            "the response may be the bit in column {alike} or the real value after it"
         ),
         _ => alike,
     };

@@ -6,13 +6,11 @@ use super::{
     real,
 };
 use crate::{
-    Base, Columns, Problem, Result,
+    Base, Columns, Factor, Problem, Remedy, Result, Setting,
     error::{excerpt, refuse},
     job::{Job, Want},
     names::{self, Kind, Name},
 };
-
-const REMEDY: &str = "say which columns count with --challenge-columns and --response-columns";
 
 /// What the first rows show of a column.
 pub(super) struct Sampled<'a> {
@@ -20,11 +18,13 @@ pub(super) struct Sampled<'a> {
     /// As far as the values alone tell.
     pub encoding: Encoding,
     pub name: Option<Name>,
+    /// Its position from 0, with empty columns counted.
+    pub place: usize,
 }
 
 impl<'a> Sampled<'a> {
-    pub fn new(values: Vec<&'a [u8]>) -> Self {
-        Self { encoding: notation::of(&values, Known::default()).encoding, values, name: None }
+    pub fn new(place: usize, values: Vec<&'a [u8]>) -> Self {
+        Self { encoding: notation::of(&values, Known::default()).encoding, values, name: None, place }
     }
 
     pub fn is_constant(&self) -> bool {
@@ -53,15 +53,15 @@ impl<'a> Sampled<'a> {
 pub(super) fn assign(columns: &[Sampled], counts: bool, reals: bool, job: Job) -> Result<Vec<Role>, Problem> {
     let options = job.options;
     let given = |list: &Option<Columns>, applies: bool| {
-        let names: Vec<_> = columns.iter().map(|column| column.name.as_ref().map_or("", |name| &name.text)).collect();
-        let places = list.as_ref().filter(|_| applies).map(|list| list.places(&names));
-        places
-            .transpose()
-            .map_err(|item| Problem::Invalid(format!("there is no column `{item}` among the {}", names.len())))
+        list.as_ref().filter(|_| applies).map(|list| chosen(list, columns)).transpose()
     };
     let challenges = given(&options.challenge_columns, !matches!(job.want, Want::Responses { .. }))?;
     let responses = given(&options.response_columns, job.want != Want::ChallengesAlone)?;
     let mut roles: Vec<_> = (0..columns.len()).map(|index| aside(columns, index, counts)).collect();
+    let mut labels = given(&options.label_columns, job.want != Want::ChallengesAlone)?.unwrap_or_default();
+    let is_told = challenges.is_some() && responses.is_some();
+    labels.extend((0..columns.len()).filter(|&index| options.grouped && !is_told && is_label(columns, index)));
+    labels.into_iter().for_each(|index| roles[index] = Some(Role::Label));
     if challenges.is_some() || responses.is_some() {
         let (rest, kind) = match (&challenges, &responses, job.want) {
             (Some(_), None, Want::Both) => (Role::Response, Kind::Response),
@@ -71,13 +71,14 @@ pub(super) fn assign(columns: &[Sampled], counts: bool, reals: bool, job: Job) -
         let is_named = columns.iter().any(|column| column.kind() == kind);
         let fill = |(role, column): (&Option<Role>, &Sampled)| match role {
             None if !is_named || column.kind() == kind => rest,
+            Some(Role::Label) => Role::Label,
             _ => Role::Ignored,
         };
         let mut roles: Vec<_> = roles.iter().zip(columns).map(fill).collect();
         challenges.iter().flatten().for_each(|&place| roles[place] = Role::Challenge);
         for &place in responses.iter().flatten() {
             if challenges.as_ref().is_some_and(|challenges| challenges.contains(&place)) {
-                refuse!(Invalid, "column {} is given as both challenge and response", place + 1);
+                refuse!(Invalid, "column {} is given as both challenge and response", columns[place].place + 1);
             }
             roles[place] = Role::Response;
         }
@@ -86,7 +87,7 @@ pub(super) fn assign(columns: &[Sampled], counts: bool, reals: bool, job: Job) -
     let places: Vec<_> = (0..columns.len()).filter(|&index| roles[index].is_none()).collect();
     let data: Vec<_> = places.iter().map(|&index| &columns[index]).collect();
     if data.is_empty() {
-        refuse!(Ambiguous, "no column is plainly bits; {REMEDY}");
+        refuse!(Ambiguous[Remedy::name_columns()], "no column is plainly bits");
     }
     let found = match by_name(&data, job)? {
         Some(found) => found,
@@ -95,6 +96,18 @@ pub(super) fn assign(columns: &[Sampled], counts: bool, reals: bool, job: Job) -
     };
     places.into_iter().zip(found).for_each(|(index, role)| roles[index] = Some(role));
     Ok(roles.into_iter().flatten().collect())
+}
+
+/// Whether a column's name says that it tells devices, conditions or readings apart. `board0` and `v0` hold values.
+fn is_label(columns: &[Sampled], index: usize) -> bool {
+    columns[index].name.as_ref().is_some_and(|name| {
+        // Lettered columns, as a spreadsheet has, include a `t` and a `v`.
+        let is_letter = name.text.len() == 1 && columns.len() > 20;
+        Factor::of(&name.text).is_some()
+            && name.number.is_none()
+            && !is_letter
+            && !matches!(name.kind, Kind::Challenge | Kind::Response)
+    })
 }
 
 /// The role of a column that holds no part of the CRP.
@@ -143,7 +156,7 @@ fn by_name(data: &[&Sampled], job: Job) -> Result<Option<Vec<Role>>, Problem> {
     {
         return Ok(Some(vec![Role::Response; data.len()]));
     }
-    // --stages overrides the header of a table of bits, unless the header puts the response first.
+    // A given challenge length overrides the header of a table of bits, unless the header puts the response first.
     let named_bits = kinds.iter().filter(|&&kind| kind != Kind::Response).count();
     let overridden = job.options.stages.is_some_and(|stages| stages != named_bits && stages < data.len())
         && data.iter().all(|column| column.encoding == Encoding::Bit && column.kind() != Kind::Condition)
@@ -178,7 +191,10 @@ fn by_name(data: &[&Sampled], job: Job) -> Result<Option<Vec<Role>>, Problem> {
     let challenges: Vec<_> =
         data.iter().zip(&roles).filter(|&(_, &role)| role == Role::Challenge).map(|(column, _)| column).collect();
     if challenges.iter().any(|column| !column.is_alike(challenges[0])) {
-        refuse!(Ambiguous, "columns that are written in different ways may each be the challenge; {REMEDY}");
+        refuse!(
+            Ambiguous[Remedy::name_columns()],
+            "columns that are written in different ways may each be the challenge"
+        );
     }
     Ok(Some(roles))
 }
@@ -190,8 +206,8 @@ fn by_place(data: &[&Sampled], job: Job) -> Result<Vec<Role>, Problem> {
     if let Some(column) = data.iter().find(|column| column.encoding == Encoding::Text) {
         let value = excerpt(column.values[0]);
         refuse!(
-            Invalid,
-            "values such as `{value}` are not bits, hex or exact whole numbers; if they are no part of the CRPs, {REMEDY}"
+            Invalid[Remedy::name_columns().when("they are no part of the CRPs")],
+            "values such as `{value}` are not bits, hex or exact whole numbers"
         );
     }
     let runs: Vec<_> = data.chunk_by(|a, b| a.is_alike(b)).map(<[_]>::len).collect();
@@ -209,6 +225,7 @@ fn by_place(data: &[&Sampled], job: Job) -> Result<Vec<Role>, Problem> {
     Ok(match (&runs[..], job.want) {
         ([_], Want::Responses { .. }) => first(0),
         ([_], Want::ChallengesAlone) => first(width),
+        ([_], Want::Both) if width > 1 && job.options.columns_as_repeats && stages.is_none() && bits > 8 => first(0),
         ([1], _) => vec![single(data[0], job)],
         ([1, 1], _) if bits == 1 => vec![Role::Response, Role::Challenge],
         _ if let Some(count) =
@@ -219,7 +236,7 @@ fn by_place(data: &[&Sampled], job: Job) -> Result<Vec<Role>, Problem> {
         }
         ([2], _) if bits > 8 || data[0].base() != Some(Base::Hex) => first(1),
         (&[1, bits], _) if bits > 8 && bits % 8 == 1 && data[0].base() == Some(Base::Decimal) => {
-            refuse!(Ambiguous, "the first column may be a challenge or a row's number; {REMEDY}")
+            refuse!(Ambiguous[Remedy::name_columns()], "the first column may be a challenge or a row's number")
         }
         (&[challenges, _], _) => first(challenges),
         // Bytes that end in `00` or `01`.
@@ -230,12 +247,32 @@ fn by_place(data: &[&Sampled], job: Job) -> Result<Vec<Role>, Problem> {
         }
         ([_], Want::Challenges { .. }) => first(width),
         ([_], _) if names::of_file(job.name) == Kind::Response => first(0),
-        ([_], _) => refuse!(
-            Ambiguous,
-            "any of the {width} columns of {bits} bits may be challenge or response; give the challenge length with --stages, the other half with --responses or --challenges, or --responses-only"
-        ),
-        _ => refuse!(Ambiguous, "the columns are written in {} different ways; {REMEDY}", runs.len()),
+        ([_], _) => {
+            let mut remedies = Remedy::for_unsplit_table(None);
+            if bits > 8 {
+                remedies.insert(
+                    0,
+                    Remedy::give(Setting::ColumnsAsRepeats).when("each column is a reading of the row's response"),
+                );
+            }
+            let doubt = format!("any of the {width} columns of {bits} bits may be challenge or response");
+            return Err(Problem::Ambiguous(doubt).with(remedies));
+        }
+        _ => refuse!(Ambiguous[Remedy::name_columns()], "the columns are written in {} different ways", runs.len()),
     })
+}
+
+/// The indices of the `columns` that a list names.
+fn chosen(list: &Columns, columns: &[Sampled]) -> Result<Vec<usize>, Problem> {
+    let mut names = vec![""; columns[columns.len() - 1].place + 1];
+    columns.iter().for_each(|column| names[column.place] = column.name.as_ref().map_or("", |name| &name.text));
+    let missing = |item| Problem::Invalid(format!("there is no column `{item}` among the {}", names.len()));
+    let index = |place: usize| {
+        let empty =
+            |_| Problem::Invalid(format!("column {} is empty; columns are counted with the empty ones", place + 1));
+        columns.binary_search_by_key(&place, |column| column.place).map_err(empty)
+    };
+    list.places(&names).map_err(missing)?.into_iter().map(index).collect()
 }
 
 /// The role of a column that is the whole row.
@@ -244,8 +281,16 @@ fn single(column: &Sampled, job: Job) -> Role {
         Encoding::Number(Number { base: Base::Binary, groups: 1, digits: Some(bits), .. }) => bits,
         _ => 0,
     };
+    let padded_hex = match column.encoding {
+        Encoding::Number(Number { base: Base::Hex, digits: Some(_), .. }) => column.encoding.bits(),
+        _ => 0,
+    };
     let named = names::of_file(job.name);
+    // Less than a digit may be the leading zeros of a challenge alone.
+    let may_be_padding =
+        |stages: usize| stages + 4 > padded_hex && (job.wants_challenges() || named == Kind::Challenge);
     match job.options.stages.or(job.expected_bits().filter(|&bits| bits + 1 == string)) {
+        Some(stages) if (1..padded_hex).contains(&stages) && !may_be_padding(stages) => Role::Both(stages),
         Some(stages) if (1..string).contains(&stages) => Role::Both(stages),
         None if string > 16 && string % 8 == 1 && job.want == Want::Both && named == Kind::Other => {
             Role::Both(string - 1)

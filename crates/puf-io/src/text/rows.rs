@@ -1,21 +1,17 @@
 //! Packing lines by a table.
 
+use std::borrow::Cow;
+
 use puf_core::{Error, MAX_RESPONSE_BITS, MAX_STAGES, Responses};
 
-use super::{Encoding, Role, Table, fields, half::Half, real};
+use super::{Encoding, Number, Role, Table, cells::Cells, fields, half::Half, misfit::Misfit, real, watch::Watch};
 use crate::{
-    Base, Format, Layout, Metadata, Problem, ReadOptions, Values, derive,
-    error::{excerpt, grow},
-    job::Contents,
+    Base, Format, Layout, Problem, ReadOptions, Remedy, Setting, Values, derive, error::grow, job::Contents,
     values::Seen,
 };
 
-/// What is wrong with a line.
-pub(super) struct Misfit {
-    pub cause: String,
-    /// Whether it may be the start of a sound row.
-    pub is_short: bool,
-}
+/// Readings side by side may have so many bits in all.
+const MAX_REPEATED_BITS: usize = 1 << 20;
 
 pub(super) struct Rows {
     pub table: Table,
@@ -25,7 +21,14 @@ pub(super) struct Rows {
     gap: Option<(Vec<u8>, usize)>,
     padded: Vec<u8>,
     /// For each column that must be constant, its first value.
-    constants: Vec<Vec<u8>>,
+    pub constants: Vec<Vec<u8>>,
+    /// Whether a response has a leading zero, so that a shorter one is damaged.
+    pub is_padded: bool,
+    /// Each with its cell in the last line.
+    watches: Vec<(Watch, Vec<u8>)>,
+    cutter: Option<Box<Cells>>,
+    /// The bits in one reading, if each response column is one.
+    reading_bits: Option<usize>,
     challenge: Half,
     response: Half,
     challenges: Vec<u64>,
@@ -36,19 +39,36 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub fn new(table: Table) -> puf_core::Result<Self> {
+    pub fn new(table: Table, watches: Vec<Watch>, options: &ReadOptions) -> Result<Self, Problem> {
         let [bits, width] = table.bits();
-        Error::check_range("the number of challenge bits", bits, 0..=MAX_STAGES + 1)?;
-        Error::check_range("the number of response bits", width, 0..=MAX_RESPONSE_BITS)?;
+        Error::check_range("the number of challenge bits", bits, 0..=MAX_STAGES + 1).map_err(super::too_wide)?;
+        let reading_bits = wide_column_bits(&table).filter(|_| options.columns_as_repeats);
+        let most = if reading_bits.is_some() { MAX_REPEATED_BITS } else { MAX_RESPONSE_BITS };
+        Error::check_range("the number of response bits", width, 0..=most).map_err(|error| {
+            match wide_column_bits(&table) {
+                Some(_) => {
+                    Problem::from(error)
+                        .with([Remedy::give(Setting::ColumnsAsRepeats)
+                            .when("each column is a reading of the row's response")])
+                }
+                None => super::too_wide(error),
+            }
+        })?;
         let reals = table.columns.iter().filter(|column| matches!(column.encoding, Encoding::Real { .. })).count();
         let width = width - reals;
         let ignored = table.columns.iter().take_while(|column| column.role == Role::Ignored).count();
-        let data = &table.columns[ignored..];
+        let filled =
+            table.columns.iter().rposition(|column| column.encoding != Encoding::Empty).map_or(0, |last| last + 1);
+        let data = &table.columns[ignored.min(filled)..filled];
         let is_plain = table.separator.is_some()
             && data.iter().all(|column| column.encoding == Encoding::Bit)
             && data.is_sorted_by_key(|column| column.role == Role::Response);
         Ok(Self {
             plain_after: is_plain.then_some(ignored),
+            is_padded: true,
+            watches: watches.into_iter().map(|watch| (watch, Vec::new())).collect(),
+            cutter: None,
+            reading_bits,
             gap: None,
             padded: Vec::new(),
             constants: vec![Vec::new(); table.columns.len()],
@@ -68,7 +88,11 @@ impl Rows {
         let before = [self.challenge.seen, self.response.seen];
         let mut parsed = if self.parse_plain(line).is_some() { Ok(()) } else { self.parse_fields(line) };
         if parsed.is_ok() && (self.challenge.seen.is_mixed() || self.response.seen.is_mixed()) {
-            parsed = Err(Misfit { cause: Seen::MIXED.into(), is_short: false });
+            let means = Remedy::give(Setting::MeanOf).when("each response is the mean of N readings");
+            parsed = Err(match self.response.seen.is_mixed() {
+                true => Misfit::of_value(Seen::MIXED.into(), vec![means]),
+                false => Misfit::damage(Seen::MIXED.into()),
+            });
         }
         if parsed.is_err() {
             [self.challenge.seen, self.response.seen] = before;
@@ -89,6 +113,7 @@ impl Rows {
                 column[self.len / 64] |= (word >> bit & 1) << (self.len % 64);
             }
         }
+        self.watches.retain_mut(|(watch, cell)| watch.note(cell));
         self.len += 1;
         Ok(Ok(()))
     }
@@ -97,10 +122,13 @@ impl Rows {
     #[inline]
     fn parse_plain(&mut self, mut line: &[u8]) -> Option<()> {
         let (ignored, separator) = (self.plain_after?, self.table.separator_byte());
-        for column in &self.table.columns[..ignored] {
+        for (at, column) in self.table.columns[..ignored].iter().enumerate() {
             let (field, rest) = line.split_at(line.iter().position(|&byte| byte == separator)?);
             (field.first()?.is_ascii_digit() && self.challenge.put_field(field, column.encoding)).then_some(())?;
-            line = rest[1..].trim_ascii_start();
+            if let Some((_, cell)) = self.watches.iter_mut().find(|(watch, _)| watch.labels.column == at + 1) {
+                field.clone_into(cell);
+            }
+            line = &rest[1 + rest[1..].iter().take_while(|&&byte| byte == b' ').count()..];
         }
         let line = line.strip_suffix(&[separator]).unwrap_or(line);
         if line.len() + 1 == 2 * (self.challenge.bits + self.response.bits) {
@@ -122,70 +150,52 @@ impl Rows {
     }
 
     fn parse_fields(&mut self, line: &[u8]) -> Result<(), Misfit> {
+        // Most tables have neither empty cells nor quotes within quotes, and need no more than a search for separators.
+        if self.parse_cells(fields::pieces(line, self.table.separator_byte())).is_ok() {
+            return Ok(());
+        }
+        self.reals.iter_mut().for_each(|column| column.truncate(self.len));
+        let mut cutter = self.cutter.take().unwrap_or_else(|| Box::new(Cells::new(self.table.separator_byte())));
+        let cells = cutter.cut(line);
+        let parsed = self.parse_cells(cells.iter().copied()).map_err(|at| Misfit::explain(self, line, cells, at));
+        self.cutter = Some(cutter);
+        parsed
+    }
+
+    /// Fails with the first column whose cell does not fit, or with none if there are too many cells.
+    #[inline]
+    fn parse_cells<'a>(&mut self, mut row: impl Iterator<Item = &'a [u8]>) -> Result<(), Option<usize>> {
         self.challenge.clear();
         self.response.clear();
-        let (columns, separator) = (&self.table.columns, self.table.separator_byte());
-        let (mut row, mut reals) = (fields::split(line, separator), self.reals.iter_mut());
-        let misfit = columns.iter().zip(&mut self.constants).position(|(column, constant)| {
-            !row.next().is_some_and(|field| match column.role {
+        let (mut reals, mut watched) = (self.reals.iter_mut(), self.watches.iter_mut().peekable());
+        for (at, (column, constant)) in self.table.columns.iter().zip(&mut self.constants).enumerate() {
+            let field = row.next().unwrap_or_default();
+            if let Some((_, cell)) = watched.next_if(|(watch, _)| watch.labels.column == at + 1) {
+                field.clone_into(cell);
+            }
+            let fits = match column.role {
                 Role::Challenge | Role::Ignored => self.challenge.put_field(field, column.encoding),
                 Role::Response if let Encoding::Real { comma } = column.encoding => {
                     reals.next().zip(real::parse(field, comma)).map(|(column, value)| column.push(value)).is_some()
                 }
                 Role::Response => self.response.put_field(field, column.encoding),
-                Role::Both(first) => {
-                    let digits = fields::digits(field, Base::Binary);
-                    digits.len() == column.encoding.bits()
-                        && self.challenge.put_bit_string(&digits[..first])
-                        && self.response.put_bit_string(&digits[first..])
-                }
+                Role::Both(first) => bit_string(field, column.encoding).is_some_and(|digits| {
+                    self.challenge.put_bit_string(&digits[..first]) && self.response.put_bit_string(&digits[first..])
+                }),
+                Role::Label => !field.is_empty(),
+                Role::Constant if column.encoding == Encoding::Empty => field.is_empty(),
                 Role::Constant => {
                     if self.len == 0 {
                         *constant = field.to_vec();
                     }
                     constant.eq_ignore_ascii_case(field)
                 }
-            })
-        });
-        if misfit.is_none() && row.next().is_none() { Ok(()) } else { Err(self.explain(line, misfit)) }
-    }
-
-    #[cold]
-    fn explain(&self, line: &[u8], misfit: Option<usize>) -> Misfit {
-        let (columns, row) = (&self.table.columns, Vec::from_iter(fields::split(line, self.table.separator_byte())));
-        let cause = match misfit.filter(|_| row.len() == columns.len()).map(|at| (at, excerpt(row[at]))) {
-            Some((at, value)) if columns[at].role == Role::Constant => format!(
-                "column {} changes from `{}` to `{value}`, so the rows may not belong together (--challenge-columns with --response-columns ignores it)",
-                at + 1,
-                excerpt(&self.constants[at])
-            ),
-            Some((at, value)) => format!("column {} is `{value}`, which is not {}", at + 1, columns[at].encoding),
-            None => {
-                format!(
-                    "expected {} values like the other rows, found {} in `{}`",
-                    columns.len(),
-                    row.len(),
-                    excerpt(line)
-                )
+            };
+            if !fits {
+                return Err(Some(at));
             }
-        };
-        let ends_early = |at: usize| match columns[at].encoding {
-            _ if at == row.len() || at + 1 < columns.len() => true,
-            Encoding::Bit => {
-                fields::bit(&[row[at], b"1"].concat()).is_some()
-                    || row[at].len() > 1 && row[at].iter().any(|byte| b"eE".contains(byte))
-            }
-            Encoding::Real { comma } => real::parse(&[row[at], b"1"].concat(), comma).is_some(),
-            Encoding::Number(number) => {
-                number.groups > 1
-                    || number.digits.is_some_and(|digits| fields::digits(row[at], number.base).len() < digits)
-            }
-            _ => true,
-        };
-        Misfit {
-            cause,
-            is_short: misfit.is_some_and(|at| at + 1 >= row.len() && row.len() <= columns.len() && ends_early(at)),
         }
+        if row.all(<[u8]>::is_empty) { Ok(()) } else { Err(None) }
     }
 
     /// With `narrows`, the leading zeros that all challenges have are no stages.
@@ -210,18 +220,42 @@ impl Rows {
         }
         let columns: Vec<_> =
             self.responses.into_iter().map(|words| layout.response_values.column(words, self.len)).collect();
-        let responses =
-            (!columns.is_empty()).then(|| Responses::from_columns(columns)?.with_final_bit(self.table.final_bit));
-        let responses = responses.or_else(|| (!self.reals.is_empty()).then(|| Responses::from_reals(self.reals)));
+        layout.facts.has_folded_repeats = self.reading_bits.is_some();
+        let responses = match self.reading_bits {
+            Some(width) => Some(derive::fold(&columns, width)?),
+            None if !columns.is_empty() => {
+                Some(Responses::from_columns(columns)?.with_final_bit(self.table.final_bit)?)
+            }
+            None if !self.reals.is_empty() => Some(Responses::from_reals(self.reals)?),
+            None => None,
+        };
         layout.table = Some(self.table);
-        Ok(Contents {
-            is_literal: false,
-            challenges,
-            responses: responses.transpose()?,
-            layout,
-            metadata: Metadata::new(),
-        })
+        let labels = self.watches.into_iter().map(|(watch, _)| watch.labels).collect();
+        Ok(Contents { labels, ..Contents::new(challenges, responses, layout) })
     }
+}
+
+/// The bits of a field of bits or of hex, as digits, if there are as many as `encoding` says.
+fn bit_string(field: &[u8], encoding: Encoding) -> Option<Cow<'_, [u8]>> {
+    let digits = match encoding {
+        Encoding::Number(Number { base: Base::Hex, .. }) => {
+            let mut bits = Vec::with_capacity(encoding.bits());
+            for &digit in fields::groups(field).flat_map(|group| fields::digits(group, Base::Hex)) {
+                let value = char::from(digit).to_digit(16)? as u8;
+                bits.extend([3, 2, 1, 0].map(|bit| b'0' + (value >> bit & 1)));
+            }
+            Cow::Owned(bits)
+        }
+        _ => Cow::Borrowed(fields::digits(field, Base::Binary)),
+    };
+    (digits.len() == encoding.bits()).then_some(digits)
+}
+
+/// The bits in each response column, if there are several columns, all alike and wider than a byte.
+fn wide_column_bits(table: &Table) -> Option<usize> {
+    let responses = table.columns.iter().filter(|column| column.role == Role::Response);
+    let bits: Vec<_> = responses.map(|column| column.encoding.bits()).collect();
+    (bits.len() > 1 && bits[0] > 8 && bits.iter().all(|&other| other == bits[0])).then(|| bits[0])
 }
 
 /// What stands between the first two digits that are bits, and how much of it is separator and padding.

@@ -154,6 +154,7 @@ fn nearly_fits(field: &[u8], encoding: Encoding) -> bool {
             (is_short || 2 * good > length) && 8 * good >= 7 * all && good > 0
         }
         Encoding::Real { .. } => real::value(field).is_some(),
-        Encoding::Counter | Encoding::Text => false,
+        Encoding::Flag => fields::flag(field).is_some(),
+        Encoding::Counter | Encoding::Text | Encoding::Empty => false,
     }
 }

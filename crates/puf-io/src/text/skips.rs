@@ -1,11 +1,6 @@
 //! What becomes of the lines that are not rows. Each is listed, or else refuses the file.
 
-use super::{
-    Encoding, Table,
-    lines::Line,
-    rows::{Misfit, Rows},
-    shape,
-};
+use super::{Encoding, Table, lines::Line, misfit::Misfit, rows::Rows, shape};
 use crate::{Problem, ReadOptions, Result, error::excerpt};
 
 /// Further lines are counted.
@@ -17,6 +12,8 @@ pub(super) struct Skips<'a> {
     recover: bool,
     listed: Vec<String>,
     unlisted: u64,
+    /// The rows that recovery left out because of their responses.
+    pub skewing: u64,
     /// The first line since the last row that did not fit, and whether it looks like a row. What follows it tells
     /// whether it is a footer, a cut end or damage.
     pending: Option<(u64, Misfit, bool)>,
@@ -24,7 +21,8 @@ pub(super) struct Skips<'a> {
 
 impl<'a> Skips<'a> {
     pub fn new(titles: &'a [Line], table: &Table, options: &ReadOptions) -> Self {
-        let mut skips = Self { titles, recover: options.recover, listed: Vec::new(), unlisted: 0, pending: None };
+        let mut skips =
+            Self { titles, recover: options.recover, listed: Vec::new(), unlisted: 0, skewing: 0, pending: None };
         if options.skip_lines > 0 {
             skips.listed.push(format!("the first {} lines", options.skip_lines));
         }
@@ -42,7 +40,7 @@ impl<'a> Skips<'a> {
     #[inline]
     pub fn take(&mut self, rows: &mut Rows, number: u64, line: &[u8]) -> Result<(), Problem> {
         match rows.push(line)? {
-            Ok(()) => self.pending.as_ref().map_or(Ok(()), |(number, misfit, _)| Err(damage(*number, misfit))),
+            Ok(()) => self.pending.as_ref().map_or(Ok(()), |(number, misfit, _)| Err(misfit.refusal(*number))),
             Err(misfit) => self.misfit(&rows.table, number, line, misfit),
         }
     }
@@ -54,10 +52,16 @@ impl<'a> Skips<'a> {
             self.list(|| format!("line {number}, a repeated title: `{}`", excerpt(line)));
             return Ok(());
         } else if self.recover {
+            self.skewing += u64::from(misfit.is_for_its_value);
             self.list(|| format!("line {number}: {}", misfit.cause));
             return Ok(());
         }
-        let encodings: Vec<Encoding> = table.columns.iter().map(|column| column.encoding).collect();
+        let encodings: Vec<Encoding> = table
+            .columns
+            .iter()
+            .map(|column| column.encoding)
+            .filter(|&encoding| encoding != Encoding::Empty)
+            .collect();
         // A footer has words, or is a rule such as `-----`. Any other scrap is what is left of a row.
         let has_word = line
             .windows(3)
@@ -66,7 +70,7 @@ impl<'a> Skips<'a> {
         let is_row = !(has_word || is_rule) || shape::resembles_a_row(line, table.separator_byte(), &encodings);
         match &self.pending {
             Some((first, misfit, was_row)) if is_row || *was_row || number > first + 4 * MOST_LISTED as u64 => {
-                return Err(damage(*first, misfit));
+                return Err(misfit.refusal(*first));
             }
             Some(_) => {}
             None => self.pending = Some((number, misfit, is_row)),
@@ -81,16 +85,11 @@ impl<'a> Skips<'a> {
     pub fn finish(mut self, unended: Option<u64>, rows: usize) -> Result<(Vec<String>, Option<u64>), Problem> {
         let cut = match &self.pending {
             Some((number, misfit, true)) if misfit.is_short && unended == Some(*number) && rows > 0 => Some(*number),
-            Some((number, misfit, is_row)) if *is_row || rows == 0 => return Err(damage(*number, misfit)),
+            Some((number, misfit, is_row)) if *is_row || rows == 0 => return Err(misfit.refusal(*number)),
             _ => None,
         };
         self.listed.extend((self.unlisted > 0).then(|| format!("{} more lines", self.unlisted)));
         self.listed.extend(cut.map(|number| format!("line {number}, the last, which is cut short")));
         Ok((self.listed, cut))
     }
-}
-
-fn damage(number: u64, misfit: &Misfit) -> Problem {
-    let cut = if misfit.is_short { ", so it may be cut short" } else { "" };
-    Problem::Invalid(format!("line {number}: {}{cut}; mend it, or leave out such lines with --recover", misfit.cause))
 }

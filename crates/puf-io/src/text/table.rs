@@ -41,12 +41,14 @@ pub enum Role {
     Challenge,
     /// The next response bits.
     Response,
-    /// A string of this many challenge bits, and then the response bits.
+    /// Bits or hex with this many challenge bits, and then the response bits.
     Both(usize),
     /// Nothing of the CRP, such as a row number or a time.
     Ignored,
     /// A label or a condition, such as the device, which must be the same in every row.
     Constant,
+    /// A label that the caller groups the rows by.
+    Label,
 }
 
 /// How a column is written. The leftmost written bit comes first.
@@ -56,6 +58,8 @@ pub enum Role {
 pub enum Encoding {
     /// One bit: 0 or 1, or ±1.
     Bit,
+    /// One bit, as hex that is all zeros or all `F`.
+    Flag,
     /// This many bits, set apart as in `[0, 1, 1]`.
     BitList(usize),
     /// A string of bits, hex or a decimal integer.
@@ -69,6 +73,8 @@ pub enum Encoding {
     Counter,
     /// Anything.
     Text,
+    /// Nothing. If it is ignored, it may hold a note, but no number.
+    Empty,
 }
 
 /// How bits are written as a number, or as a series of numbers such as `C7 BE D4`.
@@ -91,10 +97,10 @@ impl Encoding {
     /// The bits in a field. A real value counts as one.
     pub fn bits(self) -> usize {
         match self {
-            Self::Bit | Self::Real { .. } => 1,
+            Self::Bit | Self::Flag | Self::Real { .. } => 1,
             Self::BitList(bits) => bits,
             Self::Number(number) => number.groups.saturating_mul(number.bits),
-            Self::Counter | Self::Text => 0,
+            Self::Counter | Self::Text | Self::Empty => 0,
         }
     }
 }
@@ -106,7 +112,7 @@ impl Table {
             (Role::Challenge, bits) => [challenge.saturating_add(bits), response],
             (Role::Response, bits) => [challenge, response.saturating_add(bits)],
             (Role::Both(first), bits) => [challenge + first, response + bits - first],
-            (Role::Ignored | Role::Constant, _) => [challenge, response],
+            (Role::Ignored | Role::Constant | Role::Label, _) => [challenge, response],
         })
     }
 
@@ -119,6 +125,8 @@ impl fmt::Display for Encoding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Number { base, groups, bits, digits, .. } = match *self {
             Self::Bit => return f.write_str("a bit"),
+            Self::Flag => return f.write_str("a bit written as 00 or FF"),
+            Self::Empty => return f.write_str("empty"),
             Self::BitList(bits) => return write!(f, "a list of {bits} bits"),
             Self::Real { .. } => return f.write_str("a real number"),
             Self::Counter => return f.write_str("a whole number"),
@@ -129,6 +137,7 @@ impl fmt::Display for Encoding {
             write!(f, "{groups} times ")?;
         }
         match (base, digits) {
+            _ if bits == 1 => f.write_str("a bit"),
             (Base::Binary, Some(digits)) if digits == bits => write!(f, "a string of {bits} bits"),
             (Base::Hex, Some(digits)) if 4 * digits == bits => write!(f, "{digits} hex digits"),
             (Base::Binary, _) => write!(f, "a binary number of {bits} bits"),
@@ -153,6 +162,7 @@ impl fmt::Display for Table {
                 Role::Both(_) => "challenge and then response",
                 Role::Ignored => "ignored",
                 Role::Constant => "the same in every row",
+                Role::Label => "a label",
             };
             match run.len() {
                 1 => write!(f, "; column {first}: {role}, {}", run[0].encoding)?,

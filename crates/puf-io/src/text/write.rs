@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use puf_core::CrpSet;
 
 use super::{SAMPLE_LINES, real};
-use crate::{Problem, Result, error::refuse, job::is_doubtful, readings, write::refuse_reals};
+use crate::{Problem, Remedy, Result, Setting, error::refuse, job::is_doubtful, readings, write::refuse_reals};
 
 /// Writes 0/1 columns, with a header only if the file could not be read back without one.
 pub(crate) fn write_csv(out: &mut impl Write, set: &CrpSet) -> Result<(), Problem> {
@@ -41,8 +41,8 @@ pub(crate) fn write_hex(out: &mut impl Write, set: &CrpSet) -> Result<(), Proble
         );
     } else if let Some(bit) = set.responses().final_bit().filter(|_| set.responses().width() > 1) {
         refuse!(
-            Unsuitable,
-            "HEX;bit cannot mark the final response bit; write .csv, .npz or .crp, or keep it alone with --bit {bit}"
+            Unsuitable[Remedy::give(Setting::Bit).value(bit).when("that bit is enough")],
+            "HEX;bit cannot mark the final response bit; write .csv, .npz or .crp"
         );
     }
     let pairs: [[u8; 2]; 256] = std::array::from_fn(|byte| {
@@ -61,11 +61,14 @@ pub(crate) fn write_hex(out: &mut impl Write, set: &CrpSet) -> Result<(), Proble
         .flat_map(|(index, row)| std::iter::repeat_n(has_letter(row), trials(index)));
     let lead: isize = lines.take(SAMPLE_LINES).map(|lettered| if lettered { 1 } else { -1 }).sum();
     let prefix: &[u8] = if lead > 0 { b"" } else { b"0x" };
+    // Rows of nothing but `00` and `01` would be taken for one response bit.
+    let first_rows = set.responses().slice(0..SAMPLE_LINES / set.responses().repeats() as usize);
+    let may_be_one_bit = matches!(&first_rows.ones()[..], [leading @ .., _] if !leading.is_empty() && leading.iter().all(|&ones| ones == 0));
     Ok(rows(out, set, None, |line, challenge| {
         line.extend_from_slice(prefix);
         challenge.iter().for_each(|&byte| line.extend_from_slice(&pairs[usize::from(byte)]));
         line.truncate(prefix.len() + bits / 4);
-        line.push(b';');
+        line.extend_from_slice(if may_be_one_bit { b";0b" } else { b";" });
     })?)
 }
 

@@ -79,7 +79,7 @@ fn two_files_make_one_set_from_either_side() {
         |path, half| puf_io::read(path, &options(|options| options.other_half = Some(half))).map(|file| file.set);
     assert_eq!(read(&challenges, OtherHalf::Responses(responses.clone())).unwrap(), expected());
     assert_eq!(read(&responses, OtherHalf::Challenges(challenges.clone())).unwrap(), expected());
-    assert_refused(puf_io::read_crps(&challenges), "--responses");
+    assert_refused(advised(puf_io::read_crps(&challenges)), "ResponsesFile");
     assert_refused(
         parse(zip(&[("challenges", b"AB\nCD\n"), ("responses", b"1\n0\n1\n")])),
         "2 challenges but 3 responses",
@@ -91,10 +91,10 @@ fn two_files_make_one_set_from_either_side() {
 #[test]
 fn several_sets_in_one_file_need_a_choice() {
     let split = fs::read(data("kinds/split.npz")).unwrap();
-    assert_refused(parse(&split), "--challenge-array");
+    assert_refused(parse(&split), "ChallengeArray");
     assert_eq!(parse_with(&split, |options| options.challenge_array = Some("X_train".into())).unwrap().set, expected());
     let boards = zip(&[("a.txt", b"AB;1\n"), ("b.txt", b"AB;0\nCD;1\n")]);
-    assert_refused(parse(&boards), "--part");
+    assert_refused(parse(&boards), "Part");
     assert_eq!(parse_with(&boards, |options| options.part = Some("b.txt".into())).unwrap().set.len(), 2);
 }
 

@@ -1,8 +1,11 @@
 //! The readers and writers, through the public interface.
 
+mod cells;
 mod kinds;
+mod logs;
 mod model;
 mod numpy;
+mod options;
 mod outside;
 mod packed;
 mod real;
@@ -16,7 +19,7 @@ use std::{
 };
 
 use puf_core::{Challenges, Counts, CrpSet, Responses, pack, seed};
-use puf_io::{CrpFile, ReadOptions};
+use puf_io::{CrpFile, Problem, ReadOptions, ResponseFile};
 
 fn data(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)
@@ -27,7 +30,23 @@ fn parse(bytes: impl AsRef<[u8]>) -> Result<CrpFile, String> {
 }
 
 fn parse_with(bytes: impl AsRef<[u8]>, set: impl FnOnce(&mut ReadOptions)) -> Result<CrpFile, String> {
-    puf_io::read_from(Cursor::new(bytes), &options(set)).map_err(|problem| problem.to_string())
+    puf_io::read_from(Cursor::new(bytes), &options(set)).map_err(|problem| with_remedies(&problem))
+}
+
+/// Like [`parse_with`], for responses that may lack challenges.
+fn parse_responses(bytes: impl AsRef<[u8]>, set: impl FnOnce(&mut ReadOptions)) -> Result<ResponseFile, String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    puf_io::read_responses(&file, &options(set)).map_err(|error| with_remedies(&error.problem))
+}
+
+fn with_remedies(problem: &Problem) -> String {
+    format!("{problem} {:?}", problem.remedies())
+}
+
+/// A result whose error lists its remedies.
+fn advised<T>(result: puf_io::Result<T>) -> Result<T, String> {
+    result.map_err(|error| with_remedies(&error.problem))
 }
 
 fn options(set: impl FnOnce(&mut ReadOptions)) -> ReadOptions {

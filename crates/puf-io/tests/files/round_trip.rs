@@ -36,7 +36,7 @@ fn the_final_bit_survives_or_the_format_is_refused() {
         write_crps(&path, &set).unwrap();
         assert_eq!(read_crps(&path).unwrap(), set);
     }
-    assert_refused(write_crps(folder.path().join("a.txt"), &set), "--bit 1");
+    assert_refused(advised(write_crps(folder.path().join("a.txt"), &set)), "Bit, Some(\"1\")");
 }
 
 #[test]

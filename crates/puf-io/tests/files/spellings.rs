@@ -78,6 +78,11 @@ const SPELLINGS: &[(&str, Spelling)] = &[
     ("", |i, c, r| format!("{},{c:016X},{r}", 1_700_000_000 + 3 * i)),
     ("id,Response,temp,Challenge (hex),board\n", |i, c, r| format!("{},{r},2{}.5,{c:016X},A", i * 7 % 31, i % 9)),
     (",challenge,response\n", |i, c, r| format!("{},{c},{r}", i * 7 % 31)),
+    ("", |_, c, r| format!("{c:016x},{r:02}")),
+    ("", |_, c, r| format!("{c:016x},{:02X}", 255 * r)),
+    ("challenge,response,T (C)\n", |_, c, r| format!("{c:016x},{r},25")),
+    ("response,,challenge,comment\n", |i, c, r| format!("{r},,{c:016x},{}", ["", "", "\"say \"\"a,b\"\"\""][i % 3])),
+    ("\tresponse\t\tchallenge\n", |_, c, r| format!("\t{r}\t\t{c:016x}")),
     ("Stages,64\nRun,1\n% note\nHerausforderung;Antwort\n", |_, c, r| format!("{c:016X};{r}")),
 ];
 

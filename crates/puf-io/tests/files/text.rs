@@ -54,7 +54,7 @@ fn a_damaged_row_is_never_dropped() {
         (format!("{CLEAN}#N/A,1,1,0,1\n"), "line 4: column 1 is `#N/A`"),
         (format!("0,1\n{CLEAN}"), "line 1: expected 5 values"),
         (format!("0;1;1;0;1\n{CLEAN}"), "line 1: expected 5 values"),
-        (format!("{CLEAN}0,1,,0,1\n{CLEAN}"), "line 4: expected 5 values"),
+        (format!("{CLEAN}0,1,,0,1\n{CLEAN}"), "line 4: column 3 is empty"),
         (format!("{}0,1,2,0,1\r\n{CLEAN}", CLEAN.replace('\n', "\r\n").repeat(20_000)), "line 60001: column 3 is `2`"),
         (format!("{CLEAN}0,1,1\n"), "may be cut short"),
         (format!("{CLEAN}0,1,1,0,7"), "line 4: column 5"),
@@ -85,7 +85,7 @@ fn a_damaged_row_is_never_dropped() {
 #[test]
 fn a_doubtful_width_is_settled_by_the_stage_count() {
     let text = "0,1,1,0,1,1,0,1\n";
-    assert_refused(parse(text), "--stages");
+    assert_refused(parse(text), "Stages");
     let set = parse_with(text, |options| options.stages = Some(6)).unwrap().set;
     assert_eq!((set.challenges().bits(), set.responses().ones()), (6, vec![0, 1]));
 }
@@ -102,7 +102,7 @@ fn the_expected_length_finds_challenges_without_hiding_a_mismatch() {
     assert_refused(length(Some(5)), "the model is for 5 stages");
     std::fs::write(&file, "AB12\n").unwrap();
     assert_eq!(length(None).unwrap(), 16);
-    assert_refused(puf_io::read_crps(&file), "--responses FILE");
+    assert_refused(advised(puf_io::read_crps(&file)), "ResponsesFile");
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn a_cut_last_line_is_reported_or_else_refused() {
         let read = puf_io::read(&file, &ReadOptions::default()).unwrap();
         assert_eq!((&read.set, read.layout.cut_line), (&clean, Some(4)), "{end}");
         assert_refused(puf_io::read_crps(&file), "line 4, the last, is cut short");
-        assert_refused(read_challenges(&file, Some(4), &ReadOptions::default()), "--recover");
+        assert_refused(advised(read_challenges(&file, Some(4), &ReadOptions::default())), "Recover");
     }
 }
 
@@ -128,27 +128,27 @@ fn recovery_keeps_the_sound_lines_and_lists_the_rest() {
 fn each_doubt_names_the_option_that_settles_it() {
     type Settle = fn(&mut ReadOptions);
     let cases: [(&str, &str, Settle, &str); 7] = [
-        ("12;1\n80;0\n", "--challenge-base", |o| o.challenge_base = Some(Base::Hex), "0x12;1\n0x80;0\n"),
+        ("12;1\n80;0\n", "ChallengeBase", |o| o.challenge_base = Some(Base::Hex), "0x12;1\n0x80;0\n"),
         (
             "AB;5\nCD;3\n",
-            "--response-base",
+            "ResponseBase",
             |o| (o.response_base, o.response_bits) = (Some(Base::Decimal), Some(3)),
             "AB;101\nCD;011\n",
         ),
-        ("AB CD 7E 1F\n", "--stages", |o| o.stages = Some(16), "ABCD;7E1F\n"),
+        ("AB CD 7E 1F\n", "Stages", |o| o.stages = Some(16), "ABCD;7E1F\n"),
         (
             "7,AB,1,CDEF\n",
-            "--challenge-columns",
+            "ChallengeColumns",
             |o| (o.challenge_columns, o.response_columns) = ("2".parse().ok(), "3".parse().ok()),
             "AB;1\n",
         ),
         (
             "01\n11\n00\n10\n",
-            "--row-challenges",
+            "RowChallenges",
             |o| o.other_half = Some(OtherHalf::RowNumber),
             "00 01\n10 11\n01 00\n11 10\n",
         ),
-        ("1\n1\n0\n1\n", "--row-challenges", |o| o.other_half = Some(OtherHalf::GrayCode), "00 1\n10 1\n11 0\n01 1\n"),
+        ("1\n1\n0\n1\n", "RowChallenges", |o| o.other_half = Some(OtherHalf::GrayCode), "00 1\n10 1\n11 0\n01 1\n"),
         ("1000\nAB;1\nCD;0\n", "line 1", |o| o.skip_lines = 1, "AB;1\nCD;0\n"),
     ];
     for (text, doubt, settle, plain) in cases {

@@ -1,8 +1,15 @@
 //! Signs of a bad capture, which would make a metric or an attack mislead.
 
-use std::fmt;
+mod features;
+mod polarity;
+mod rows;
+mod stretch;
+mod words;
+
+use std::ops::Range;
 
 use puf_core::{Bits, Challenges, CrpSet, Responses, seed};
+pub use rows::rows_are_near_copies;
 use serde::Serialize;
 
 use crate::{Result, Spread};
@@ -62,6 +69,28 @@ pub enum Suspect {
         /// The first bit of each such pair.
         bits: Vec<usize>,
     },
+    /// Many rows on end with one response, far more than the rest of the capture makes likely.
+    DeadStretch {
+        /// The rows, counted from 0.
+        rows: Range<usize>,
+    },
+    /// The responses from some row on are the inverse of what the earlier rows would lead one to expect.
+    PolarityFlip {
+        /// The first such row, counted from 0. It is an estimate, and may be a few rows off.
+        row: usize,
+    },
+    /// A response of many bits that takes only a few values.
+    StuckReadOut {
+        /// The number of values.
+        values: usize,
+    },
+    /// Rows without challenges that are near copies of one another, and so probably readings of one response.
+    NearCopyRows,
+    /// Recovery left out rows because of their responses. Only the reader of the file can tell.
+    SkewedByRecovery {
+        /// The number of such rows.
+        rows: u64,
+    },
     /// A text file that ends in the middle of a row, which was left out. Only the reader of the file can tell.
     CutLastLine {
         /// The number of the line.
@@ -96,18 +125,26 @@ pub struct Inspection {
 }
 
 /// Counts and checks a set as it was read, before any merging of repeats.
+///
+/// # Errors
+///
+/// If one challenge has more than 2³² readings.
 pub fn inspect(set: &CrpSet) -> Result<Inspection> {
     let merged = set.merge_repeats()?;
     Ok(Inspection {
         stages: Some(set.challenges().bits()),
         distinct: Some(merged.len()),
-        suspects: suspects(&merged, set.len()),
-        ..inspect_responses(set.responses())
+        suspects: suspects_in(set, &merged),
+        ..counts(set.responses())
     })
 }
 
 /// Counts and checks responses whose challenges are unknown.
 pub fn inspect_responses(responses: &Responses) -> Inspection {
+    Inspection { suspects: of_responses(responses), ..counts(responses) }
+}
+
+fn counts(responses: &Responses) -> Inspection {
     Inspection {
         crps: responses.len(),
         stages: None,
@@ -118,12 +155,25 @@ pub fn inspect_responses(responses: &Responses) -> Inspection {
         readings: responses.readings() * responses.width() as u64,
         ones: responses.ones().iter().sum(),
         real: responses.reals().filter(|_| !responses.is_empty()).map(|columns| Spread::of(columns.iter().flatten())),
-        suspects: constant(responses),
+        suspects: Vec::new(),
     }
 }
 
+/// What is suspect about responses whose challenges are unknown.
+pub(crate) fn of_responses(responses: &Responses) -> Vec<Suspect> {
+    let mut found = constant(responses);
+    let is_constant = responses.bits().is_ok_and(|columns| columns.iter().all(|votes| votes.all() || votes.not_any()));
+    let along = rows::along(None, responses);
+    if along.is_empty() && !is_constant && rows_are_near_copies(responses) {
+        // Most bits of a stable response are constant, and rightly so.
+        return vec![Suspect::NearCopyRows];
+    }
+    found.extend(along);
+    found
+}
+
 /// The response bits that are always 0, and those that are always 1; or the real values that never change.
-pub(crate) fn constant(responses: &Responses) -> Vec<Suspect> {
+fn constant(responses: &Responses) -> Vec<Suspect> {
     if let Some(all) = responses.reals().filter(|_| responses.len() >= MIN_ROWS) {
         let columns: Vec<_> = (0..all.len()).filter(|&c| all[c].iter().all(|&value| value == all[c][0])).collect();
         return Vec::from_iter((!columns.is_empty()).then_some(Suspect::ConstantValue { columns }));
@@ -137,7 +187,7 @@ pub(crate) fn constant(responses: &Responses) -> Vec<Suspect> {
 }
 
 /// The checks of [`inspect`], for a caller that has `merged` a set of `rows` rows already with
-/// [`CrpSet::merge_repeats`], which is most of the work.
+/// [`CrpSet::merge_repeats`], which is most of the work. The rows that a suspect names are those of `merged`.
 pub fn suspects(merged: &CrpSet, rows: usize) -> Vec<Suspect> {
     let (challenges, responses) = (merged.challenges(), merged.responses());
     let mut found = constant(responses);
@@ -155,6 +205,7 @@ pub fn suspects(merged: &CrpSet, rows: usize) -> Vec<Suspect> {
         copies.extend(varying.filter_map(|(bit, votes)| copied(challenges, bit, votes)));
     }
     found.extend(copies);
+    found.extend(rows::along(Some(challenges), responses));
     // Rows are how real values keep their repeats.
     if rows > merged.len() && responses.reals().is_none() {
         let conflicts = responses.counts().map_or(0, |counts| {
@@ -162,6 +213,23 @@ pub fn suspects(merged: &CrpSet, rows: usize) -> Vec<Suspect> {
             (0..merged.len()).filter(differ).count()
         });
         found.push(Suspect::Duplicates { rows: rows - merged.len(), distinct: merged.len(), conflicts });
+    }
+    found
+}
+
+/// Like [`suspects`], naming the rows of `set` as it was before it was `merged`.
+pub fn suspects_in(set: &CrpSet, merged: &CrpSet) -> Vec<Suspect> {
+    let first_row_of = |row: usize| {
+        let wanted = merged.challenges().rows().nth(row);
+        set.challenges().rows().skip(row).position(|own| Some(own) == wanted).map_or(set.len(), |later| row + later)
+    };
+    let mut found = suspects(merged, set.len());
+    for suspect in &mut found {
+        match suspect {
+            Suspect::DeadStretch { rows } => *rows = first_row_of(rows.start)..first_row_of(rows.end),
+            Suspect::PolarityFlip { row } => *row = first_row_of(*row),
+            _ => {}
+        }
     }
     found
 }
@@ -213,49 +281,5 @@ fn tally(counts: &mut [u16; 64], word: u64) {
     for (quarter, counts) in counts.as_chunks_mut::<16>().0.iter_mut().enumerate() {
         let bits = (word >> (16 * quarter)) as u16;
         counts.iter_mut().enumerate().for_each(|(i, count)| *count += u16::from(bits & 1 << i != 0));
-    }
-}
-
-/// Rising bit numbers as `bit 3` or `bits 0-7, 12`.
-fn list(bits: &[usize]) -> String {
-    let run = |run: &[usize]| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
-    };
-    let runs: Vec<_> = bits.chunk_by(|a, b| a + 1 == *b).map(run).collect();
-    format!("bit{} {}", if bits.len() == 1 { "" } else { "s" }, runs.join(", "))
-}
-
-impl fmt::Display for Suspect {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::ConstantResponse { bits, value } => {
-                write!(f, "constant response: {} always {value}; check the arbiter and its read-out", list(bits))
-            }
-            Self::ConstantValue { columns } => {
-                write!(f, "constant response: no change in {}; check the sensor", list(columns).replace("bit", "value"))
-            }
-            Self::StuckChallengeBits { bits } => {
-                write!(f, "stuck challenge {}: no model can tell what the other value would do", list(bits))
-            }
-            Self::CopiedBit { response_bit, challenge_bit, inverted } => write!(
-                f,
-                "response bit {response_bit} {} challenge bit {challenge_bit} in every row; the capture is probably broken",
-                if *inverted { "is the inverse of" } else { "equals" }
-            ),
-            Self::Duplicates { rows, distinct, conflicts } => write!(
-                f,
-                "duplicates: {rows} rows repeat an earlier challenge, leaving {distinct} distinct, of which {conflicts} have conflicting responses"
-            ),
-            Self::SkewedChallengeBits { bits } => {
-                write!(f, "the challenges are far from uniform: one value is much commoner in {}", list(bits))
-            }
-            Self::CutLastLine { line } => {
-                write!(f, "cut last line: the file ends within line {line}, so the capture or the copy stopped early")
-            }
-            Self::LinkedChallengeBits { bits } => {
-                write!(f, "the challenges are far from uniform: the next bit is predictable from {}", list(bits))
-            }
-        }
     }
 }

@@ -1,5 +1,7 @@
 //! Each metric against its definition, written out naively or worked by hand.
 
+mod along_rows;
+
 use proptest::{prelude::*, test_runner::RngSeed};
 use puf_core::{
     Challenges, Counts, CrpSet, Responses,

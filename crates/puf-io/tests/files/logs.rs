@@ -1,0 +1,84 @@
+//! Text that is no table: logs, which take a template, and JSON.
+
+use puf_io::Setting;
+
+use super::*;
+
+fn crps() -> (CrpSet, Vec<(u64, u8)>) {
+    let set = random_set(64, 200, 1, 1, 5);
+    let crps = set.challenges().words().iter().zip(&set.responses().bits().unwrap()[0]);
+    let crps = crps.map(|(word, bit)| (word.reverse_bits(), u8::from(*bit))).collect();
+    (set, crps)
+}
+
+#[test]
+fn the_template_that_a_refusal_offers_reads_the_file() {
+    let (set, crps) = crps();
+    let log = |row: fn(usize, u64, u8) -> String| {
+        crps.iter().enumerate().map(|(i, &(c, r))| row(i, c, r) + "\n").collect::<String>()
+    };
+    let challenges: Vec<_> = crps.iter().map(|(c, _)| format!("'{c:064b}'")).collect();
+    let responses: String = crps.iter().map(|(_, r)| r.to_string()).collect();
+    for text in [
+        log(|i, c, r| format!("12:{:02}:{:02}.000 -> {c:016x},{r}", i / 60, i % 60)),
+        log(|_, c, r| format!("64'h{:08x}_{:08x} {r}", c >> 32, c as u32)),
+        log(|_, c, r| format!("Challenge: {c:016x}\nResponse: {r}")),
+        format!(
+            "# Loading work.top\nrun 1ms\n{}# done\n",
+            log(|_, c, r| format!("# Challenge: {c:064b}, Response: {r}"))
+        ),
+        format!("QUERIES = [{}]\nANSWERS = {responses}\n", challenges.join(",\n")),
+    ] {
+        let problem = puf_io::read_from(Cursor::new(&text), &ReadOptions::default()).unwrap_err();
+        let remedies = problem.remedies();
+        let Some([(Setting::Template, Some(template))]) = remedies.first().map(|remedy| &remedy.give[..]) else {
+            panic!("{}", with_remedies(&problem))
+        };
+        let read = parse_with(&text, |options| options.template = template.parse().ok());
+        assert_eq!(read.map(|file| file.set).as_ref(), Ok(&set), "{template}");
+    }
+}
+
+#[test]
+fn a_template_never_passes_over_half_a_crp() {
+    let read = |text: &str, recover| {
+        parse_with(text, |o| (o.template, o.recover) = ("Ask {challenge}\\nGot {response}".parse().ok(), recover))
+    };
+    let lost = "boot\nAsk AB\nGot 1\nAsk CD\nAsk EF\nGot 0\n";
+    assert_refused(read(lost, false), "line 4: its CRP is not whole");
+    assert_eq!(read(lost, true).unwrap().set, parse("AB;1\nEF;0\n").unwrap().set);
+    assert_refused(read("Ask AB\nGot 1\nGot 0\n", false), "line 3");
+    assert_refused(read("Ask AB\nGot 1\nAsk CD\nGot 0\nAsk EF\nGot 7\n", false), "line 5");
+    assert_refused(read("nothing\n", false), "no line matches");
+}
+
+#[test]
+fn json_of_every_usual_shape_is_a_table() {
+    let clean = parse("0110 1\n1100 0\n0001 1\n").unwrap().set;
+    for text in [
+        r#"[{"challenge": "0110", "response": 1}, {"response": 0, "challenge": "1100"}, {"challenge": "0001", "response": true}]"#,
+        r#"{"board": "A", "challenges": [[0,1,1,0], [1,1,0,0], [0,0,0,1]], "responses": [1, 0, 1]}"#,
+        r#"{"stages": 4, "crps": [{"c": "0110", "r": 1}, {"c": "1100", "r": 0}, {"c": "0001", "r": 1}]}"#,
+        r#"{"challenge": {"0": "0110", "1": "1100", "2": "0001"}, "response": {"0": 1, "1": 0, "2": 1}}"#,
+        r#"[[[0,1,1,0], 1], [[1,1,0,0], 0], [[0,0,0,1], 1]]"#,
+    ] {
+        let indented = serde_json::to_string_pretty(&text.parse::<serde_json::Value>().unwrap()).unwrap();
+        for text in [text, &indented] {
+            assert_eq!(parse(text).map(|file| file.set).as_ref(), Ok(&clean), "{text}");
+        }
+    }
+    assert_refused(parse(r#"{"challenges": ["01", "11"], "responses": [1]}"#), "has 2 items");
+    assert_refused(parse(r#"[{"challenge": "0110", "respo"#), "cut short");
+}
+
+#[test]
+fn gzip_may_be_padded_with_zeros() {
+    let packed = |text: &str| {
+        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        std::io::Write::write_all(&mut encoder, text.as_bytes()).unwrap();
+        encoder.finish().unwrap()
+    };
+    let padded = [packed("AB;1\n"), packed("CD;0\n"), vec![0; 1000]].concat();
+    assert_eq!(parse(&padded).unwrap().set, parse("AB;1\nCD;0\n").unwrap().set);
+    assert_refused(parse(&padded[..30]), "cut short");
+}
