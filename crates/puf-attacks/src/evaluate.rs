@@ -50,13 +50,21 @@ pub struct Evaluations<M> {
     pub constant: Vec<(usize, bool)>,
     /// Signs of a bad capture.
     pub suspects: Vec<Suspect>,
+    /// The rows that were not used, because they are not among the [`sound_rows`].
+    pub rows_left_out: usize,
     /// What was wrong with the rows. The results are those with it undone.
     pub misalignment: Option<Misalignment>,
 }
 
 impl<M> From<Evaluation<M>> for Evaluations<M> {
     fn from(only: Evaluation<M>) -> Self {
-        Self { attacked: vec![(0, only)], constant: Vec::new(), suspects: Vec::new(), misalignment: None }
+        Self {
+            attacked: vec![(0, only)],
+            constant: Vec::new(),
+            suspects: Vec::new(),
+            rows_left_out: 0,
+            misalignment: None,
+        }
     }
 }
 
@@ -133,12 +141,18 @@ fn each_bit<A: Attack + ?Sized>(
     control: &Control,
 ) -> Result<Evaluations<A::Model>> {
     let started = Instant::now();
-    let merged = crps.merge_repeats()?;
-    let suspects = puf_metrics::suspects(&merged, crps.len());
+    let mut merged = crps.merge_repeats()?;
+    let suspects = puf_metrics::suspects_in(&crps, &merged);
+    let mut rows_left_out = 0;
+    if let Some(sound) = sound_rows(&crps, &suspects)? {
+        rows_left_out = crps.len() - sound.len();
+        merged = sound.merge_repeats()?;
+    }
     drop(crps);
     let split = Split::new(merged, control.seed)?;
 
-    let mut results = Evaluations { attacked: Vec::new(), constant: Vec::new(), suspects, misalignment: None };
+    let mut results =
+        Evaluations { attacked: Vec::new(), constant: Vec::new(), suspects, rows_left_out, misalignment: None };
     let mut samples = 0;
     for bit in bits.clone() {
         let budget = control.budget.after(started.elapsed(), samples).share(bits.end - bit);

@@ -13,6 +13,7 @@ mod neighbours;
 mod polynomial;
 mod real;
 mod score;
+mod sound_rows;
 mod split;
 mod splitting;
 mod strongest;
@@ -33,6 +34,7 @@ pub use puf_learn::{
 };
 pub use real::{ColumnScore, RealEvaluation, RealScore, evaluate_real};
 pub use score::Score;
+pub use sound_rows::sound_rows;
 pub use split::{MIN_CHALLENGES, Split};
 pub use splitting::{SplitModel, Splitting};
 pub use verdict::Verdict;

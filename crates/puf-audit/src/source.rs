@@ -39,8 +39,10 @@ impl Source {
     }
 
     /// What is suspect about the file itself.
-    pub fn file_suspect(&self) -> Option<Suspect> {
-        Some(Suspect::CutLastLine { line: self.layout.as_ref()?.cut_line? })
+    pub fn file_suspects(&self) -> Vec<Suspect> {
+        let Some(layout) = &self.layout else { return Vec::new() };
+        let skewed = (layout.skewing_rows > 0).then_some(Suspect::SkewedByRecovery { rows: layout.skewing_rows });
+        layout.cut_line.map(|line| Suspect::CutLastLine { line }).into_iter().chain(skewed).collect()
     }
 
     /// Labels the capture as simulated.

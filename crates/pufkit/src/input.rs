@@ -72,12 +72,14 @@ impl Input {
     }
 
     pub(crate) fn load_crps(self) -> Result<Crps> {
-        let Source { name, challenges, responses, layout, metadata, .. } = match self {
+        let source = match self {
             Self::File(path, options) => read_crps(path, &options)?,
             Self::Memory(source) => *source,
         };
+        let suspects = source.file_suspects();
+        let Source { name, challenges, responses, layout, metadata, .. } = source;
         let set = within(&name, || Ok(CrpSet::new(challenges.ok_or(Error::NoChallenges)?, responses)?))?;
-        Ok(Crps { name, set, skipped: layout.map(|layout| layout.skipped).unwrap_or_default(), metadata })
+        Ok(Crps { name, set, skipped: layout.map(|layout| layout.skipped).unwrap_or_default(), suspects, metadata })
     }
 
     /// Refuses one file of responses for several devices.
@@ -100,6 +102,8 @@ pub(crate) struct Crps {
     pub set: CrpSet,
     /// The parts of its file that were passed over.
     pub skipped: Vec<String>,
+    /// What is suspect about its file.
+    pub suspects: Vec<puf_metrics::Suspect>,
     pub metadata: puf_io::Metadata,
 }
 

@@ -27,7 +27,7 @@ pub struct InspectReport {
 /// If it cannot be read.
 pub fn inspect(input: impl Into<Input>) -> Result<InspectReport> {
     let source = input.into().load()?;
-    let of_file = source.file_suspect();
+    let of_file = source.file_suspects();
     let Source { challenges, responses, layout, metadata, .. } = source;
     let mut inspection = match challenges {
         Some(challenges) => puf_metrics::inspect(&CrpSet::new(challenges, responses)?)?,

@@ -170,6 +170,19 @@ fn responses_that_are_out_of_place_are_found() {
 }
 
 #[test]
+fn a_dead_stretch_and_the_other_polarity_are_left_out() {
+    let (challenges, responses) = crps(&device("arbiter", 64), 10_000).into_parts();
+    let bits = &responses.bits().unwrap()[0];
+    let dies = pack((0..10_000).map(|row| bits[row] && row < 6_000));
+    let flips = pack((0..10_000).map(|row| bits[row] ^ (row >= 6_000)));
+    for damaged in [dies, flips] {
+        let results = judged(CrpSet::new(challenges.clone(), damaged).unwrap(), 20_000_000);
+        assert!(results.rows_left_out.abs_diff(4_000) < 200, "{}", results.rows_left_out);
+        assert_eq!(results.attacked[0].1.design(None), Some(Design::ARBITER));
+    }
+}
+
+#[test]
 fn a_model_with_several_response_bits_is_scored_on_the_same_bit() {
     struct WithChains(Device);
     impl Puf for WithChains {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use puf_io::{Base, Columns, OtherHalf, ReadOptions};
+use puf_io::{Base, Columns, Flat, OtherHalf, ReadOptions, Template};
 use pufkit::{Input, Source};
 
 use crate::output::with_spinner;
@@ -67,7 +67,7 @@ pub struct ReadArgs {
     /// The file holds parity features rather than challenges
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     parity_features: Option<bool>,
-    /// The response columns are repeated readings of one bit
+    /// The response columns are repeated readings
     #[arg(long)]
     columns_as_repeats: bool,
     /// The responses are real values, even if they are whole numbers
@@ -76,6 +76,18 @@ pub struct ReadArgs {
     /// Keep what is whole in a damaged file, and list the rest
     #[arg(long)]
     recover: bool,
+    /// Each response is the mean of this many readings
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    mean_of: Option<u32>,
+    /// What a CRP looks like in a log, such as '{} -> {challenge},{response}'
+    #[arg(long, value_name = "TEMPLATE", allow_hyphen_values = true)]
+    line: Option<Template>,
+    /// The file is one response, as raw bytes
+    #[arg(long, conflicts_with = "dump")]
+    raw: bool,
+    /// The file is one response, as a hex dump or an array of any shape
+    #[arg(long)]
+    dump: bool,
 }
 
 fn separator(text: &str) -> Result<u8, &'static str> {
@@ -127,6 +139,10 @@ impl ReadArgs {
             columns_as_repeats: self.columns_as_repeats,
             real: self.real,
             recover: self.recover,
+            mean_of: self.mean_of,
+            template: self.line.clone(),
+            flat: self.raw.then_some(Flat::Raw).or(self.dump.then_some(Flat::Dump)),
+            ..ReadOptions::default()
         }
     }
 }

@@ -21,6 +21,8 @@ pub struct BitsReport {
     pub bits: Vec<BitReport>,
     /// Those that never change.
     pub constant_bits: Vec<usize>,
+    /// The rows that were not used, because they lie in a dead stretch or have the other polarity.
+    pub rows_left_out: usize,
     /// What was wrong with the rows. The figures and the model are those with it undone.
     pub misalignment: Option<Misalignment>,
 }
@@ -120,6 +122,7 @@ impl BitsReport {
             simd: puf_core::simd::name(),
             bits: results.attacked.iter().map(|(bit, result)| BitReport::new(*bit, given, result)).collect(),
             constant_bits: results.constant.iter().map(|&(bit, _)| bit).collect(),
+            rows_left_out: results.rows_left_out,
             misalignment: results.misalignment,
         }
     }
@@ -131,6 +134,9 @@ impl BitsReport {
         }
         if !self.constant_bits.is_empty() {
             writeln!(f, "Constant bits  {:?}", self.constant_bits)?;
+        }
+        if self.rows_left_out > 0 {
+            writeln!(f, "Left out       {} suspect rows", self.rows_left_out)?;
         }
         self.misalignment.iter().try_for_each(|found| writeln!(f, "Found          {found}; the figures allow for that"))
     }

@@ -95,14 +95,14 @@ pub enum Found {
 /// # Errors
 /// If the input cannot be read, has too few challenges or a constant response, or the method cannot take it.
 pub fn attack(input: impl Into<Input>, options: &AttackOptions, control: &Control) -> Result<AttackReport> {
-    let Crps { name, set, skipped, .. } = input.into().load_crps()?;
+    let Crps { name, set, skipped, suspects, .. } = input.into().load_crps()?;
     within(name, || {
         let resolved = options.design.as_ref().map(|design| design.resolve(set.challenges().bits())).transpose()?;
         let design = resolved.map(|(design, _)| design);
         let spec = options.method.for_responses(set.responses());
         let attack = options.attack(spec)?;
         let method = spec.method.unwrap_or_default().name();
-        let report = if set.responses().reals().is_some() {
+        let mut report = if set.responses().reals().is_some() {
             let set = options.bit.map(|bit| set.bit(bit)).transpose()?.unwrap_or(set);
             let result = puf_attacks::evaluate_real(&attack, set, control)?;
             real::report(result, options.bit.unwrap_or(0), method, control)
@@ -114,6 +114,7 @@ pub fn attack(input: impl Into<Input>, options: &AttackOptions, control: &Contro
                 control,
             )
         };
+        report.suspects.extend(suspects);
         Ok(AttackReport { skipped, ..report })
     })
 }

@@ -55,7 +55,7 @@ pub(super) fn report(captures: impl Iterator<Item = Result<Device>>, columns_as_
         })?;
         let mut skipped = device.skipped();
         for (column, mut metrics) in measured.into_iter().enumerate() {
-            metrics.suspects.extend(device.own.file_suspect());
+            metrics.suspects.extend(device.own.file_suspects());
             let (file, column) = (device.own.name.clone(), columns_as_devices.then_some(column));
             devices.push(BitDevice { file, column, skipped: std::mem::take(&mut skipped), metrics });
         }

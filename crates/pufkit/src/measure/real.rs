@@ -41,7 +41,7 @@ pub(super) fn report(captures: impl Iterator<Item = Result<Device>>) -> Result<R
         let device = device?;
         let (own, reference) = device.captures();
         let mut metrics = within(&device.own.name, || Ok(survey.add(own, reference)?))?;
-        metrics.suspects.extend(device.own.file_suspect());
+        metrics.suspects.extend(device.own.file_suspects());
         devices.push(RealDevice { skipped: device.skipped(), file: device.own.name, metrics });
     }
     let (correlation, not_compared) = compared(survey.compare())?;
