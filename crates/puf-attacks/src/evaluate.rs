@@ -7,6 +7,7 @@ use puf_metrics::Suspect;
 
 use crate::{
     Attack, Control, Error, Fitted, Mapped, Method, Misalignment, Model, Result, Scope, Score, Split, Verdict,
+    sound_rows,
 };
 
 /// One part in this many of the budget is kept to try other readings of the file, in case no advantage is found.
@@ -71,7 +72,11 @@ impl<M> From<Evaluation<M>> for Evaluations<M> {
 impl<M> Evaluations<M> {
     /// The result of the first response bit with the gravest verdict, which is the verdict on the device.
     pub fn gravest(&self) -> Option<&Evaluation<M>> {
-        self.attacked.iter().map(|(_, result)| result).rev().max_by_key(|result| result.score.verdict)
+        self.gravest_bit().map(|(_, result)| result)
+    }
+
+    fn gravest_bit(&self) -> Option<&(usize, Evaluation<M>)> {
+        self.attacked.iter().rev().max_by_key(|(_, result)| result.score.verdict)
     }
 }
 
@@ -121,13 +126,13 @@ pub fn evaluate_bits<A: Attack + ?Sized>(
         return Ok(Evaluations { misalignment: Some(misalignment), ..each_bit(attack, crps, bits, &left(0))? });
     }
     let rows = Misalignment::rows_to_keep(&crps)?;
-    let most = left(0).budget.less(control.budget.share(KEPT_FOR_MISALIGNMENT));
+    let kept = control.budget.share(KEPT_FOR_MISALIGNMENT);
+    let most = left(0).budget.less(kept);
     let as_stored = each_bit(attack, crps, bits.clone(), &control.clone().with_budget(most))?;
-    if as_stored.attacked.iter().any(|(_, result)| result.score.verdict != Verdict::NoAdvantage) {
-        return Ok(as_stored);
-    }
     let samples = as_stored.attacked.iter().map(|(_, result)| result.fitted.effort.samples).sum();
-    let Some(misalignment) = Misalignment::by_attack(attack, &rows, as_stored.attacked[0].0, &left(samples))? else {
+    let Some((bit, result)) = as_stored.gravest_bit() else { return Ok(as_stored) };
+    let second_look = control.clone().with_budget(left(samples).budget.at_most(kept));
+    let Some(misalignment) = Misalignment::by_attack(attack, &rows, *bit, result, &second_look)? else {
         return Ok(as_stored);
     };
     let realigned = each_bit(attack, misalignment.undo(&rows)?, bits, &left(samples))?;

@@ -2,11 +2,14 @@
 
 use std::{fmt, time::Instant};
 
-use puf_core::{BitOrder, Challenges, CrpSet, Mapping, pack};
+use puf_core::{BitOrder, Challenges, CrpSet, Mapping, Puf, pack};
 use puf_learn::{Dataset, FewChains, Search};
 use serde::Serialize;
 
-use crate::{Attack, Budget, Control, Error, Mapped, Result, Scope, Score, Split, StopRule, Verdict, coverage};
+use crate::{
+    Attack, Budget, Control, Error, Evaluation, Fitted, Mapped, Result, Scope, Score, Split, StopRule, Verdict,
+    coverage,
+};
 
 /// The rows of a glance. They are enough for a noisy 3-XOR, and take a few milliseconds.
 const GLANCE_ROWS: usize = 1 << 14;
@@ -58,20 +61,17 @@ impl Misalignment {
         let control = Control::seeded(seed).with_budget(Budget::Samples(GLANCE_SAMPLES));
         for (misalignment, realigned) in Self::readings(&head, bit)? {
             let Some(found) = advantage(glance(realigned, &control))? else { continue };
-            // Neighbouring rows may have like responses, so that both readings can be learned.
             let as_stored = advantage(glance(head.bit(bit)?, &control))?;
-            let lead = |accuracy: f64, score: &Score| accuracy - score.baseline.estimate;
-            let is_better =
-                as_stored.is_none_or(|score| lead(found.accuracy.low, &found) > lead(score.accuracy.high, &score));
-            if is_better && misalignment.is_borne_out(&found) {
+            if misalignment.is_borne_out(&found, as_stored.as_ref()) {
                 return Ok(Some(misalignment));
             }
         }
         Ok(None)
     }
 
-    /// Looks for one with `attack`, after that has found no advantage on response bit `bit` as it is stored. A quarter
-    /// of the budget is left for an attack on what it finds.
+    /// Looks for one with `attack`, if its result `as_stored` on response bit `bit` calls for that: it has no advantage,
+    /// or its model leans on the first column as it would on a response. A quarter of the budget is left for an attack
+    /// on what is found.
     ///
     /// # Errors
     /// If there is no such bit, or the attack fails.
@@ -79,16 +79,23 @@ impl Misalignment {
         attack: &A,
         crps: &CrpSet,
         bit: usize,
+        as_stored: &Evaluation<A::Model>,
         control: &Control,
     ) -> Result<Option<Self>> {
         let started = Instant::now();
-        let each = control.budget.share(4);
-        for (misalignment, realigned) in Self::readings(&crps.slice(0..ATTACK_ROWS), bit)? {
+        let learned = Some(&as_stored.score).filter(|score| score.verdict != Verdict::NoAdvantage);
+        if learned.is_some() && !leans_on_first_column(&as_stored.fitted, crps.challenges())? {
+            return Ok(None);
+        }
+        let mut readings = Self::readings(&crps.slice(0..ATTACK_ROWS), bit)?;
+        readings.retain(|&(kind, _)| learned.is_none() || kind == Self::ResponseFirst);
+        for (misalignment, realigned) in readings {
             if control.cancel.is_cancelled() || control.budget.after(started.elapsed(), 0).is_spent() {
                 break;
             }
-            let result = crate::evaluate(attack, realigned, &control.clone().with_budget(each));
-            if advantage(result.map(|result| result.score))?.is_some_and(|score| misalignment.is_borne_out(&score)) {
+            let result = crate::evaluate(attack, realigned, &control.clone().with_budget(control.budget.share(4)));
+            let found = advantage(result.map(|result| result.score))?;
+            if found.is_some_and(|found| misalignment.is_borne_out(&found, learned)) {
                 return Ok(Some(misalignment));
             }
         }
@@ -110,10 +117,25 @@ impl Misalignment {
         kinds.into_iter().map(|kind| Ok((kind, kind.undo(&crps)?))).collect()
     }
 
-    /// Among challenges with a pattern, one challenge bit may follow from the others.
-    fn is_borne_out(self, score: &Score) -> bool {
-        self != Self::ResponseFirst || score.scope == Scope::AllChallenges
+    /// Whether the score with this undone, which shows an advantage, settles the matter.
+    fn is_borne_out(self, found: &Score, as_stored: Option<&Score>) -> bool {
+        // Neighbouring rows may have like responses, so that both readings can be learned.
+        let least_lead = found.accuracy.low - found.baseline.estimate;
+        let is_better = as_stored.is_none_or(|score| least_lead > score.accuracy.high - score.baseline.estimate);
+        // Among challenges with a pattern, one challenge bit may follow from the others.
+        is_better && (self != Self::ResponseFirst || found.scope == Scope::AllChallenges)
     }
+}
+
+/// Whether a model's answer nearly always flips with the first column, although that drives its first stage.
+///
+/// The response of an odd number of chains nearly always flips with the last challenge bit. So that bit can be learned
+/// from the others together with the response, if the file has the two in each other's place.
+fn leans_on_first_column(fitted: &Fitted<impl Puf>, challenges: &Challenges) -> Result<bool> {
+    /// The first stage of a dozen chains flips under half of the responses.
+    const INFLUENCE: f64 = 0.8;
+    let influence = || puf_metrics::influence(&fitted.model, &challenges.slice(0..256), 0);
+    Ok(fitted.mapping.order != BitOrder::Reversed && influence()?.estimate > INFLUENCE)
 }
 
 /// Each challenge without its first bit, and with its bit of `last` at the end.

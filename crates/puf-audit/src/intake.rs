@@ -147,6 +147,7 @@ impl Intake {
             inspection,
             uniformity,
             reliability,
+            rows_left_out,
             misalignment,
             layout,
             metadata,

@@ -158,10 +158,10 @@ fn only_devices_of_one_shape_are_compared() {
 }
 
 #[test]
-fn real_values_are_refused_with_a_remedy() {
+fn real_values_are_refused_by_name() {
     let crps = CrpSet::new(challenges(32, 2), Responses::from_reals(vec![vec![0.5, 1.5]]).unwrap()).unwrap();
     let message = audit(sources([crps]), &Settings::default(), &Control::default()).unwrap_err().to_string();
-    assert!(message.starts_with("device 0: ") && message.contains("--threshold"));
+    assert!(message.starts_with("device 0: ") && message.contains("real values"));
 }
 
 #[test]

@@ -23,7 +23,7 @@ fn wrapped(error: Cause<'_>) -> Option<Cause<'_>> {
     }
     use pufkit::Error::{Attack, Audit, Core, File, Metrics, Save};
     unwrap!(Attack, Audit, Core, File, Metrics, Save);
-    unwrap!(puf_attacks::Error::Core, puf_attacks::Error::Metrics, puf_metrics::Error::Core);
+    unwrap!(puf_attacks::Error::Core, puf_attacks::Error::Metrics, puf_metrics::Error::Data);
     unwrap!(puf_audit::Error::Read, puf_audit::Error::Page, puf_report::Error::Save);
     unwrap!(fpga_link::Error::Crps, fpga_link::Error::Save, nn_sbox::Error::Save, puf_study::Error::Save);
     match (error.downcast_ref(), error.downcast_ref(), error.downcast_ref()) {

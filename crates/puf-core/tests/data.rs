@@ -144,3 +144,24 @@ fn a_sample_takes_each_row_equally_often_and_none_twice() {
     assert!(taken.iter().all(|times| (880..1120).contains(times)), "{taken:?}");
     assert!(set.sample(100, 1).unwrap() == set && set.sample(101, 1).is_err());
 }
+
+#[test]
+fn arrays_of_either_coding_and_layout_give_the_same_bits() {
+    use puf_core::{Coding, ndarray::array};
+    let challenges = Challenges::random(130, 70, 1).unwrap();
+    let signs = challenges.to_array::<f32>(Coding::PlusMinus).unwrap();
+    assert!(challenges.iter().flatten().map(|bit| if *bit { -1.0 } else { 1.0 }).eq(signs.iter().copied()));
+    let by_columns = signs.t().as_standard_layout().into_owned();
+    assert_eq!(Challenges::from_array(by_columns.t(), Coding::PlusMinus).unwrap(), challenges);
+
+    let bits = challenges.to_array::<u8>(Coding::ZeroOne).unwrap();
+    let responses = Responses::from_array(bits.view(), Coding::ZeroOne).unwrap();
+    assert_eq!(responses.to_array::<f32>(Coding::PlusMinus).unwrap(), signs);
+    assert!(responses.to_array::<u8>(Coding::PlusMinus).is_err() && responses.to_real_array().is_err());
+    let refusal = Challenges::from_array(array![[1, -1], [0, 1]].view(), Coding::PlusMinus).unwrap_err();
+    assert!(refusal.to_string().contains("row 1, column 0"), "{refusal}");
+
+    let reals = Responses::from_real_array(array![[0.5, 2.0], [1.5, -1.0]].view()).unwrap();
+    assert_eq!(reals.to_real_array().unwrap(), array![[0.5, 2.0], [1.5, -1.0]]);
+    assert!(reals.bits().is_err() && reals.ones().is_err() && reals.to_array::<i8>(Coding::ZeroOne).is_err());
+}

@@ -41,6 +41,11 @@ impl Budget {
         }
     }
 
+    /// The smaller of this and `most`, if they are of one kind.
+    pub fn at_most(self, most: Self) -> Self {
+        self.less(self.less(most))
+    }
+
     /// Whether nothing is left.
     pub fn is_spent(self) -> bool {
         matches!(self, Self::Time(Duration::ZERO) | Self::Samples(0))

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod backend;
 mod beside;
 mod control;
 mod dataset;
@@ -21,6 +22,7 @@ mod samples;
 mod search;
 mod tanh;
 
+pub use backend::Backend;
 pub use beside::Beside;
 pub use control::{Budget, Cancel, Control, Progress, ProgressCallback, StopRule};
 pub use dataset::Dataset;
@@ -33,7 +35,7 @@ pub use linfa_bridge::{Linfa, to_linfa};
 pub use logistic::Logistic;
 pub use lr::{AnyLr, FewChains, Lr, PaperLr, ProductModel, Reliability, WiredLr};
 #[cfg(feature = "mlp")]
-pub use mlp::{Activation, Backend, Mlp, MlpModel};
+pub use mlp::{Activation, Mlp, MlpModel};
 pub use network::{Inputs, Network, NetworkModel, NetworkStart};
 pub use polynomial::{Features, MAX_TERMS, Polynomial, Sign, Variables};
 pub use run::Run;

@@ -146,8 +146,10 @@ fn a_ring_is_found_at_once_and_so_are_stored_parity_features() {
 
 #[test]
 fn responses_that_are_out_of_place_are_found() {
-    // A glance finds the 2-XOR, and only the attack itself the 5-XOR.
-    for (design, count, samples) in [("xor:2", 5_000, 20_000_000), ("xor:5", 60_000, 200_000_000)] {
+    // A glance finds the 2-XOR, and only the attack itself the larger ones. With five chains, the wrong column can be learned too.
+    for (design, count, samples) in
+        [("xor:2", 5_000, 20_000_000), ("xor:4", 20_000, 200_000_000), ("xor:5", 60_000, 400_000_000)]
+    {
         let (challenges, responses) = crps(&device(design, 32), count).into_parts();
         let late = CrpSet::new(challenges.slice(1..count), responses.slice(0..count - 1)).unwrap();
         let early = CrpSet::new(challenges.slice(0..count - 1), responses.slice(1..count)).unwrap();
@@ -161,8 +163,7 @@ fn responses_that_are_out_of_place_are_found() {
             (Misalignment::ResponsesEarly, early),
         ];
         for (expected, set) in cases.into_iter().take(if design == "xor:2" { 3 } else { 1 }) {
-            let attack = default_attack(design.parse().ok(), Options::default()).unwrap();
-            let results = evaluate_bits(&attack, set, None, &control(samples)).unwrap();
+            let results = judged(set, samples);
             assert_eq!(results.misalignment, Some(expected), "{design}");
             assert!(results.attacked[0].1.score.accuracy.estimate > 0.97, "{design}, {expected}");
         }

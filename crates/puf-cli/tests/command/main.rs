@@ -3,6 +3,7 @@
 mod corpus;
 #[cfg(unix)]
 mod fpga;
+mod library;
 mod measure;
 mod model;
 mod sbox;

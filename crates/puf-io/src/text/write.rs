@@ -63,7 +63,7 @@ pub(crate) fn write_hex(out: &mut impl Write, set: &CrpSet) -> Result<(), Proble
     let prefix: &[u8] = if lead > 0 { b"" } else { b"0x" };
     // Rows of nothing but `00` and `01` would be taken for one response bit.
     let first_rows = set.responses().slice(0..SAMPLE_LINES / set.responses().repeats() as usize);
-    let may_be_one_bit = matches!(&first_rows.ones()[..], [leading @ .., _] if !leading.is_empty() && leading.iter().all(|&ones| ones == 0));
+    let may_be_one_bit = matches!(&first_rows.ones()?[..], [leading @ .., _] if !leading.is_empty() && leading.iter().all(|&ones| ones == 0));
     Ok(rows(out, set, None, |line, challenge| {
         line.extend_from_slice(prefix);
         challenge.iter().for_each(|&byte| line.extend_from_slice(&pairs[usize::from(byte)]));

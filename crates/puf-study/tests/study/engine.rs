@@ -63,7 +63,7 @@ fn a_failed_run_is_explained_and_stops_no_other() {
 
 #[test]
 fn a_perceptron_runs_or_the_build_says_why_it_cannot() {
-    let lacks = usize::from("mlp".parse::<puf_attacks::Method>().is_err());
+    let lacks = usize::from(puf_attacks::Method::Mlp.missing_feature().is_some());
     let place = tempfile::tempdir().unwrap();
     let folder =
         folder(place.path(), "[sweep]\ndesign='arbiter'\ncrps=500\nbudget=1\nmethod='mlp'", Options::default());

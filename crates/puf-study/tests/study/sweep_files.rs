@@ -22,12 +22,12 @@ fn a_slip_is_refused_with_its_place_and_cause() {
         ("[[plot]]\nx = 'crps'\nname = '../up'", "cannot name this plot's files"),
         ("method = 'svm'", "line 4: `method`: `svm` is not a method"),
         ("method = 'split-lr'", "needs an Interpose PUF"),
-        ("l2 = 1", "settings of the published LR, not of lr"),
+        ("l2 = 1", "lr has no penalty, batch or iterations"),
         ("noise = 0.1\nreliability = 96", "set the same thing"),
         ("noise = nan", "`noise`: it must be from 0"),
         ("uniformity = 60\nuniformity_spread = 1", "write \"1%\" for one point"),
         ("uniformity = 140", "from 0 to 100"),
-        ("chain_uniformity = [40, 50, 60]", "has 3 shares, but xor:2 has 2 chains"),
+        ("chain_uniformity = [40, 50, 60]", "one for each chain: expected 2, found 3"),
         ("uniformity = [[40, 50]]", "write a value or a list of values"),
         ("stages = { quick = 8, papr = 64 }", "`papr` is not a size"),
         ("stages = { quick = 8, paper = 0 }", "from 1 to 1024"),
@@ -150,4 +150,30 @@ proptest! {
             Err(message) => prop_assert!(message.contains("s.toml: ")),
         }
     }
+}
+
+#[test]
+fn a_sweep_takes_the_wirings_conditions_and_methods_of_the_commands() {
+    let place = tempfile::tempdir().unwrap();
+    let orders = [Vec::from_iter(0..16), Vec::from_iter((0..16).map(|bit| bit * 5 % 16))];
+    let wiring = place.path().join("wiring.json");
+    fs::write(&wiring, serde_json::to_string(&puf_core::Wiring::permutations(&orders).unwrap()).unwrap()).unwrap();
+    let start = place.path().join("start.json");
+    let device = puf_core::Blueprint::new("xor:2".parse().unwrap(), 16).device(1).unwrap();
+    let (kind, payload) = puf_attacks::Model::from(device.puf().clone()).to_payload().unwrap();
+    let models = vec![puf_io::ModelEntry { bit: 0, kind, mapping: Default::default(), payload }];
+    puf_io::write_model(&start, &puf_io::ModelFile { challenge_bits: 16, models }).unwrap();
+
+    let results = outcomes(&format!(
+        "[sweep]\ndesign = 'xor:2'\nstages = 16\ncrps = 5000\nbudget = '20M'\n\
+         [[part]]\nwiring = {wiring:?}\n\
+         [[part]]\nchain_bias = [-2, 2]\ntemperature = [25, 125]\ntemperature_drift = 0.01\n\
+         [[part]]\ndesign = 'arbiter'\nmethod = 'lmn'\ndegree = 1\nvariables = 'parity'\n\
+         [[part]]\ndesign = 'lightweight:3,2,2'\nbit = 1\n\
+         [[part]]\nfrom = {start:?}"
+    ));
+    assert_eq!(results.len(), 6);
+    assert!(results.iter().all(|result| number(result, "agreement") > 0.9), "{results:?}");
+    let [cool, hot] = [1, 2].map(|run| results[run]["outcome"]["measured_chains"].clone());
+    assert!(cool[0].as_f64() > Some(0.6) && cool[1].as_f64() < Some(0.4) && hot != cool, "{cool} {hot}");
 }
