@@ -7,7 +7,7 @@ use puf_core::{Blueprint, Challenges, Noise, Preset, Puf};
 fn uniformity(blueprint: &Blueprint, seeds: std::ops::Range<u64>) -> Result<(f64, f64)> {
     let challenges = Challenges::random(64, 30_000, 1)?;
     let noise_free = Blueprint { noise: Noise::None, ..blueprint.clone() };
-    let share = |seed| Ok(noise_free.device(seed)?.eval(&challenges)?.ones()[0] as f64 / challenges.len() as f64);
+    let share = |seed| Ok(noise_free.device(seed)?.eval(&challenges)?.ones()?[0] as f64 / challenges.len() as f64);
     let shares = puf_core::ndarray::Array1::from(seeds.map(share).collect::<Result<Vec<_>>>()?);
     Ok((shares.mean().unwrap_or(f64::NAN), shares.std(1.0)))
 }

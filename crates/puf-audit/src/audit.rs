@@ -177,7 +177,7 @@ impl Audit {
         page::build(self)
     }
 
-    /// Saves the page. It replaces only another page; [`Page::check_destination`] tells beforehand.
+    /// Saves the page. It replaces only another page that has not been edited.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
         Page::check_destination(&path)?;
         Ok(self.page().write(path)?)

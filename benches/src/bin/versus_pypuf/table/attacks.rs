@@ -1,7 +1,7 @@
 //! A fixed amount of work by each attack, and prediction by the models that are not made of chains.
 
 use anyhow::Result;
-use puf_attacks::{Attack, Budget, Control, Features, Mapped, Method, Model, Options, Terms};
+use puf_attacks::{Attack, Budget, Control, Features, Mapped, MethodSpec, Model, Options};
 use puf_core::{CrpSet, Puf};
 use serde_json::json;
 
@@ -73,6 +73,8 @@ fn prepare(cell: &mut Cell, (_, features, design, _): Fit) -> Result<CrpSet> {
 }
 
 fn run((method, features, ..): Fit, crps: &CrpSet) -> Result<Mapped<Model>> {
-    let attack = method.parse::<Method>()?.with_terms(Terms::from(features))?.attack_on(None, Options::default())?;
+    let (degree, variables) = (Some(features.degree), Some(features.variables));
+    let attack = MethodSpec { method: Some(method.parse()?), degree, variables, ..MethodSpec::default() }
+        .attack(None, Options::default())?;
     Ok(attack.run(crps, &Control::default())?.model)
 }
