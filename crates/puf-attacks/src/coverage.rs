@@ -1,9 +1,9 @@
 //! Which challenges a set speaks for.
 
-use puf_core::{BitColumns, Bits, Challenges, pack, seed};
+use puf_core::{Bits, Challenges, pack, seed};
 use serde::Serialize;
 
-use crate::neighbours;
+use crate::{columns::BitColumns, neighbours};
 
 /// With fewer groups of neighbours, too few would be left to test on, and the set is a small part of the space.
 const MIN_GROUPS: usize = 64;
@@ -72,13 +72,12 @@ fn sample(challenges: &Challenges) -> puf_core::Result<Challenges> {
 /// Whether some bit or pair of bits is lopsided, or the bits lean to one value together.
 fn is_lopsided(challenges: &Challenges) -> bool {
     let (columns, rows) = (BitColumns::of(challenges), challenges.len() as f64);
-    let unsigned = vec![0; challenges.len().div_ceil(64)];
-    let is_far = |sum: f64, terms: f64| sum.abs() > (LOPSIDED * terms).max(SIGNIFICANT * terms.sqrt());
-    let sums = columns.sums(&unsigned);
+    let is_far = |sum: f64| sum.abs() > (LOPSIDED * rows).max(SIGNIFICANT * rows.sqrt());
+    let sums = columns.sums();
     // The steps of an LFSR show each of its bits in every column, so the bits together are no surer than its rows.
     let together = sums.iter().sum::<f64>() / sums.len() as f64;
     let leans = together.abs() > (LOPSIDED * rows).max(SIGNIFICANT / 2.0 * rows.sqrt());
-    leans || sums.into_iter().chain(columns.pair_sums(&unsigned)).any(|sum| is_far(sum, rows))
+    leans || sums.into_iter().chain(columns.pair_sums()).any(is_far)
 }
 
 /// This many random challenges fail to span the space once in a million times.

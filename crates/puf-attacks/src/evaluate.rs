@@ -5,10 +5,7 @@ use std::{ops::Range, time::Instant};
 use puf_core::{CrpSet, Design, Puf};
 use puf_metrics::Suspect;
 
-use crate::{
-    Attack, Control, Error, Fitted, Mapped, Method, Misalignment, Model, Result, Scope, Score, Split, Verdict,
-    sound_rows,
-};
+use crate::{Attack, Control, Ending, Error, Fitted, Method, Misalignment, Result, Score, Split, sound_rows};
 
 /// One part in this many of the budget is kept to try other readings of the file, in case no advantage is found.
 const KEPT_FOR_MISALIGNMENT: usize = 10;
@@ -25,20 +22,6 @@ pub struct Evaluation<M> {
     pub train_crps: usize,
     /// [`Attack::crps_needed_like`], if the attack was given fewer than that.
     pub crps_needed: Option<u64>,
-}
-
-impl Evaluation<Mapped<Model>> {
-    /// The device's design, if the model shows it. A design that the attack had to find is named only if its model
-    /// leaves only noise on challenges from the whole space, since many designs fit a part of it. One that was `given` is named if the verdict is [`Verdict::Modelled`], with the interpose
-    /// position that was found.
-    pub fn design(&self, given: Option<Design>) -> Option<Design> {
-        let found = self.fitted.model.inner.design();
-        match given {
-            None => found.filter(|_| self.score.leaves_only_noise && self.score.scope == Scope::AllChallenges),
-            Some(_) if self.score.verdict != Verdict::Modelled => None,
-            Some(given) => Some(found.filter(|found| found.is_plain() && given.is_plain()).unwrap_or(given)),
-        }
-    }
 }
 
 /// The results of [`evaluate_bits`].
@@ -190,7 +173,15 @@ impl Split {
         let train = self.train.bit(bit)?;
         let fitted = attack.run(&train, control)?;
         let crps_needed = attack.crps_needed_like(&train).filter(|&needed| needed > train.len() as u64);
-        Ok(Evaluation { score: self.score(&fitted.model, bit)?, fitted, train_crps: train.len(), crps_needed })
+        let predicted = fitted.model.eval_bits(self.test.challenges())?;
+        // The best of many designs may have absorbed the pattern in its errors. One that fits ends the search instead.
+        let is_best_of_many = fitted.effort.designs.len() > 1 && fitted.effort.ending != Ending::Complete;
+        let score = if is_best_of_many {
+            Score::of_predictions(&predicted, &self.test.responses().bit(bit)?, self.scope)?
+        } else {
+            Score::judge(&fitted.model, &predicted, &self.test.bit(bit)?, &train, self.scope)?
+        };
+        Ok(Evaluation { score, fitted, train_crps: train.len(), crps_needed })
     }
 
     /// Of the designs that an attack has `tried` on response bit `bit`, the simplest that is known to take more CRPs
@@ -200,11 +191,5 @@ impl Split {
         let needs = |&design: &Design| Some((design, Method::Lr.attack(design).ok()?.crps_needed_like(&train)?));
         let out_of_reach = tried.iter().filter_map(needs).filter(|&(_, needed)| needed > train.len() as u64);
         out_of_reach.min_by_key(|&(_, needed)| needed)
-    }
-
-    /// Scores a model of response bit `bit` that was fitted to the training set.
-    pub(crate) fn score(&self, model: &impl Puf, bit: usize) -> Result<Score> {
-        let predicted = model.eval_bits(self.test.challenges())?;
-        Score::judge(model, &predicted, &self.test.bit(bit)?, &self.train.bit(bit)?, self.scope)
     }
 }

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod attack;
+mod columns;
 mod coverage;
 mod error;
 mod evaluate;
@@ -9,6 +10,7 @@ mod method_spec;
 mod misalignment;
 mod model;
 mod modelling;
+mod naming;
 mod neighbours;
 mod polynomial;
 mod real;

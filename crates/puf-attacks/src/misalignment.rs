@@ -7,8 +7,7 @@ use puf_learn::{Dataset, FewChains, Search};
 use serde::Serialize;
 
 use crate::{
-    Attack, Budget, Control, Error, Evaluation, Fitted, Mapped, Result, Scope, Score, Split, StopRule, Verdict,
-    coverage,
+    Attack, Budget, Control, Error, Evaluation, Fitted, Result, Scope, Score, Split, StopRule, Verdict, coverage,
 };
 
 /// The rows of a glance. They are enough for a noisy 3-XOR, and take a few milliseconds.
@@ -157,7 +156,8 @@ fn glance(crps: CrpSet, control: &Control) -> Result<Score> {
     let mappings = [Mapping::default(), BitOrder::Reversed.into()];
     let stop = StopRule { runs: Some(FewChains::SIZES * mappings.len()), accuracy: None };
     let fitted = Search { mappings: &mappings, stop, ..Search::new(&FewChains, &data) }.run(control)?;
-    split.score(&Mapped { mapping: fitted.mapping, inner: fitted.model }, 0)
+    let predicted = fitted.model.eval_bits(&fitted.mapping.apply(split.test.challenges())?)?;
+    Score::of_predictions(&predicted, split.test.responses(), split.scope)
 }
 
 /// The score, if it shows an advantage. Rows that are too few or all alike show none.

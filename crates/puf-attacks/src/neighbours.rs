@@ -3,7 +3,7 @@
 //! Neighbours mostly get the same response, so a model that has seen one can answer the others without knowing the
 //! device. A test set must hold no neighbour of a training challenge, and two neighbours in it are not two trials.
 
-use puf_core::{Challenges, hamming_distance, seed, with_simd};
+use puf_core::{Challenges, seed, with_simd};
 use rand::Rng as _;
 
 /// The share of random challenges that may have a neighbour by chance. Grouping so few does no harm.
@@ -108,6 +108,12 @@ fn join_neighbours(challenges: &Challenges, radius: u32) -> Vec<usize> {
         }
     }
     (0..len).map(|index| chosen[sets.first(index)]).collect()
+}
+
+/// The number of bits in which two packed challenges differ.
+#[inline(always)]
+fn hamming_distance(a: &[u64], b: &[u64]) -> u32 {
+    a.iter().zip(b).map(|(a, b)| (a ^ b).count_ones()).sum()
 }
 
 fn row(challenges: &Challenges, index: usize) -> &[u64] {

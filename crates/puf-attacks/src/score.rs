@@ -19,7 +19,7 @@ const MODELLED: f64 = 0.8;
 const NEARLY_ALL: f64 = 0.94;
 
 /// The CRPs on which the errors of a model are examined.
-const EXAMINED: usize = 1 << 16;
+const EXAMINED: usize = 1 << 15;
 
 /// A model's result on test CRPs. Each challenge counts once, however often it was read.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -37,7 +37,7 @@ pub struct Score {
     pub scope: Scope,
     /// What the figures show.
     pub verdict: Verdict,
-    /// The lead over the baseline, in standard errors.
+    /// The evidence of an advantage, in standard errors.
     #[serde(skip)]
     lead: f64,
 }
@@ -111,11 +111,17 @@ impl Score {
         let mut by_model = 0.0;
         let mut by_guess = 0.0;
         let mut squared_gains = 0.0;
+        // For each answer of the model, the zeros and the ones that were observed.
+        let mut table = [[0.0; 2]; 2];
         for (answer, &ones) in predicted.iter().by_vals().zip(&ones) {
             by_model += right(answer, ones);
             by_guess += right(commoner, ones);
             squared_gains += (right(answer, ones) - right(commoner, ones)).powi(2);
+            table[usize::from(answer)][0] += 1.0 - ones;
+            table[usize::from(answer)][1] += ones;
         }
+        // McNemar's test: only challenges on which the two answers differ say which is better.
+        let over_baseline = (by_model - by_guess) / squared_gains.sqrt().max(f64::MIN_POSITIVE);
         Ok(Self {
             accuracy: Share::of_sum(by_model, ones.len())?,
             baseline: Share::of_sum(by_guess, ones.len())?,
@@ -123,8 +129,8 @@ impl Score {
             leaves_only_noise: false,
             scope,
             verdict: Verdict::NoAdvantage,
-            // McNemar's test: only challenges on which the two answers differ say which is better.
-            lead: (by_model - by_guess) / squared_gains.sqrt().max(f64::MIN_POSITIVE),
+            // The first test keeps out luck. The second then only has to show that the dependence is worth having.
+            lead: dependence(table).min(2.0 * over_baseline),
         })
     }
 
@@ -163,6 +169,20 @@ impl Score {
         }
         Self { verdict: Verdict::NoAdvantage, leaves_only_noise: false, ..self }
     }
+}
+
+/// How far the rows and columns of a table of counts are from independent, in standard errors: the root of the G-test's
+/// statistic, which unlike Pearson's holds where an answer is rare.
+fn dependence(table: [[f64; 2]; 2]) -> f64 {
+    let total: f64 = table.as_flattened().iter().sum();
+    let mut statistic = 0.0;
+    for row in table {
+        for (column, &count) in row.iter().enumerate().filter(|&(_, &count)| count > 0.0) {
+            let expected = (row[0] + row[1]) * (table[0][column] + table[1][column]) / total;
+            statistic += 2.0 * count * (count / expected).ln();
+        }
+    }
+    statistic.max(0.0).sqrt()
 }
 
 /// Whether a noise ceiling holds for a set of `challenges`. One that rests on a few of them, which were read again and

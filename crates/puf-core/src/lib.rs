@@ -5,7 +5,6 @@ mod blueprint;
 mod calibrate;
 mod challenges;
 pub mod circuit;
-mod columns;
 mod crp_set;
 mod delay_puf;
 mod design;
@@ -41,8 +40,6 @@ pub use bitvec;
 pub use blueprint::{Bias, Blueprint, Noise};
 pub use challenges::{Challenges, MAX_STAGES};
 pub use circuit::{Circuit, CircuitBuilder, Signal};
-#[doc(hidden)]
-pub use columns::{BitColumns, hamming_distance};
 pub use crp_set::CrpSet;
 pub use delay_puf::{DelayPuf, Interpose};
 pub use design::{Design, MAX_CHAINS, OutputNetwork};

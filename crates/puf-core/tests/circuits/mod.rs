@@ -181,7 +181,7 @@ fn circuits_meet_their_targets_for_bias_and_reliability() {
     for name in ["domino:2", "lppuf:2", "mpuf:2"] {
         let (bias, noise) = (Bias::Uniformity(vec![0.3]), Noise::Reliability(0.95));
         let device = Blueprint { bias, noise, ..blueprint(name, 64) }.device(1).unwrap();
-        let ones = device.puf().chain_responses(&challenges).unwrap().ones();
+        let ones = device.puf().chain_responses(&challenges).unwrap().ones().unwrap();
         assert!(ones[..ones.len() - 1].iter().all(|ones| (29_200..30_800).contains(ones)), "{name}: {ones:?}");
         let read = device.measure(&challenges, Measurement::once(3)).unwrap();
         assert!((disagreement(read.responses(), &device.eval(&challenges).unwrap()) - 0.05).abs() < 0.004, "{name}");

@@ -1,7 +1,7 @@
 //! A fixed amount of work by each attack, and prediction by the models that are not made of chains.
 
 use anyhow::Result;
-use puf_attacks::{Attack, Budget, Control, Features, Mapped, MethodSpec, Model, Options};
+use puf_attacks::{Attack, Budget, Control, Features, Mapped, Method, MethodSpec, Model, Options};
 use puf_core::{CrpSet, Puf};
 use serde_json::json;
 

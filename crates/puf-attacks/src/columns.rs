@@ -1,10 +1,10 @@
 //! Challenges bit by bit, for statistics over many of them.
 
-use crate::{Challenges, transpose, with_simd};
+use puf_core::{Challenges, transpose, with_simd};
 
 /// A packed column for each challenge bit. A correlation between two bits is then one XOR and one count.
 #[derive(Debug, Clone)]
-pub struct BitColumns {
+pub(crate) struct BitColumns {
     columns: Vec<Vec<u64>>,
     rows: usize,
 }
@@ -25,19 +25,18 @@ impl BitColumns {
         Self { columns, rows }
     }
 
-    /// For each bit, the sum over the rows of its ±1 value times that of `signs`, which has a packed bit for each row.
-    pub fn sums(&self, signs: &[u64]) -> Vec<f64> {
-        self.columns.iter().map(|column| self.agreement(column, signs)).collect()
+    /// For each bit, the sum of its ±1 values.
+    pub fn sums(&self) -> Vec<f64> {
+        let zeros = vec![0; self.rows.div_ceil(64)];
+        self.columns.iter().map(|column| self.agreement(column, &zeros)).collect()
     }
 
-    /// The same for the product of each pair of bits: (1, 0), (2, 0), (2, 1) and so on.
-    pub fn pair_sums(&self, signs: &[u64]) -> Vec<f64> {
-        let mut sums = Vec::new();
-        for (bit, column) in self.columns.iter().enumerate() {
-            let signed: Vec<u64> = column.iter().zip(signs).map(|(column, signs)| column ^ signs).collect();
-            sums.extend(self.columns[..bit].iter().map(|earlier| self.agreement(earlier, &signed)));
-        }
-        sums
+    /// The same for the product of each pair of bits.
+    pub fn pair_sums(&self) -> impl Iterator<Item = f64> {
+        let with_earlier = |(bit, column): (usize, &Vec<u64>)| {
+            Vec::from_iter(self.columns[..bit].iter().map(|earlier| self.agreement(earlier, column)))
+        };
+        self.columns.iter().enumerate().flat_map(with_earlier)
     }
 
     /// The rows on which two columns are equal, less those on which they differ.
@@ -45,10 +44,4 @@ impl BitColumns {
         let differing = with_simd!(_ => a.iter().zip(b).map(|(a, b)| u64::from((a ^ b).count_ones())).sum::<u64>());
         self.rows as f64 - 2.0 * differing as f64
     }
-}
-
-/// The number of bits in which two packed challenges differ.
-#[inline(always)]
-pub fn hamming_distance(a: &[u64], b: &[u64]) -> u32 {
-    a.iter().zip(b).map(|(a, b)| (a ^ b).count_ones()).sum()
 }
