@@ -7,7 +7,7 @@ use puf_metrics::Suspect;
 
 use crate::{Attack, Control, Ending, Error, Fitted, Method, Misalignment, Result, Score, Split, sound_rows};
 
-/// One part in this many of the budget is kept to try other readings of the file, in case no advantage is found.
+/// One part in this many of the budget is kept to try other readings of the file, in case no model fits.
 const KEPT_FOR_MISALIGNMENT: usize = 10;
 
 /// An attack's result on one response bit.
@@ -115,7 +115,7 @@ pub fn evaluate_bits<A: Attack + ?Sized>(
     let samples = as_stored.attacked.iter().map(|(_, result)| result.fitted.effort.samples).sum();
     let Some((bit, result)) = as_stored.gravest_bit() else { return Ok(as_stored) };
     let second_look = control.clone().with_budget(left(samples).budget.at_most(kept));
-    let Some(misalignment) = Misalignment::by_attack(attack, &rows, *bit, result, &second_look)? else {
+    let Some(misalignment) = Misalignment::by_attack(attack, &rows, *bit, &result.score, &second_look)? else {
         return Ok(as_stored);
     };
     let realigned = each_bit(attack, misalignment.undo(&rows)?, bits, &left(samples))?;

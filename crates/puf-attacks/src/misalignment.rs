@@ -6,9 +6,7 @@ use puf_core::{BitOrder, Challenges, CrpSet, Mapping, Puf, pack};
 use puf_learn::{Dataset, FewChains, Search};
 use serde::Serialize;
 
-use crate::{
-    Attack, Budget, Control, Error, Evaluation, Fitted, Result, Scope, Score, Split, StopRule, Verdict, coverage,
-};
+use crate::{Attack, Budget, Control, Error, Result, Scope, Score, Split, StopRule, Verdict, coverage};
 
 /// The rows of a glance. They are enough for a noisy 3-XOR, and take a few milliseconds.
 const GLANCE_ROWS: usize = 1 << 14;
@@ -68,9 +66,8 @@ impl Misalignment {
         Ok(None)
     }
 
-    /// Looks for one with `attack`, if its result `as_stored` on response bit `bit` calls for that: it has no advantage,
-    /// or its model leans on the first column as it would on a response. A quarter of the budget is left for an attack
-    /// on what is found.
+    /// Looks for one with `attack`, unless its score `as_stored` on response bit `bit` leaves only noise. A quarter of
+    /// the budget is left for an attack on what is found.
     ///
     /// # Errors
     /// If there is no such bit, or the attack fails.
@@ -78,14 +75,16 @@ impl Misalignment {
         attack: &A,
         crps: &CrpSet,
         bit: usize,
-        as_stored: &Evaluation<A::Model>,
+        as_stored: &Score,
         control: &Control,
     ) -> Result<Option<Self>> {
         let started = Instant::now();
-        let learned = Some(&as_stored.score).filter(|score| score.verdict != Verdict::NoAdvantage);
-        if learned.is_some() && !leans_on_first_column(&as_stored.fitted, crps.challenges())? {
+        if as_stored.leaves_only_noise {
             return Ok(None);
         }
+        // A shifted row leaves nothing to learn. But the last challenge bit, taken for the response, follows in part from
+        // the other bits and the true response.
+        let learned = Some(as_stored).filter(|score| score.verdict != Verdict::NoAdvantage);
         let mut readings = Self::readings(&crps.slice(0..ATTACK_ROWS), bit)?;
         readings.retain(|&(kind, _)| learned.is_none() || kind == Self::ResponseFirst);
         for (misalignment, realigned) in readings {
@@ -124,17 +123,6 @@ impl Misalignment {
         // Among challenges with a pattern, one challenge bit may follow from the others.
         is_better && (self != Self::ResponseFirst || found.scope == Scope::AllChallenges)
     }
-}
-
-/// Whether a model's answer nearly always flips with the first column, although that drives its first stage.
-///
-/// The response of an odd number of chains nearly always flips with the last challenge bit. So that bit can be learned
-/// from the others together with the response, if the file has the two in each other's place.
-fn leans_on_first_column(fitted: &Fitted<impl Puf>, challenges: &Challenges) -> Result<bool> {
-    /// The first stage of a dozen chains flips under half of the responses.
-    const INFLUENCE: f64 = 0.8;
-    let influence = || puf_metrics::influence(&fitted.model, &challenges.slice(0..256), 0);
-    Ok(fitted.mapping.order != BitOrder::Reversed && influence()?.estimate > INFLUENCE)
 }
 
 /// Each challenge without its first bit, and with its bit of `last` at the end.

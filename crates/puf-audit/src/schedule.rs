@@ -39,7 +39,7 @@ pub(crate) fn attack_all(intake: &mut Intake, settings: &Settings, clock: &mut C
             attacker.attack(target, share, clock)?;
         }
     }
-    // With no model there are no curves, and their time is free. With one, most second looks take no time.
+    // With no model there are no curves, and their time is free. A model that fits gets no second look.
     let has_model = attacker.intake.targets.iter().any(|target| target.learned().is_some());
     let share = clock.left().min(if has_model { KEPT / 2.0 } else { KEPT }) / waiting.len().clamp(1, LONG_TRIES) as f64;
     for &target in waiting.iter().take(LONG_TRIES) {
@@ -66,10 +66,9 @@ impl Attacker<'_> {
         on_device(&name, || {
             let is_open = self.intake.devices[device].misalignment.is_none();
             let Some(crps) = self.intake.crps[device].as_ref().filter(|_| is_open) else { return Ok(false) };
-            let Some(Attacked { evaluation, .. }) = self.intake.targets[target].attacked() else { return Ok(false) };
+            let Some(Attacked { score, .. }) = self.intake.targets[target].attacked() else { return Ok(false) };
             let attack = self.settings.attack(None, None)?;
-            let Some(found) = Misalignment::by_attack(&attack, &crps.set, bit, evaluation, &clock.control(share))?
-            else {
+            let Some(found) = Misalignment::by_attack(&attack, &crps.set, bit, score, &clock.control(share))? else {
                 return Ok(false);
             };
             let realigned = found.undo(&crps.set)?;

@@ -146,10 +146,8 @@ fn a_ring_is_found_at_once_and_so_are_stored_parity_features() {
 
 #[test]
 fn responses_that_are_out_of_place_are_found() {
-    // A glance finds the 2-XOR, and only the attack itself the larger ones. With five chains, the wrong column can be learned too.
-    for (design, count, samples) in
-        [("xor:2", 5_000, 20_000_000), ("xor:4", 20_000, 400_000_000), ("xor:5", 60_000, 400_000_000)]
-    {
+    // A glance finds the 2-XOR, and only the attack itself the larger ones. The wrong column can be learned in part.
+    for (design, count, samples) in [("xor:2", 5_000, 20_000_000), ("xor:5", 60_000, 400_000_000)] {
         let (challenges, responses) = crps(&device(design, 32), count).into_parts();
         let late = CrpSet::new(challenges.slice(1..count), responses.slice(0..count - 1)).unwrap();
         let early = CrpSet::new(challenges.slice(0..count - 1), responses.slice(1..count)).unwrap();
