@@ -103,22 +103,21 @@ pub fn evaluate_bits<A: Attack + ?Sized>(
     control: &Control,
 ) -> Result<Evaluations<A::Model>> {
     let (started, bits) = (Instant::now(), bits_to_attack(crps.responses(), bit)?);
-    let left = |samples| control.after(started.elapsed(), samples);
+    let left = || control.after(started.elapsed(), 0);
     if let Some(misalignment) = Misalignment::at_a_glance(&crps, bits.start, control.seed)? {
         crps = misalignment.undo(&crps)?;
-        return Ok(Evaluations { misalignment: Some(misalignment), ..each_bit(attack, crps, bits, &left(0))? });
+        return Ok(Evaluations { misalignment: Some(misalignment), ..each_bit(attack, crps, bits, &left())? });
     }
     let rows = Misalignment::rows_to_keep(&crps)?;
     let kept = control.budget.share(KEPT_FOR_MISALIGNMENT);
-    let most = left(0).budget.less(kept);
+    let most = left().budget.less(kept);
     let as_stored = each_bit(attack, crps, bits.clone(), &control.clone().with_budget(most))?;
-    let samples = as_stored.attacked.iter().map(|(_, result)| result.fitted.effort.samples).sum();
     let Some((bit, result)) = as_stored.gravest_bit() else { return Ok(as_stored) };
-    let second_look = control.clone().with_budget(left(samples).budget.at_most(kept));
+    let second_look = control.clone().with_budget(left().budget.at_most(kept));
     let Some(misalignment) = Misalignment::by_attack(attack, &rows, *bit, &result.score, &second_look)? else {
         return Ok(as_stored);
     };
-    let realigned = each_bit(attack, misalignment.undo(&rows)?, bits, &left(samples))?;
+    let realigned = each_bit(attack, misalignment.undo(&rows)?, bits, &left())?;
     Ok(Evaluations { misalignment: Some(misalignment), ..realigned })
 }
 
