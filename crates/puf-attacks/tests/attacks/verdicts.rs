@@ -161,7 +161,8 @@ fn responses_that_are_out_of_place_are_found() {
             (Misalignment::ResponsesEarly, early),
         ];
         for (expected, set) in cases.into_iter().take(if design == "xor:2" { 3 } else { 1 }) {
-            let results = judged(set, samples);
+            let attack = default_attack(design.parse().ok(), Options::default()).unwrap();
+            let results = evaluate_bits(&attack, set, None, &control(samples)).unwrap();
             assert_eq!(results.misalignment, Some(expected), "{design}");
             assert!(results.attacked[0].1.score.accuracy.estimate > 0.97, "{design}, {expected}");
         }
