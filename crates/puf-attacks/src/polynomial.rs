@@ -1,6 +1,6 @@
 //! The attacks that fit a polynomial and need no design: LMN for bits, and least squares for real values.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use puf_core::{BitOrder, CrpSet, Mapping, Puf, seed};
 use puf_learn::{Features, Polynomial, Sign, Variables};
@@ -9,6 +9,10 @@ use crate::{Attack, Budget, Control, Effort, Ending, Error, Fitted, Mapped, Mode
 
 /// The most rows on which the terms are chosen.
 const MAX_VALIDATION: usize = 1 << 15;
+
+/// Scoring one choice of terms takes at most this many products, about a tenth of a second, down to the fewest rows.
+const VALIDATION_PRODUCTS: usize = 1 << 31;
+const MIN_VALIDATION: usize = 256;
 
 /// No other terms are tried once a fit is this good.
 const PERFECT: f64 = 1.0 - 1e-7;
@@ -94,7 +98,7 @@ impl Attack for Lmn {
         let fit = |crps: &CrpSet, features, control: &Control| {
             Ok(Polynomial::fourier(crps, features, control).map(|(found, rows)| (Model::Sign(Sign(found)), rows))?)
         };
-        choose(&self.terms.open(), self.mapping, &train, control, &fit)
+        choose(&self.terms.open(), self.mapping, &train, control, &fit, Time::Shared)
     }
 }
 
@@ -107,7 +111,7 @@ impl Attack for LeastSquares {
             Ok(Polynomial::least_squares(crps, features, control)
                 .map(|(found, rows)| (Model::Polynomial(found), rows))?)
         };
-        choose(&self.choices(), self.mapping, train, control, &fit)
+        choose(&self.choices(), self.mapping, train, control, &fit, Time::InTurn)
     }
 
     fn crps_needed(&self, stages: usize) -> Option<u64> {
@@ -117,6 +121,75 @@ impl Attack for LeastSquares {
 
 type Fit<'a> = dyn Fn(&CrpSet, Features, &Control) -> Result<(Model, u64)> + 'a;
 
+/// Terms, and the bit order in which they are taken.
+type Plan = (Features, Mapping);
+
+/// How the plans divide a time limit.
+#[derive(Clone, Copy, PartialEq)]
+enum Time {
+    /// Each has an equal part of what is left. A fit on a part of the CRPs already shows which plan is best.
+    Shared,
+    /// Each may use all that is left, since a whole fit may be exact.
+    InTurn,
+}
+
+/// The fits of one attack, and what they have cost.
+struct Fits<'a> {
+    fit: &'a Fit<'a>,
+    control: &'a Control,
+    started: Instant,
+    effort: Effort,
+}
+
+impl Fits<'_> {
+    /// Fits `plan` in one of `parts` equal parts of the time that is left.
+    fn run(&mut self, (features, mapping): Plan, crps: &CrpSet, parts: usize) -> Result<Mapped<Model>> {
+        let mapped = CrpSet::new(mapping.apply(crps.challenges())?, crps.responses().clone())?;
+        let budget = match self.left() {
+            time @ Budget::Time(_) => time.share(parts),
+            samples => samples,
+        };
+        let began = Instant::now();
+        let (inner, samples) = (self.fit)(&mapped, features, &self.control.clone().with_budget(budget))?;
+        let is_cut_short = match budget {
+            Budget::Time(limit) => began.elapsed() >= limit,
+            Budget::Samples(limit) => samples > limit,
+        };
+        if !self.effort.mappings.contains(&mapping) {
+            self.effort.mappings.push(mapping);
+        }
+        self.effort.runs += 1;
+        self.effort.samples += samples;
+        self.effort.ending = match is_cut_short {
+            _ if self.control.cancel.is_cancelled() => Ending::Cancelled,
+            true => Ending::OutOfBudget,
+            false => Ending::Complete,
+        };
+        Ok(Mapped { mapping, inner })
+    }
+
+    fn left(&self) -> Budget {
+        self.control.budget.after(self.started.elapsed(), self.effort.samples)
+    }
+
+    /// Whether another fit may start. If not, the effort says why.
+    fn may_go_on(&mut self) -> bool {
+        if self.control.cancel.is_cancelled() {
+            self.effort.ending = Ending::Cancelled;
+        } else if matches!(self.left(), Budget::Samples(0) | Budget::Time(Duration::ZERO)) {
+            self.effort.ending = Ending::OutOfBudget;
+        } else {
+            return true;
+        }
+        false
+    }
+
+    fn finish(self, model: Mapped<Model>, validation_accuracy: f64) -> Fitted<Mapped<Model>> {
+        let effort = Effort { elapsed: self.started.elapsed(), ..self.effort };
+        Fitted { mapping: model.mapping, model, validation_accuracy, effort }
+    }
+}
+
 /// Fits each choice of terms in each bit order that matters to it, and then the best of them to all of `train`.
 fn choose(
     choices: &[Features],
@@ -124,69 +197,66 @@ fn choose(
     train: &CrpSet,
     control: &Control,
     fit: &Fit,
+    time: Time,
 ) -> Result<Fitted<Mapped<Model>>> {
     let plans = plans(choices, known, train.challenges().bits());
-    let (started, mut effort) = (
-        Instant::now(),
-        Effort {
-            ending: Ending::Complete,
-            runs: 0,
-            samples: 0,
-            elapsed: Default::default(),
-            mappings: Vec::new(),
-            designs: Vec::new(),
-        },
-    );
-    let run = |(features, mapping): (Features, Mapping), crps: &CrpSet, effort: &mut Effort| -> Result<_> {
-        let left = control.clone().with_budget(control.budget.after(started.elapsed(), effort.samples));
-        let mapped = CrpSet::new(mapping.apply(crps.challenges())?, crps.responses().clone())?;
-        let (inner, samples) = fit(&mapped, features, &left)?;
-        effort.mappings.extend((!effort.mappings.contains(&mapping)).then_some(mapping));
-        (effort.runs, effort.samples, effort.elapsed) = (effort.runs + 1, effort.samples + samples, started.elapsed());
-        effort.ending = match control.budget {
-            _ if control.cancel.is_cancelled() => Ending::Cancelled,
-            Budget::Time(limit) if effort.elapsed >= limit => Ending::OutOfBudget,
-            Budget::Samples(limit) if effort.samples > limit => Ending::OutOfBudget,
-            _ => Ending::Complete,
-        };
-        Ok(Mapped { mapping, inner })
+    let effort = Effort {
+        ending: Ending::Complete,
+        runs: 0,
+        samples: 0,
+        elapsed: Duration::ZERO,
+        mappings: Vec::new(),
+        designs: Vec::new(),
     };
+    let mut fits = Fits { fit, control, started: Instant::now(), effort };
     if let [only] = plans[..] {
-        let model = run(only, train, &mut effort)?;
+        let model = fits.run(only, train, 1)?;
         // With nothing to choose, nothing is held out, and some training rows stand in.
-        let validation_accuracy = quality(&model, &train.slice(0..256))?;
-        return Ok(Fitted { mapping: model.mapping, model, validation_accuracy, effort });
+        let accuracy = quality(&model, &train.slice(0..MIN_VALIDATION))?;
+        return Ok(fits.finish(model, accuracy));
     }
 
-    let (share, key) =
-        (MAX_VALIDATION as f64 / train.len() as f64, seed::derive(control.seed, &[seed::label("choose")]));
-    let Split { train: rest, test: validation } = Split::by_share(train, share.min(0.1), key)?;
-    if validation.len() < 3 || rest.is_empty() {
+    let Split { train: rest, test: validation } = hold_out(train, choices, control.seed)?;
+    let parts = |done: usize| if time == Time::Shared { plans.len() - done } else { 1 };
+    let mut plan = plans[0];
+    let mut model = fits.run(plan, &rest, parts(0))?;
+    let mut best = quality(&model, &validation)?;
+    for (done, &other) in plans.iter().enumerate().skip(1) {
+        if best >= PERFECT || !fits.may_go_on() {
+            break;
+        }
+        let rival = fits.run(other, &rest, parts(done))?;
+        let found = quality(&rival, &validation)?;
+        if found > best {
+            (best, plan, model) = (found, other, rival);
+        }
+    }
+    if best < PERFECT && fits.may_go_on() {
+        let whole = fits.run(plan, train, 1)?;
+        // A fit that was cut short may be worse than the one in hand.
+        if fits.effort.ending == Ending::Complete {
+            model = whole;
+        }
+    }
+    Ok(fits.finish(model, best))
+}
+
+/// Sets aside the rows on which the terms are chosen.
+fn hold_out(train: &CrpSet, choices: &[Features], seed: u64) -> Result<Split> {
+    let terms = |features: &Features| features.terms(train.challenges().bits()).ok();
+    let products_a_row = choices.iter().filter_map(terms).max().unwrap_or(1) * train.responses().width();
+    let rows = (VALIDATION_PRODUCTS / products_a_row).clamp(MIN_VALIDATION, MAX_VALIDATION);
+    let share = (rows as f64 / train.len() as f64).min(0.1);
+    let split = Split::by_share(train, share, seed::derive(seed, &[seed::label("choose")]))?;
+    if split.test.len() < 3 || split.train.is_empty() {
         let found = train.challenges().distinct();
         return Err(puf_learn::Error::TooFew { task: "choose the terms", found, needed: 100 }.into());
     }
-    let model = run(plans[0], &rest, &mut effort)?;
-    let (mut best, mut plan, mut model) = (quality(&model, &validation)?, plans[0], model);
-    for &other in &plans[1..] {
-        if best < PERFECT && effort.ending == Ending::Complete {
-            let rival = run(other, &rest, &mut effort)?;
-            if let found = quality(&rival, &validation)?
-                && found > best
-            {
-                (best, plan, model) = (found, other, rival);
-            }
-        }
-    }
-    if best < PERFECT && effort.ending == Ending::Complete {
-        let whole = run(plan, train, &mut effort)?;
-        // A fit that was cut short may be worse than the one in hand.
-        model = if effort.ending == Ending::Complete { whole } else { model };
-    }
-    Ok(Fitted { mapping: model.mapping, model, validation_accuracy: best, effort })
+    Ok(split)
 }
 
 /// Products of challenge bits are the same in any order, but parity features are not.
-fn plans(choices: &[Features], known: Option<Mapping>, bits: usize) -> Vec<(Features, Mapping)> {
+fn plans(choices: &[Features], known: Option<Mapping>, bits: usize) -> Vec<Plan> {
     let orders = [BitOrder::AsStored, BitOrder::Reversed, BitOrder::BytesSwapped, BitOrder::ReversedInBytes];
     let mappings = |features: Features| match (known, features.variables) {
         (None, Variables::Parity) => {

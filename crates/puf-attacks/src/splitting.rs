@@ -103,7 +103,7 @@ impl<U: Learner, L: Learner> Splitting<U, L> {
         let validation = guessed.validation();
         let lower = fit(&self.lower, &guessed, None, Some(self.bar(self.first_accuracy, &validation)), run)?;
         // On a biased device, a lower layer that is hardly above the baseline can still lead somewhere.
-        let learned = validation.accuracy(&lower)? > 0.55;
+        let learned = run.accuracy(&lower, &validation)? > 0.55;
         Ok((lower, learned))
     }
 }
@@ -123,21 +123,25 @@ impl<U: Learner, L: Learner> Learner for Splitting<U, L> {
         let upper = start.map_or_else(|| untrained(run), |start| Ok(start.upper.clone()))?;
 
         let mut model = SplitModel { upper, lower, position };
-        let mut best = (validation.accuracy(&model)?, model.clone());
+        let mut best = (run.accuracy(&model, &validation)?, model.clone());
         let enough = self.bar(self.final_accuracy, &validation);
         for round in 0..if learned { self.rounds } else { 0 } {
             if best.0 >= enough || run.reached(best.0) || run.is_over() {
                 break;
             }
             let given =
-                |bit| model.lower.eval_bits(&challenges.interpose(position, &Bits::repeat(bit, challenges.len()))?);
-            let Some(deciding) = data.for_upper_layer([given(false)?, given(true)?])? else { break };
+                |bit| run.predict(&model.lower, &challenges.interpose(position, &Bits::repeat(bit, challenges.len()))?);
+            let Some(if_zero) = given(false)? else { break };
+            let Some(if_one) = given(true)? else { break };
+            let Some(deciding) = data.for_upper_layer([if_zero, if_one])? else { break };
             model.upper =
                 fit(&self.upper, &deciding, (round > 0 || start.is_some()).then_some(&model.upper), None, run)?;
-            let predicted = data.for_lower_layer(position, &model.upper.eval_bits(&challenges)?)?;
-            model.lower = fit(&self.lower, &predicted, Some(&model.lower), run.target, run)?;
+            if let Some(interposed) = run.predict(&model.upper, &challenges)? {
+                let predicted = data.for_lower_layer(position, &interposed)?;
+                model.lower = fit(&self.lower, &predicted, Some(&model.lower), run.target, run)?;
+            }
 
-            let accuracy = validation.accuracy(&model)?;
+            let accuracy = run.accuracy(&model, &validation)?;
             if accuracy > best.0 {
                 best = (accuracy, model.clone());
             }

@@ -57,7 +57,7 @@ impl Challenges {
         const ROWS_PER_STREAM: usize = 1 << 14;
         let width = Self::checked_width(bits)?;
         Error::check_range("the number of challenges", count as u64, 0..=MAX_GENERATED_BYTES / (8 * width as u64))?;
-        let mut words = memory::zeros(count * width);
+        let mut words = memory::try_zeros(count * width)?;
         words.par_chunks_mut(ROWS_PER_STREAM * width).enumerate().for_each(|(stream, chunk)| {
             let mut rng = seed::rng(seed, &[seed::label("rows"), stream as u64]);
             chunk.fill_with(|| rng.next_u64());
@@ -120,7 +120,7 @@ impl Challenges {
     /// The challenges at `rows`, in that order.
     pub fn select(&self, rows: impl IntoIterator<Item = usize>) -> Result<Self> {
         let (all, width, len, rows) = (self.words(), self.width(), self.len(), rows.into_iter());
-        let mut words = memory::with_capacity(rows.size_hint().0 * width);
+        let mut words = memory::try_with_capacity(rows.size_hint().0.saturating_mul(width))?;
         for row in rows {
             if row >= len {
                 return Err(no_such_row(row, len));
@@ -151,7 +151,7 @@ impl Challenges {
         Error::check_equal("interposed bits", self.len(), inserted.len())?;
         let width = Self::checked_width(self.bits + 1)?;
         let (at, below) = (position / 64, (1u64 << (position % 64)) - 1);
-        let mut words = memory::zeros(self.len() * width);
+        let mut words = memory::try_zeros(self.len() * width)?;
         for ((out, row), bit) in words.chunks_exact_mut(width).zip(self.rows()).zip(inserted.iter().by_vals()) {
             out[..row.len()].copy_from_slice(row);
             for i in (at + 1..width).rev() {

@@ -34,6 +34,12 @@ pub enum Error {
         /// Challenge bits given.
         found: usize,
     },
+    /// The system would not give the memory for a job.
+    #[error("this needs {} MiB of memory at once, which the system will not give; use fewer CRPs", bytes.div_ceil(1 << 20))]
+    OutOfMemory {
+        /// What was asked for.
+        bytes: u64,
+    },
     /// One response bit is needed, and there are several.
     #[error("the CRPs have {0} response bits and none is named as the final one; choose one")]
     SeveralBits(usize),

@@ -92,7 +92,7 @@ impl Puf for OpticalPuf {
         self.check(challenges)?;
         let pixels = self.transmission.dim().0;
         Error::check_range("challenges times pixels", challenges.len() as u64 * pixels as u64, 0..=1 << 31)?;
-        let (len, mut values) = (challenges.len(), memory::zeros(pixels * challenges.len()));
+        let (len, mut values) = (challenges.len(), memory::try_zeros(pixels * challenges.len())?);
         values.par_chunks_mut(GROUP * len.max(1)).enumerate().for_each(|(group, columns)| {
             let pixels = self.transmission.slice(s![GROUP * group..GROUP * group + columns.len() / len, .., ..]);
             // The real parts of the field at the pixels, and then the imaginary parts.

@@ -147,7 +147,7 @@ fn shuffle(
     (1..next.len()).for_each(|pile| next[pile] += next[pile - 1]);
     let validation = next.iter().copied().filter(|&end| end > 0).min_by_key(|end| end.abs_diff(wanted)).unwrap_or(0);
 
-    let (mut words, mut labels) = (memory::zeros(len * width), memory::zeros(len));
+    let (mut words, mut labels) = (memory::try_zeros(len * width)?, memory::try_zeros(len)?);
     for (index, row) in challenges.words().chunks_exact(width).enumerate() {
         let place = &mut next[pile(row)];
         words[*place * width..][..width].copy_from_slice(row);

@@ -38,6 +38,9 @@ pub enum Error {
         /// The highest degree that would do.
         highest: usize,
     },
+    /// A back end that was not compiled in.
+    #[error("this build lacks the {0} back end; build with the Cargo feature `{feature}`", feature = .0.feature())]
+    MissingBackend(crate::Backend),
     /// A library that does the fitting refused.
     #[error("the fit failed: {0}")]
     Backend(String),

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod backend;
 mod beside;
 mod control;
 mod dataset;
@@ -14,10 +15,12 @@ mod lr;
 #[cfg(feature = "mlp")]
 mod mlp;
 mod polynomial;
+mod predict;
 mod run;
 mod samples;
 mod search;
 
+pub use backend::Backend;
 pub use beside::Beside;
 pub use control::{Budget, Cancel, Control, Progress, ProgressCallback, StopRule};
 pub use dataset::Dataset;
@@ -30,8 +33,9 @@ pub use linfa_bridge::{Linfa, to_linfa};
 pub use logistic::Logistic;
 pub use lr::{AnyLr, Lr, PaperLr, ProductModel, Reliability, WiredLr};
 #[cfg(feature = "mlp")]
-pub use mlp::{Activation, Backend, Mlp, MlpModel};
+pub use mlp::{Activation, Mlp, MlpModel};
 pub use polynomial::{Features, MAX_TERMS, Polynomial, Sign, Variables};
+pub use predict::predict_in_time;
 pub use run::Run;
 pub use samples::{FULL_WEIGHT, Samples};
 pub use search::Search;

@@ -9,7 +9,7 @@ use linfa_logistic::LogisticRegression;
 use linfa_ndarray::{Array1, Array2, ArrayBase, Data, Ix2};
 use puf_core::{Challenges, CrpSet, Puf, pack};
 
-use crate::{Control, Dataset, Error, FULL_WEIGHT, Learner, Result, Samples, StopRule};
+use crate::{Control, Dataset, Error, Learner, Result, StopRule};
 
 impl From<linfa::Error> for Error {
     fn from(error: linfa::Error) -> Self {
@@ -88,21 +88,20 @@ impl<M: Puf, D: Data<Elem = bool>> PredictInplace<ArrayBase<D, Ix2>, Array1<bool
     }
 }
 
-/// Runs linfa's logistic regression on the parity features, and gives the log-odds of a 0 as weights and then the bias.
-///
-/// linfa takes no sample weights, so each sample is kept with the chance of its weight, by `draw`, from 0 to 1.
-pub(crate) fn logistic_weights(samples: &Samples, l2: f64, mut draw: impl FnMut() -> f32) -> Result<Vec<f64>> {
-    let (features, labels) = (samples.challenges()?.parity(), samples.labels());
-    let kept: Vec<_> = (features.rows().zip(labels))
-        .filter(|(_, label)| draw() < f32::from(label.unsigned_abs()) / f32::from(FULL_WEIGHT))
-        .collect();
-    let sign = |(row, i): (usize, usize)| 1.0 - 2.0 * (kept[row].0[i / 64] >> (i % 64) & 1) as f64;
-    let records = Array2::from_shape_fn((kept.len(), samples.bits()), sign);
-    let zeros: Array1<bool> = kept.iter().map(|&(_, &label)| label > 0).collect();
+/// The most passes that linfa makes over its samples. It does not say how many it made.
+pub(crate) const LINFA_PASSES: usize = 100;
+
+/// Runs linfa's logistic regression on ±1 `features` and `responses`, and gives the log-odds of a +1 as the bias and
+/// then the weights.
+pub(crate) fn logistic_weights(features: &Challenges, responses: &[f64], l2: f64) -> Result<Vec<f64>> {
+    let rows: Vec<_> = features.rows().collect();
+    let sign = |(row, i): (usize, usize)| 1.0 - 2.0 * (rows[row][i / 64] >> (i % 64) & 1) as f64;
+    let records = Array2::from_shape_fn((rows.len(), features.bits()), sign);
+    let zeros: Array1<bool> = responses.iter().map(|&response| response > 0.0).collect();
     // linfa's penalty is alpha / 2 times the squared norm.
     let fitted = LogisticRegression::default().alpha(2.0 * l2).fit(&DatasetBase::new(records, zeros));
     let fitted = fitted.map_err(|error| Error::Backend(error.to_string()))?;
     // linfa makes the commoner class the positive one, whichever it is.
     let sign = if fitted.labels().pos.class { 1.0 } else { -1.0 };
-    Ok(fitted.params().iter().chain([&fitted.intercept()]).map(|weight| sign * weight).collect())
+    Ok([&fitted.intercept()].into_iter().chain(fitted.params()).map(|weight| sign * weight).collect())
 }

@@ -2,12 +2,15 @@
 
 use std::{
     sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
-use puf_core::{Design, seed};
+use puf_core::{Bits, Challenges, Design, Puf, seed};
 
-use crate::{Budget, Control, Progress};
+use crate::{Budget, Control, Progress, Result, Samples, predict::predict_until};
+
+/// How long a validation goes on once a search is interrupted. Only a large network needs longer.
+const VALIDATION_GRACE: Duration = Duration::from_millis(30);
 
 /// What the runs of one search share.
 pub(crate) struct Meter<'a> {
@@ -105,6 +108,25 @@ impl Run<'_> {
     /// Whether the learner must now return the best model that it has.
     pub fn is_over(&self) -> bool {
         self.spent >= self.allowance || self.meter.winner.load(Relaxed) < self.number || self.meter.is_interrupted()
+    }
+
+    /// The answers of `model` to all of `challenges`, or `None` if time or a cancel ends the search first.
+    ///
+    /// # Errors
+    /// Those of the model.
+    pub fn predict(&self, model: &impl Puf, challenges: &Challenges) -> Result<Option<Bits>> {
+        let responses = predict_until(model, challenges, Duration::ZERO, || self.meter.is_interrupted())?;
+        let answers = &responses.bits()?[responses.output_bit()?];
+        Ok((answers.len() == challenges.len()).then(|| answers.clone()))
+    }
+
+    /// The accuracy of `model` on `samples`. If time or a cancel ends the search, a slow model gets only the first few.
+    ///
+    /// # Errors
+    /// Those of the model.
+    pub fn accuracy(&self, model: &impl Puf, samples: &Samples) -> Result<f64> {
+        let responses = predict_until(model, &samples.challenges()?, VALIDATION_GRACE, || self.meter.is_interrupted())?;
+        Ok(samples.slice(0..responses.len()).agreement(&responses.bits()?[responses.output_bit()?]))
     }
 
     /// Whether a validation accuracy is enough for [`Self::target`].

@@ -125,7 +125,11 @@ impl Samples {
 
     /// The weighted share of samples that `model` answers rightly.
     pub fn accuracy(&self, model: &(impl Puf + ?Sized)) -> Result<f64> {
-        let predicted = model.eval_bits(&self.challenges()?)?;
+        Ok(self.agreement(&model.eval_bits(&self.challenges()?)?))
+    }
+
+    /// The weighted share of samples whose response is the `predicted` one.
+    pub(crate) fn agreement(&self, predicted: &Bits) -> f64 {
         let signed = |(labels, word): (&[i8], &u64)| {
             labels
                 .iter()
@@ -133,7 +137,7 @@ impl Samples {
                 .map(|(i, &label)| i64::from(label) * (1 - 2 * (word >> i & 1) as i64))
                 .sum::<i64>()
         };
-        Ok(self.share(self.labels().chunks(64).zip(predicted.as_raw_slice()).map(signed).sum()))
+        self.share(self.labels().chunks(64).zip(predicted.as_raw_slice()).map(signed).sum())
     }
 
     /// The accuracy of always giving the commoner answer.

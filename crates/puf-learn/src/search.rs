@@ -189,7 +189,7 @@ impl<'a, L: Learner> Search<'a, L> {
         let data = self.data.mapped(plan.mapping)?;
         let mut run = meter.run(plan.number, plan.attempt, self.stop.accuracy, allowance);
         let trial = self.learner.fit_once(&data, start, &mut run)?;
-        let accuracy = data.validation().accuracy(&trial.model)?;
+        let accuracy = run.accuracy(&trial.model, &data.validation())?;
         run.spend(data.validation().len());
         meter.note_accuracy(accuracy);
         Ok(Outcome {

@@ -49,7 +49,7 @@ fn ndarray_learns_or_is_refused_by_name() {
     let (puf, mlp) = (device("xor:2", 16), Mlp { backend: Backend::NdArray, ..small() });
     match mlp.fit(&data(&puf, 20_000), None, until(0.96), &Control::default()) {
         Ok(fitted) => assert!(cfg!(feature = "ndarray") && agreement(&fitted.model, &puf) > 0.94),
-        Err(error) => assert!(!cfg!(feature = "ndarray") && error.to_string().contains("`ndarray` feature")),
+        Err(error) => assert!(!cfg!(feature = "ndarray") && error == Error::MissingBackend(Backend::NdArray)),
     }
 }
 

@@ -101,6 +101,14 @@ impl Figure {
         plot::draw(self).to_png()
     }
 
+    /// A vector PDF of one page, the size of the figure.
+    ///
+    /// # Errors
+    /// A failure of the drawing library.
+    pub fn to_pdf(&self) -> Result<Vec<u8>> {
+        plot::draw(self).to_pdf(&self.title)
+    }
+
     /// Saves in the format that the extension names, in place of any file of that name.
     ///
     /// # Errors
@@ -114,7 +122,7 @@ impl Figure {
         Target::new(path.as_ref(), "figure").reproducible()
     }
 
-    /// The content of a file of this name: `.svg` or `.png`.
+    /// The content of a file of this name: `.svg`, `.png` or `.pdf`.
     ///
     /// # Errors
     /// Any other extension.
@@ -123,7 +131,8 @@ impl Figure {
         match file::extension(path).as_str() {
             "svg" => Ok(self.to_svg()?.into()),
             "png" => self.to_png(),
-            _ => Err(Error::Extension { path: path.into(), known: ".svg or .png" }),
+            "pdf" => self.to_pdf(),
+            _ => Err(Error::Extension { path: path.into(), known: ".svg, .png or .pdf" }),
         }
     }
 }

@@ -22,7 +22,7 @@ pub enum Cell {
     Number {
         /// What CSV gets.
         value: f64,
-        /// What HTML and Markdown get.
+        /// What HTML, Markdown and LaTeX get.
         shown: String,
     },
 }
@@ -152,6 +152,15 @@ impl Table {
         lines.concat()
     }
 
+    /// A LaTeX `tabular`, for `\input`. It needs no package.
+    pub fn to_latex(&self) -> String {
+        let lines = self.lines(|cell| text::latex(&cell.for_readers()));
+        let mut lines: Vec<_> = lines.map(|line| format!("{} \\\\\n", line.join(" & "))).collect();
+        lines.insert(1, "\\hline\n".into());
+        let columns = self.by_alignment("l", "r").concat();
+        format!("\\begin{{tabular}}{{{columns}}}\n\\hline\n{}\\hline\n\\end{{tabular}}\n", lines.concat())
+    }
+
     /// Saves in the format that the extension names, in place of any file of that name.
     ///
     /// # Errors
@@ -165,7 +174,7 @@ impl Table {
         Target::new(path.as_ref(), "table").reproducible()
     }
 
-    /// The content of a file of this name: `.csv` or `.md`.
+    /// The content of a file of this name: `.csv`, `.md` or `.tex`.
     ///
     /// # Errors
     /// Any other extension.
@@ -174,7 +183,8 @@ impl Table {
         match file::extension(path).as_str() {
             "csv" => Ok(self.to_csv()?.into()),
             "md" => Ok(self.to_markdown().into()),
-            _ => Err(Error::Extension { path: path.into(), known: ".csv or .md" }),
+            "tex" => Ok(self.to_latex().into()),
+            _ => Err(Error::Extension { path: path.into(), known: ".csv, .md or .tex" }),
         }
     }
 

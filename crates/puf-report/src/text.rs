@@ -22,6 +22,26 @@ pub(crate) fn markdown(text: &str) -> String {
     printable(text).chars().flat_map(escape).collect()
 }
 
+/// Safe in a cell of a LaTeX table.
+pub(crate) fn latex(text: &str) -> String {
+    let escape = |c: char| match c {
+        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
+        // At the start of a row, these would be options of the line break before it.
+        '[' | '*' => format!("{{{c}}}"),
+        '\\' => "\\textbackslash{}".into(),
+        '^' => "\\textasciicircum{}".into(),
+        '~' => "\\textasciitilde{}".into(),
+        // The default font has other signs in the places of these, or none.
+        '<' | '>' | '|' => format!("${c}$"),
+        '≤' => "$\\leq$".into(),
+        '≥' => "$\\geq$".into(),
+        '−' => "$-$".into(),
+        'σ' => "$\\sigma$".into(),
+        _ => c.into(),
+    };
+    printable(text).chars().map(escape).collect()
+}
+
 /// A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first.
 pub(crate) fn spreadsheet(text: &str) -> String {
     let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);

@@ -83,6 +83,7 @@ fn any_numbers_give_a_picture_within_bounds() {
                 assert!(svg.len() < 200_000 && !svg.contains("NaN") && !svg.contains("2147483"), "{values:?} {axis:?}");
                 if kind == at % axes.len() {
                     assert!(figure.to_png().unwrap().starts_with(b"\x89PNG"));
+                    assert!(figure.to_pdf().unwrap().starts_with(b"%PDF"));
                 }
             }
         }
@@ -121,6 +122,22 @@ fn csv_keeps_formulas_as_text_and_numbers_as_numbers() {
 }
 
 #[test]
+fn latex_keeps_commands_as_text() {
+    let mut table = Table::new(["a&b", "Share"]);
+    table.row([r"[1] \input{x}_^^5c".into(), Cell::percent(0.5)]);
+    let expected = [
+        r"\begin{tabular}{lr}",
+        r"\hline",
+        r"a\&b & Share \\",
+        r"\hline",
+        r"{[}1] \textbackslash{}input\{x\}\_\textasciicircum{}\textasciicircum{}5c & 50.0\% \\",
+        r"\hline",
+        r"\end{tabular}",
+    ];
+    assert!(table.to_latex().lines().eq(expected), "{}", table.to_latex());
+}
+
+#[test]
 fn markdown_keeps_its_columns() {
     let mut table = Table::new(["a|b", "unused", "CRPs"]);
     table.row(["<b>*x*\ny".into(), Cell::Empty, Cell::count(1_200_030)]);
@@ -152,6 +169,6 @@ fn a_page_may_replace_only_a_page() {
 fn an_unknown_extension_writes_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let error = Figure::new("", Axis::linear(""), Axis::linear("")).write(folder.path().join("plot.jpg")).unwrap_err();
-    assert!(error.to_string().contains(".svg or .png"));
+    assert!(error.to_string().contains(".svg, .png or .pdf"));
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }

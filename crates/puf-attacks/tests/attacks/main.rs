@@ -1,6 +1,7 @@
 //! Attacks and their scoring. Budgets are in samples, so no test depends on the clock.
 
 mod designs;
+mod interrupted;
 mod repeats;
 
 use std::{cell::RefCell, collections::HashSet};

@@ -107,7 +107,7 @@ impl Array {
         if by_rows && bits == 64 * width && bits == view.columns.len {
             return values.challenges(bits, self.ones);
         }
-        let mut words = puf_core::memory::zeros(rows * width);
+        let mut words = puf_core::memory::try_zeros(rows * width)?;
         for (block, out) in words.chunks_mut(64 * width).enumerate() {
             for word in 0..width {
                 let (row, bit) = (64 * block, 64 * word);

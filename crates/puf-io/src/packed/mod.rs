@@ -54,7 +54,7 @@ pub(crate) fn read(source: impl Read + Seek, options: &ReadOptions) -> Result<Co
     }
 
     let header = &index.header;
-    let mut words = memory::zeros(index.rows() * header.challenge_words());
+    let mut words = memory::try_zeros(index.rows() * header.challenge_words())?;
     let mut columns = Columns::new(header);
     let mut rest = &mut words[..];
     for chunk in &index.chunks {

@@ -12,6 +12,9 @@ use serde::{Deserialize, Serialize};
 use super::{check_start, engine::Engine, likelihood::Objective, weights::gain};
 use crate::{Dataset, Learner, Result, Run, Samples, SoftPuf, Trial};
 
+/// The most products of a weight and a feature between two looks at the clock: some tens of milliseconds.
+const CHECK_PRODUCTS: usize = 1 << 28;
+
 /// The XOR PUF learner that the published attacks use, for comparison with [`crate::Lr`], which is far stronger.
 ///
 /// It minimises `Σ -log σ(r · Π D_i) + l2 · ‖w‖²` by full-batch RPROP from N(0,1) weights. Steps start at 1, grow by
@@ -98,7 +101,8 @@ impl PaperLr {
         engine.set_weights(&units, Precision::Medium);
 
         let mut sums = vec![vec![0.0; train.bits() + 1]; self.chains];
-        for tiles in (0..train.tiles() as u32).collect::<Vec<_>>().chunks(512) {
+        let tiles_between_checks = (CHECK_PRODUCTS / (TILE * self.chains * train.bits())).clamp(1, 512);
+        for tiles in (0..train.tiles() as u32).collect::<Vec<_>>().chunks(tiles_between_checks) {
             engine.add_gradient(train, tiles, Objective::Sigmoid { scale: scale.min(1e20) as f32 }, &mut sums);
             run.spend((tiles.len() * TILE).min(train.len()));
             if run.is_over() {

@@ -7,15 +7,17 @@
 
 use std::array::from_fn;
 
-use burn::tensor::{Tensor, TensorData};
-use burn_flex::{Flex, FlexTensor, Layout};
+use burn_tensor::Tensor;
 use puf_core::{
     Challenges,
     fearless_simd::{f32x16, prelude::*, u32x16},
     with_simd,
 };
 
-use super::Activation;
+use super::{
+    Activation,
+    pool::{Matrix, Pool},
+};
 
 const ROWS: usize = 4;
 const VECTORS: usize = 3;
@@ -23,47 +25,10 @@ const VECTORS: usize = 3;
 /// The number of samples in a tensor is a multiple of this, which is a whole tile at every SIMD width.
 pub(super) const COLUMNS: usize = 16 * VECTORS;
 
-/// A row-major tensor of burn-flex.
-struct Matrix {
-    tensor: FlexTensor,
-    rows: usize,
-    columns: usize,
-}
-
-impl Matrix {
-    /// Zeros that start on a cache line.
-    fn zeros(rows: usize, columns: usize) -> Self {
-        let len = rows * columns + 16;
-        let tensor = FlexTensor::from_data(TensorData::new(vec![0f32; len], [len]));
-        let offset = tensor.bytes().as_ptr().addr().wrapping_neg() % 64 / 4;
-        let layout = Layout::new([rows, columns].into(), vec![columns as isize, 1], offset);
-        Self { tensor: tensor.with_layout(layout), rows, columns }
-    }
-
-    fn of(tensor: Tensor<2>) -> Self {
-        let [rows, columns] = tensor.dims();
-        let tensor = tensor.try_into_primitive::<Flex>().expect("only the Flex back end comes here");
-        Self { tensor: if tensor.is_contiguous() { tensor } else { tensor.to_contiguous() }, rows, columns }
-    }
-
-    fn values(&self) -> &[f32] {
-        &self.tensor.storage()[self.tensor.layout().start_offset()..][..self.rows * self.columns]
-    }
-
-    fn values_mut(&mut self) -> &mut [f32] {
-        let start = self.tensor.layout().start_offset();
-        &mut self.tensor.storage_mut()[start..][..self.rows * self.columns]
-    }
-
-    fn into_tensor(self) -> Tensor<2> {
-        Tensor::from_primitive::<Flex>(self.tensor)
-    }
-}
-
 /// The parity features of `challenges` as ±1: a row for each feature, and columns padded to [`COLUMNS`].
-pub(super) fn features(challenges: &Challenges) -> Tensor<2> {
+pub(super) fn features(pool: &Pool, challenges: &Challenges) -> Tensor<2> {
     let (parity, columns) = (challenges.parity(), challenges.len().next_multiple_of(COLUMNS));
-    let (mut features, mut slab) = (Matrix::zeros(parity.bits(), columns), vec![0u32; columns]);
+    let (mut features, mut slab) = (pool.take(parity.bits(), columns), vec![0u32; columns]);
     for (index, rows) in features.values_mut().chunks_mut(32 * columns).enumerate() {
         slab.iter_mut().zip(parity.rows()).for_each(|(bits, row)| *bits = (row[index / 2] >> (index % 2 * 32)) as u32);
         with_simd!(simd => for (bit, row) in rows.chunks_exact_mut(columns).enumerate() {
@@ -76,9 +41,9 @@ pub(super) fn features(challenges: &Challenges) -> Tensor<2> {
     features.into_tensor()
 }
 
-pub(super) fn forward(weights: &Tensor<2>, inputs: &Tensor<2>, activation: Activation) -> Tensor<2> {
+pub(super) fn forward(pool: &Pool, weights: &Tensor<2>, inputs: &Tensor<2>, activation: Activation) -> Tensor<2> {
     let (weights, inputs) = (Matrix::of(weights.clone()), Matrix::of(inputs.clone()));
-    let mut signals = Matrix::zeros(weights.rows, inputs.columns);
+    let mut signals = pool.take(weights.rows, inputs.columns);
     let panels = panels(weights.values(), [weights.rows, weights.columns], [weights.columns, 1]);
     match activation {
         Activation::Relu => with_simd!(simd => product::<_, false, false>(simd, &panels, &inputs, &mut signals)),
@@ -103,11 +68,25 @@ pub(super) fn backward(
     below.into_tensor()
 }
 
-pub(super) fn gradient(errors: &Tensor<2>, inputs: &Tensor<2>) -> Tensor<2> {
+pub(super) fn gradient(pool: &Pool, errors: &Tensor<2>, inputs: &Tensor<2>) -> Tensor<2> {
     let (errors, inputs) = (Matrix::of(errors.clone()), Matrix::of(inputs.clone()));
-    let mut gradient = Matrix::zeros(errors.rows, inputs.rows + 1);
+    let mut gradient = pool.take(errors.rows, inputs.rows + 1);
     with_simd!(simd => dot_products(simd, &errors, &inputs, gradient.values_mut()));
     gradient.into_tensor()
+}
+
+/// The errors of the output unit take the place of its `signals`.
+pub(super) fn output_errors(signals: Tensor<2>, labels: &[f32]) -> Tensor<2> {
+    let mut errors = Matrix::of(signals);
+    errors.values_mut().iter_mut().zip(labels).for_each(|(signal, label)| *signal = *signal * label.abs() - label);
+    errors.into_tensor()
+}
+
+/// The sum takes the place of `sum`.
+pub(super) fn add(sum: Tensor<2>, part: &Tensor<2>) -> Tensor<2> {
+    let (mut sum, part) = (Matrix::of(sum), Matrix::of(part.clone()));
+    sum.values_mut().iter_mut().zip(part.values()).for_each(|(sum, part)| *sum += part);
+    sum.into_tensor()
 }
 
 /// A strided matrix in panels of [`ROWS`] rows, each stored column by column. The last row fills up the last panel.

@@ -1,10 +1,12 @@
 //! The multilayer perceptron, on burn.
 
-mod backend;
+mod adam;
 mod batches;
 mod fused;
+mod layers;
 mod model;
 mod network;
+mod pool;
 mod train;
 
 use std::fmt;
@@ -12,10 +14,9 @@ use std::fmt;
 use puf_core::Error as Core;
 use serde::{Deserialize, Serialize};
 
-pub use backend::Backend;
 pub use model::MlpModel;
 
-use crate::{Dataset, Error, Learner, Result, Run, Trial};
+use crate::{Backend, Dataset, Error, Learner, Result, Run, Trial};
 
 /// What a hidden unit does with its weighted sum.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -105,7 +106,7 @@ impl Mlp {
         Core::check_range("the tolerance", self.tolerance, 0.0..=1.0)?;
         Core::check_range("the patience", self.patience, 1..=usize::MAX)?;
         Core::check_range("the number of epochs", self.max_epochs, 1..=usize::MAX)?;
-        self.backend.device().map(drop)
+        self.backend.check()
     }
 
     fn shape(&self, bits: usize) -> model::Shape {

@@ -9,13 +9,15 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Activation,
+    fused::COLUMNS,
     network::{BLOCK, Network},
 };
 use crate::SoftPuf;
 
-/// The challenges that a thread predicts at a time: whole blocks, and whole words of responses.
-const CHUNK: usize = 4 * BLOCK;
-const _: () = assert!(CHUNK.is_multiple_of(64));
+/// The challenges that a thread predicts at a time: at most whole blocks, and always whole words of responses.
+const MAX_CHUNK: usize = 4 * BLOCK;
+const CHUNK_STEP: usize = 4 * COLUMNS;
+const _: () = assert!(MAX_CHUNK.is_multiple_of(CHUNK_STEP) && CHUNK_STEP.is_multiple_of(64));
 
 /// All of a network but its weights.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,7 +45,7 @@ impl Shape {
         self.hidden.iter().chain(&[1]).zip(inputs).map(|(&units, inputs)| [units, inputs + 1])
     }
 
-    fn weights(&self) -> usize {
+    pub fn weights(&self) -> usize {
         self.matrices().map(|[rows, columns]| rows * columns).sum()
     }
 }
@@ -108,18 +110,20 @@ impl MlpModel {
         self.shape.activation
     }
 
-    /// Fills `results`, of which a chunk of challenges has `per_chunk`, from the expectations of each chunk.
+    /// Fills `results`, each of which stands for `rows_each` challenges, from the expectations of each chunk.
     fn predict<T: Send>(
         &self,
         challenges: &Challenges,
         results: &mut [T],
-        per_chunk: usize,
+        rows_each: usize,
         store: impl Fn(&[f32], &mut [T]) + Sync,
     ) -> Result<()> {
         self.check(challenges)?;
         let network = Network::on_cpu(self);
-        results.par_chunks_mut(per_chunk).enumerate().for_each(|(chunk, results)| {
-            store(&network.expectations(&challenges.slice(chunk * CHUNK..(chunk + 1) * CHUNK)), results);
+        let share = challenges.len().div_ceil(rayon::current_num_threads());
+        let rows = share.next_multiple_of(CHUNK_STEP).clamp(CHUNK_STEP, MAX_CHUNK);
+        results.par_chunks_mut(rows / rows_each).enumerate().for_each(|(chunk, results)| {
+            store(&network.expectations(&challenges.slice(chunk * rows..(chunk + 1) * rows)), results);
         });
         Ok(())
     }
@@ -132,7 +136,7 @@ impl Puf for MlpModel {
 
     fn eval(&self, challenges: &Challenges) -> Result<Responses> {
         let mut words = vec![0u64; challenges.len().div_ceil(64)];
-        self.predict(challenges, &mut words, CHUNK / 64, |expectations, words| {
+        self.predict(challenges, &mut words, 64, |expectations, words| {
             for (word, expectations) in words.iter_mut().zip(expectations.chunks(64)) {
                 *word = expectations.iter().rfold(0, |word, &expectation| word << 1 | u64::from(expectation < 0.0));
             }
@@ -146,7 +150,7 @@ impl Puf for MlpModel {
 impl SoftPuf for MlpModel {
     fn expectation(&self, challenges: &Challenges) -> crate::Result<Array1<f32>> {
         let mut all = vec![0.0; challenges.len()];
-        self.predict(challenges, &mut all, CHUNK, |expectations, all| all.copy_from_slice(expectations))?;
+        self.predict(challenges, &mut all, 1, |expectations, all| all.copy_from_slice(expectations))?;
         Ok(all.into())
     }
 }

@@ -1,12 +1,9 @@
 //! One run of Adam, and when to end it.
 
-use burn::{
-    optim::{AdamConfig, Optimizer},
-    tensor::Tensor,
-};
+use burn_tensor::Tensor;
 use puf_core::seed;
 
-use super::{Mlp, MlpModel, batches::Epoch, network::Network};
+use super::{Mlp, MlpModel, adam::Adam, batches::Epoch, layers, network::Network};
 use crate::{Dataset, FULL_WEIGHT, Result, Run, Samples, Trial};
 
 /// An epoch of fewer steps uses up less patience.
@@ -20,8 +17,8 @@ const COMPLETE_ERRORS: f64 = 0.04;
 
 pub(super) fn train(mlp: &Mlp, data: &Dataset, start: MlpModel, run: &mut Run<'_>) -> Result<Trial<MlpModel>> {
     let (train, mut rng) = (data.train(), seed::rng(run.seed, &[seed::label("batches")]));
-    let mut network = Network::new(&start, mlp.backend, mlp.backend.device()?);
-    let (adam, mut moments) = (AdamConfig::new().with_epsilon(1e-7).build(), None);
+    let mut network = Network::new(&start, mlp.backend, layers::device(mlp.backend)?);
+    let mut adam = Adam::new(mlp.backend, mlp.learning_rate);
     let mut judge = Judge::new(data.validation(), start.clone());
     let steps = train.len().div_ceil(mlp.batch_size);
     let check_steps = (CHECK_RATIO * data.validation().len()).div_ceil(mlp.batch_size);
@@ -36,11 +33,8 @@ pub(super) fn train(mlp: &Mlp, data: &Dataset, start: MlpModel, run: &mut Run<'_
             let size = epoch.left().div_ceil(steps - step);
             let gradient = if run.reached(judge.accuracy) { None } else { gradient(&network, &mut epoch, size, run)? };
             let Some(gradient) = gradient else { break 'run };
-            network = network.updated(|weights| {
-                let (weights, state) = adam.step(mlp.learning_rate, weights, gradient, moments.take());
-                moments = state;
-                weights
-            });
+            network.step(&mut adam, gradient);
+            judge.is_behind = true;
             if (step + 1) * checks % steps < checks {
                 judge.check(&network, run)?;
             }
@@ -54,11 +48,20 @@ pub(super) fn train(mlp: &Mlp, data: &Dataset, start: MlpModel, run: &mut Run<'_
             break;
         }
     }
+    // What was learned since the last check would be lost, which is everything if an epoch outlasts the time limit.
+    if run.is_over() && judge.is_behind {
+        judge.check_briefly(&network, run)?;
+    }
     Ok(Trial { complete: judge.is_complete(), model: judge.best })
 }
 
 /// The mean gradient of the next `size` samples, or none if the run is over first.
-fn gradient(network: &Network<'_>, epoch: &mut Epoch<'_>, size: usize, run: &mut Run<'_>) -> Result<Option<Tensor<1>>> {
+fn gradient(
+    network: &Network<'_>,
+    epoch: &mut Epoch<'_>,
+    size: usize,
+    run: &mut Run<'_>,
+) -> Result<Option<Vec<Tensor<2>>>> {
     let (scale, mut sum) = (1.0 / (f32::from(FULL_WEIGHT) * size as f32), None);
     for first in (0..size).step_by(network.block()) {
         if run.is_over() {
@@ -66,7 +69,7 @@ fn gradient(network: &Network<'_>, epoch: &mut Epoch<'_>, size: usize, run: &mut
         }
         let (challenges, labels) = epoch.take(network.block().min(size - first))?;
         let part = network.gradient(&challenges, labels.iter().map(|&label| f32::from(label) * scale).collect());
-        sum = sum.into_iter().chain([part]).reduce(|sum, part| sum + part);
+        sum = sum.into_iter().chain([part]).reduce(|sum, part| network.add(sum, part));
         run.spend(labels.len());
     }
     Ok(sum)
@@ -82,12 +85,14 @@ struct Judge {
     loss: f64,
     /// The least loss of any network.
     least_loss: f64,
+    /// Whether the network has changed since it was last scored.
+    is_behind: bool,
 }
 
 impl Judge {
     fn new(validation: Samples, best: MlpModel) -> Self {
         let (baseline, loss) = (validation.baseline(), f64::INFINITY);
-        Self { validation, baseline, best, accuracy: 0.0, loss, least_loss: loss }
+        Self { validation, baseline, best, accuracy: 0.0, loss, least_loss: loss, is_behind: false }
     }
 
     /// A check that the end of the run cuts short counts for nothing.
@@ -108,8 +113,18 @@ impl Judge {
         }
         let (accuracy, loss) = (right / total, loss / total);
         self.least_loss = self.least_loss.min(loss);
+        self.is_behind = false;
         if (accuracy, -loss) > (self.accuracy, -self.loss) {
             (self.best, self.accuracy, self.loss) = (network.to_model(), accuracy, loss);
+        }
+        Ok(())
+    }
+
+    /// The last check of a run that is over. It may rest on few samples, so it never makes a model complete.
+    fn check_briefly(&mut self, network: &Network<'_>, run: &Run<'_>) -> Result<()> {
+        let latest = network.to_model();
+        if run.accuracy(&latest, &self.validation)? > self.accuracy {
+            self.best = latest;
         }
         Ok(())
     }

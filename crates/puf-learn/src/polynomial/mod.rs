@@ -1,6 +1,7 @@
 //! Polynomials of low degree in a challenge's ±1 values, and the two ways to fit them.
 
 mod basis;
+mod cholesky;
 mod least_squares;
 mod spectrum;
 mod values;
@@ -11,6 +12,8 @@ use basis::Basis;
 pub use basis::MAX_TERMS;
 use puf_core::{Challenges, CrpSet, MAX_RESPONSE_BITS, Puf, Responses, pack};
 use serde::{Deserialize, Serialize};
+#[cfg(feature = "linfa")]
+pub(crate) use values::Linear;
 
 use crate::{Budget, Control, Error, Result};
 
@@ -166,8 +169,9 @@ impl Polynomial {
 
     fn values(&self, challenges: &Challenges) -> puf_core::Result<Vec<Vec<f64>>> {
         self.check(challenges)?;
+        puf_core::memory::check_room::<f64>(challenges.len().saturating_mul(self.coefficients.len()))?;
         let basis = Basis::new(self.challenge_bits, self.features.degree).expect("`new` checked the terms");
-        Ok(values::evaluate(&basis, &self.coefficients, &self.features.of(challenges)))
+        Ok(values::evaluate(&basis, &self.coefficients, &self.features.of(challenges), &|| false))
     }
 }
 

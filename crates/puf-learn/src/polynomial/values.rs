@@ -13,8 +13,19 @@ use super::basis::{Basis, Group};
 /// The challenges in a tile. A running sum for each fills eight AVX2 registers.
 const ROWS: usize = 32;
 
-/// The challenges that a thread takes at a time.
+/// The most challenges that a thread takes at a time.
 const TASK: usize = 1 << 12;
+
+/// The products of a coefficient and a term between two looks at the clock: some tens of milliseconds on one thread.
+const CHECK_PRODUCTS: usize = 1 << 28;
+
+/// Tells whether the work must end. Once it holds, it holds for good.
+pub(super) type IsOver<'a> = &'a (dyn Fn() -> bool + Sync);
+
+/// The challenges, in whole tiles, that take about [`CHECK_PRODUCTS`].
+fn rows_between_checks(basis: &Basis, columns: usize) -> usize {
+    (CHECK_PRODUCTS / basis.len() / columns.max(1)).max(1).next_multiple_of(ROWS)
+}
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -59,22 +70,26 @@ fn common<'a>(group: &Group, signs: &[Lanes], products: &'a mut [Lanes]) -> &'a 
     &products[group.depth]
 }
 
-/// The value of each of some polynomials on each challenge.
+/// The value of each of some polynomials on each challenge. If `is_over` holds afterwards, some may be missing.
 pub(super) fn evaluate(
     basis: &Basis,
     polynomials: &[impl AsRef<[f64]> + Sync],
     challenges: &Challenges,
+    is_over: IsOver<'_>,
 ) -> Vec<Vec<f64>> {
     if basis.degree == 1 {
-        return polynomials.par_chunks(4).flat_map_iter(|four| evaluate_linear(four, challenges)).collect();
+        let fours = polynomials.par_chunks(4).filter(|_| !is_over());
+        return fours.flat_map_iter(|four| evaluate_linear(four, challenges)).collect();
     }
     let (groups, width) = (basis.groups(), challenges.width());
+    let share = challenges.len().div_ceil(rayon::current_num_threads()).max(1).next_multiple_of(ROWS);
+    let task = rows_between_checks(basis, polynomials.len()).min(share).min(TASK);
     let mut columns: Vec<_> = polynomials.iter().map(|_| vec![0.0; challenges.len()]).collect();
-    let mut tasks: Vec<_> = challenges.words().chunks(TASK * width).map(|rows| (rows, Vec::new())).collect();
+    let mut tasks: Vec<_> = challenges.words().chunks(task * width).map(|rows| (rows, Vec::new())).collect();
     for column in &mut columns {
-        tasks.iter_mut().zip(column.chunks_mut(TASK)).for_each(|((_, outs), out)| outs.push(out));
+        tasks.iter_mut().zip(column.chunks_mut(task)).for_each(|((_, outs), out)| outs.push(out));
     }
-    tasks.into_par_iter().for_each(|(rows, mut outs)| {
+    tasks.into_par_iter().filter(|_| !is_over()).for_each(|(rows, mut outs)| {
         let (mut signs, mut products) = (vec![Lanes::ONE; basis.bits], vec![Lanes::ONE; basis.degree]);
         with_simd!(simd => for (tile, rows) in rows.chunks(ROWS * width).enumerate() {
             expand(rows, &mut signs);
@@ -130,25 +145,58 @@ fn evaluate_tile<S: Simd>(
     totals
 }
 
-/// For each column of responses and each term, the sum over the challenges of response times term.
-pub(super) fn project(basis: &Basis, columns: &[Vec<f64>], challenges: &Challenges) -> Vec<Vec<f64>> {
+/// For each column of responses and each term, the sum of response times term. It also gives the number of challenges
+/// that the sums are over: all of them, unless `is_over` ends the work after the first few.
+pub(super) fn project(
+    basis: &Basis,
+    columns: &[Vec<f64>],
+    challenges: &Challenges,
+    is_over: IsOver<'_>,
+) -> (Vec<Vec<f64>>, usize) {
     let groups = basis.groups();
-    let of_columns = |columns: &[Vec<f64>]| {
-        let (mut signs, mut products) = (vec![Lanes::ONE; basis.bits], vec![Lanes::ONE; basis.degree]);
-        let mut sums = vec![vec![0.0; basis.len()]; columns.len()];
-        with_simd!(simd => for (tile, rows) in challenges.words().chunks(ROWS * challenges.width()).enumerate() {
-            expand(rows, &mut signs);
-            for (sums, column) in sums.iter_mut().zip(columns) {
-                let responses = &column[ROWS * tile..column.len().min(ROWS * tile + ROWS)];
-                products[0] = Lanes([[0.0; 8]; ROWS / 8]);
-                products[0].0.as_flattened_mut()[..responses.len()].copy_from_slice(responses);
-                project_tile(simd, &groups, &signs, &mut products, sums);
-            }
+    let mut sums: Vec<_> = columns.iter().map(|_| vec![0.0; basis.len()]).collect();
+    let mut done = 0;
+    while done < challenges.len() && (done == 0 || !is_over()) {
+        let block = challenges.slice(done..done + rows_between_checks(basis, columns.len()));
+        // Threads share out the columns, so each sum is added up in one order however many there are.
+        sums.par_chunks_mut(8).zip(columns.par_chunks(8)).for_each(|(sums, columns)| {
+            let (mut signs, mut products) = (vec![Lanes::ONE; basis.bits], vec![Lanes::ONE; basis.degree]);
+            with_simd!(simd => for (tile, rows) in block.words().chunks(ROWS * block.width()).enumerate() {
+                expand(rows, &mut signs);
+                let first = done + ROWS * tile;
+                for (sums, column) in sums.iter_mut().zip(columns) {
+                    let responses = &column[first..column.len().min(first + ROWS)];
+                    products[0] = Lanes([[0.0; 8]; ROWS / 8]);
+                    products[0].0.as_flattened_mut()[..responses.len()].copy_from_slice(responses);
+                    project_tile(simd, &groups, &signs, &mut products, sums);
+                }
+            });
         });
-        sums
-    };
-    // Threads share out the columns, so each sum is added up in one order however many there are.
-    columns.par_chunks(8).flat_map_iter(of_columns).collect()
+        done += block.len();
+    }
+    (sums, done)
+}
+
+/// The same two products for one polynomial of degree 1, whose coefficients are the constant and then one for each bit.
+#[cfg(feature = "linfa")]
+pub(crate) struct Linear<'a> {
+    basis: Basis,
+    challenges: &'a Challenges,
+}
+
+#[cfg(feature = "linfa")]
+impl<'a> Linear<'a> {
+    pub fn new(challenges: &'a Challenges) -> crate::Result<Self> {
+        Ok(Self { basis: Basis::new(challenges.bits(), 1)?, challenges })
+    }
+
+    pub fn values(&self, coefficients: &[f64]) -> Vec<f64> {
+        evaluate_linear(&[coefficients], self.challenges).swap_remove(0)
+    }
+
+    pub fn sums(&self, responses: Vec<f64>) -> Vec<f64> {
+        project(&self.basis, &[responses], self.challenges, &|| false).0.swap_remove(0)
+    }
 }
 
 #[inline(always)]

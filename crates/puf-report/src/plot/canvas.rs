@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use plotters::{
+    element::DashedPathElement,
     prelude::*,
     style::{
         register_font,
@@ -48,6 +49,7 @@ pub(super) enum Anchor {
 
 pub(super) enum Shape {
     Line(Vec<Spot>, RGBColor, f64),
+    Dashes(Vec<Spot>, [f64; 2], RGBColor, f64),
     Polygon(Vec<Spot>, RGBAColor),
     Rectangle(Spot, Spot, RGBAColor),
     Disc(Spot, f64, RGBColor),
@@ -92,6 +94,10 @@ impl Canvas {
             match shape {
                 Shape::Line(spots, colour, width) => {
                     area.draw(&PathElement::new(path(spots), colour.stroke_width(fine(*width) as u32)))
+                }
+                Shape::Dashes(spots, [dash, gap], colour, width) => {
+                    let style = colour.stroke_width(fine(*width) as u32);
+                    area.draw(&DashedPathElement::new(path(spots), fine(*dash), fine(*gap), style))
                 }
                 Shape::Polygon(spots, colour) => area.draw(&Polygon::new(path(spots), colour.filled())),
                 Shape::Rectangle(a, b, colour) => area.draw(&Rectangle::new([spot(a), spot(b)], colour.filled())),

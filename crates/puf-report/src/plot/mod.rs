@@ -5,6 +5,7 @@ mod heat;
 mod labels;
 mod legend;
 mod marks;
+mod pdf;
 mod ruler;
 mod style;
 

@@ -19,8 +19,8 @@ const COLOURS: [RGBColor; 7] = [
     RGBColor(0x00, 0x00, 0x00),
 ];
 
-/// Lengths of ink and of gap, in turn.
-const DASHES: [&[f64]; 4] = [&[], &[9.0, 4.0], &[3.0, 3.0], &[12.0, 4.0, 3.0, 4.0]];
+/// The lengths of a dash and of a gap.
+const DASHES: [Option<[f64; 2]>; 4] = [None, Some([9.0, 4.0]), Some([3.0, 3.0]), Some([18.0, 5.0])];
 
 /// The corners of the markers that follow the disc.
 const MARKERS: [&[Spot]; 4] = [
@@ -60,35 +60,15 @@ impl Style {
 
 /// The `number`th reference line of a figure. None is solid, like the grid and the first series.
 pub(super) fn reference(canvas: &mut Canvas, number: usize, path: &[Spot]) {
-    const PATTERNS: [&[f64]; 4] = [&[8.0, 6.0], &[2.0, 5.0], &[14.0, 4.0, 2.0, 4.0], &[22.0, 6.0]];
-    dashed(canvas, path, PATTERNS[number % PATTERNS.len()], GREY, 1.25);
+    const PATTERNS: [[f64; 2]; 4] = [[8.0, 6.0], [2.0, 5.0], [14.0, 3.0], [22.0, 10.0]];
+    dashed(canvas, path, Some(PATTERNS[number % PATTERNS.len()]), GREY, 1.25);
 }
 
-fn dashed(canvas: &mut Canvas, path: &[Spot], pattern: &[f64], colour: RGBColor, width: f64) {
-    let length = |pair: &[Spot]| (pair[1].0 - pair[0].0).hypot(pair[1].1 - pair[0].1);
+fn dashed(canvas: &mut Canvas, path: &[Spot], pattern: Option<[f64; 2]>, colour: RGBColor, width: f64) {
+    let length: f64 = path.windows(2).map(|pair| (pair[1].0 - pair[0].0).hypot(pair[1].1 - pair[0].1)).sum();
     // A scribble would need dashes without end, and nobody could see them.
-    if pattern.is_empty() || path.len() < 2 || path.windows(2).map(length).sum::<f64>() > 10_000.0 {
-        return canvas.line(path, colour, width);
-    }
-    let (mut piece, mut left, mut dash) = (0, pattern[0], vec![path[0]]);
-    for pair in path.windows(2) {
-        let (whole, mut done) = (length(pair), 0.0);
-        while whole - done > left {
-            done += left;
-            let between = |a: f64, b: f64| a + (b - a) * done / whole;
-            let end = (between(pair[0].0, pair[1].0), between(pair[0].1, pair[1].1));
-            dash.push(end);
-            let finished = std::mem::replace(&mut dash, vec![end]);
-            if piece % 2 == 0 {
-                canvas.line(finished, colour, width);
-            }
-            piece += 1;
-            left = pattern[piece % pattern.len()];
-        }
-        left -= whole - done;
-        dash.push(pair[1]);
-    }
-    if piece % 2 == 0 {
-        canvas.line(dash, colour, width);
+    match pattern.filter(|_| length <= 10_000.0) {
+        Some(pattern) => canvas.shapes.push(Shape::Dashes(path.into(), pattern, colour, width)),
+        None => canvas.line(path, colour, width),
     }
 }

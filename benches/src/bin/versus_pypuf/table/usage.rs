@@ -68,13 +68,26 @@ pub fn print_usage(command: &[OsString]) -> Result<()> {
         Command::new(&command[0]).args(&command[1..]).stdout(Stdio::null()).status()?.success(),
         "{command:?} failed"
     );
-    // SAFETY: the structure is plain integers, and the call only fills it.
-    let usage = unsafe {
-        let mut usage = std::mem::zeroed();
-        libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
-        usage
-    };
-    let seconds = |time: libc::timeval| time.tv_sec as f64 + 1e-6 * time.tv_usec as f64;
-    println!("[{}, {}]", seconds(usage.ru_utime) + seconds(usage.ru_stime), usage.ru_maxrss);
+    let (seconds, peak_kib) = usage_of_children()?;
+    println!("[{seconds}, {peak_kib}]");
     Ok(())
+}
+
+#[cfg(unix)]
+fn usage_of_children() -> Result<(f64, libc::c_long)> {
+    // SAFETY: the structure is plain integers, and the call only fills it.
+    let (status, usage) = unsafe {
+        let mut usage = std::mem::zeroed();
+        (libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage), usage)
+    };
+    ensure!(status == 0, std::io::Error::last_os_error());
+    let seconds = |time: libc::timeval| time.tv_sec as f64 + 1e-6 * time.tv_usec as f64;
+    // macOS counts the peak in bytes.
+    let peak_kib = if cfg!(target_os = "macos") { usage.ru_maxrss / 1024 } else { usage.ru_maxrss };
+    Ok((seconds(usage.ru_utime) + seconds(usage.ru_stime), peak_kib))
+}
+
+#[cfg(not(unix))]
+fn usage_of_children() -> Result<(f64, u64)> {
+    anyhow::bail!("the time and memory of a command are measured on Unix only")
 }

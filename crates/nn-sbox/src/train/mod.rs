@@ -11,19 +11,12 @@
 //! through a first-layer word, which moves a neuron by at most 2 where two output weights differ by at most 2. A lead
 //! above `D` meets the conditions on all four tensors, and the exact analysis confirms it after rounding.
 
+mod matrix;
+mod model;
+
 use std::ops::ControlFlow;
 
-use burn::{
-    module::{Module, Param},
-    optim::{AdamConfig, GradientsParams},
-    tensor::{
-        Device, Tensor, TensorData,
-        activation::{log_softmax, relu},
-    },
-};
-use rand::{Rng, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
-
+use self::model::{Adam, Model};
 use crate::{
     Error, MAX_WORD_BITS, Network, Result, Shape, Table,
     faults::{Analysis, Space},
@@ -91,19 +84,14 @@ impl Training {
             Error::check("the scale", scale, 1.0..=1000.0)?;
         }
         let against_faults = self.objective == Objective::WorstFault;
-        let device = Device::flex().autodiff();
-        let (cases, outputs) = (table.outputs().len(), table.outputs());
-        let bits = matrix([cases, shape.inputs], &device, |x, bit| (x >> bit & 1) as f32);
-        let right = matrix([cases, shape.classes], &device, |x, class| (usize::from(outputs[x]) == class).into());
-        let mut model = Model::new(shape, self.seed, &device);
-        let mut optimiser = AdamConfig::new().with_epsilon(1e-8).init();
+        let mut model = Model::new(shape, self.seed);
+        let mut adam = Adam::new(&model, if against_faults { 0.03 } else { 0.01 });
         let mut steps = 0;
         loop {
-            let gradients = model.loss(&bits, &right, self.objective).backward();
-            let gradients = GradientsParams::from_grads(gradients, &model);
-            model = optimiser.step(if against_faults { 0.03 } else { 0.01 }, model, gradients);
+            let gradient = model.gradient(table, self.objective);
+            adam.step(&mut model, &gradient);
             if against_faults {
-                model = model.clamped();
+                model.clamp();
             }
             steps += 1;
             if steps % REPORT_STEPS == 0 || steps == self.steps {
@@ -141,60 +129,5 @@ impl Training {
             }
         }
         Ok(network)
-    }
-}
-
-fn matrix([rows, columns]: [usize; 2], device: &Device, mut value: impl FnMut(usize, usize) -> f32) -> Tensor<2> {
-    let values: Vec<f32> = (0..rows * columns).map(|i| value(i / columns, i % columns)).collect();
-    Tensor::from_data(TensorData::new(values, [rows, columns]), device)
-}
-
-#[derive(Module, Debug)]
-struct Model {
-    w1: Param<Tensor<2>>,
-    b1: Param<Tensor<2>>,
-    w2: Param<Tensor<2>>,
-    b2: Param<Tensor<2>>,
-}
-
-impl Model {
-    /// Glorot-uniform weights and zero biases, from a generator of our own because burn's is shared by the process.
-    fn new(Shape { inputs, hidden, classes, .. }: Shape, seed: u64, device: &Device) -> Self {
-        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let mut weights = |rows: usize, columns: usize| {
-            let limit = (6.0 / (rows + columns) as f32).sqrt();
-            Param::from_tensor(matrix([rows, columns], device, |_, _| rng.random_range(-limit..limit)))
-        };
-        let biases = |columns| Param::from_tensor(Tensor::zeros([1, columns], device));
-        Self { w1: weights(inputs, hidden), b1: biases(hidden), w2: weights(hidden, classes), b2: biases(classes) }
-    }
-
-    fn loss(&self, bits: &Tensor<2>, right: &Tensor<2>, objective: Objective) -> Tensor<1> {
-        let hidden = relu(bits.clone().matmul(self.w1.val()) + self.b1.val());
-        let votes = hidden.clone().matmul(self.w2.val());
-        let entropy = |scores| -(log_softmax(scores, 1) * right.clone()).sum() / right.dims()[0] as f32;
-        match objective {
-            Objective::CrossEntropy { l2: 0.0, .. } => entropy(votes + self.b2.val()),
-            Objective::CrossEntropy { l2, .. } => {
-                let [w1, b1, w2, b2] = [&self.w1, &self.b1, &self.w2, &self.b2].map(|param| param.val().square().sum());
-                entropy(votes + self.b2.val()) + (w1 + b1 + w2 + b2) * l2
-            }
-            // An 8-bit `b2` is too small beside products of two words to matter, so it stays zero.
-            Objective::WorstFault => entropy(votes - right.clone() * (hidden.max_dim(1).clamp_min(2.0) * 2.0)),
-        }
-    }
-
-    fn clamped(self) -> Self {
-        let clamp =
-            |param: Param<Tensor<2>>| param.map(|tensor| tensor.detach().clamp(-1.0, 1.0).detach().require_grad());
-        Self { w1: clamp(self.w1), b1: clamp(self.b1), w2: clamp(self.w2), b2: self.b2 }
-    }
-
-    fn words(&self, scale: f32, b2_scale: f32) -> Vec<i32> {
-        let mut words = Vec::new();
-        for (param, scale) in [(&self.w1, scale), (&self.b1, scale), (&self.w2, scale), (&self.b2, b2_scale)] {
-            words.extend(param.val().into_data().iter::<f32>().map(|value| (value * scale).round() as i32));
-        }
-        words
     }
 }
