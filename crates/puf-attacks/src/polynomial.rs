@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use puf_core::{BitOrder, CrpSet, Mapping, Puf, seed};
 use puf_learn::{Features, Polynomial, Sign, Variables};
 
-use crate::{Attack, Budget, Control, Effort, Ending, Error, Fitted, Mapped, Model, Result, evaluate::Split};
+use crate::{Attack, Budget, Control, Effort, Ending, Error, Fitted, Mapped, Model, Result, Split};
 
 /// The most rows on which the terms are chosen.
 const MAX_VALIDATION: usize = 1 << 15;
@@ -216,7 +216,7 @@ fn choose(
         return Ok(fits.finish(model, accuracy));
     }
 
-    let Split { train: rest, test: validation } = hold_out(train, choices, control.seed)?;
+    let Split { train: rest, test: validation, .. } = hold_out(train, choices, control.seed)?;
     let parts = |done: usize| if time == Time::Shared { plans.len() - done } else { 1 };
     let mut plan = plans[0];
     let mut model = fits.run(plan, &rest, parts(0))?;

@@ -41,7 +41,7 @@ impl Dataset {
         if len < MIN_SAMPLES {
             return Err(too_few());
         }
-        let votes = &responses.votes()[bit];
+        let votes = &responses.bits()?[bit];
         if votes.all() || votes.not_any() {
             return Err(Error::Constant(votes[0]));
         }
@@ -112,8 +112,8 @@ impl Dataset {
     pub(crate) fn wired(&self, wiring: Option<&Wiring>) -> Result<Self> {
         if let Some(wiring) = wiring {
             puf_core::Error::check_equal("challenge bits of the wiring", self.all.bits(), wiring.challenge_bits())?;
-            if wiring.is_feed_forward() {
-                return Err(puf_core::Error::Unsupported("LR cannot learn feed-forward loops; use the MLP").into());
+            if wiring.as_circuit().is_some() {
+                return Err(puf_core::Error::Unsupported("this step of LR takes a transform, not a circuit").into());
             }
         }
         let mut data = self.clone();
