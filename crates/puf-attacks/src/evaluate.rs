@@ -7,6 +7,7 @@ use puf_metrics::Suspect;
 
 use crate::{
     Attack, Control, Error, Fitted, Mapped, Method, Misalignment, Model, Result, Scope, Score, Split, Verdict,
+    timely::Timely,
 };
 
 /// One part in this many of the budget is kept to try other readings of the file, in case no advantage is found.
@@ -168,10 +169,12 @@ impl Split {
         bit: usize,
         control: &Control,
     ) -> Result<Evaluation<A::Model>> {
+        let started = Instant::now();
         let train = self.train.bit(bit)?;
         let fitted = attack.run(&train, control)?;
         let crps_needed = attack.crps_needed_like(&train).filter(|&needed| needed > train.len() as u64);
-        Ok(Evaluation { score: self.score(&fitted.model, bit)?, fitted, train_crps: train.len(), crps_needed })
+        let score = self.score_in_time(&Timely::new(&fitted.model, control, started), bit)?;
+        Ok(Evaluation { score, fitted, train_crps: train.len(), crps_needed })
     }
 
     /// Of the designs that an attack has `tried` on response bit `bit`, the simplest that is known to take more CRPs
@@ -181,6 +184,17 @@ impl Split {
         let needs = |&design: &Design| Some((design, Method::Lr.attack(design).ok()?.crps_needed_like(&train)?));
         let out_of_reach = tried.iter().filter_map(needs).filter(|&(_, needed)| needed > train.len() as u64);
         out_of_reach.min_by_key(|&(_, needed)| needed)
+    }
+
+    /// Like [`Self::score`]. A model that is too slow for the time left is scored on a part of the test set, and its
+    /// errors are not examined.
+    fn score_in_time(&self, model: &Timely<'_, impl Puf>, bit: usize) -> Result<Score> {
+        let (test, predicted) = model.predict(&self.test.bit(bit)?)?;
+        let predicted = &predicted.bits()?[predicted.output_bit()?];
+        match Score::judge(model, predicted, &test, &self.train.bit(bit)?, self.scope) {
+            Err(_) if model.is_late() => Score::of_predictions(predicted, test.responses(), self.scope),
+            judged => judged,
+        }
     }
 
     /// Scores a model of response bit `bit` that was fitted to the training set.

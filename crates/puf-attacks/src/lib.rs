@@ -15,6 +15,7 @@ mod score;
 mod split;
 mod splitting;
 mod strongest;
+mod timely;
 mod verdict;
 
 pub use attack::{Attack, BoxedAttack};

@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::{
     Attack, Control, Error, Fitted, Result, Scope, Split, Verdict,
     coverage::{self, Coverage},
+    timely::Timely,
     verdict::is_significant,
 };
 
@@ -54,12 +55,13 @@ impl RealScore {
     pub fn of(model: &(impl Puf + ?Sized), test: &CrpSet) -> Result<Self> {
         let distinct = test.merge_repeats()?;
         let Coverage { scope, groups } = Coverage::of(distinct.challenges())?;
-        let Some(groups) = groups else { return Self::judge(model, test, scope) };
-        Self::judge(model, &readings_of(&distinct.filter(&coverage::representatives(&groups))?, test)?, scope)
+        let Some(groups) = groups else { return Self::judge(&model.eval(test.challenges())?, test, scope) };
+        let test = readings_of(&distinct.filter(&coverage::representatives(&groups))?, test)?;
+        Self::judge(&model.eval(test.challenges())?, &test, scope)
     }
 
-    fn judge(model: &(impl Puf + ?Sized), test: &CrpSet, scope: Scope) -> Result<Self> {
-        let correlations = puf_metrics::correlation(&model.eval(test.challenges())?, test.responses())?;
+    fn judge(predicted: &puf_core::Responses, test: &CrpSet, scope: Scope) -> Result<Self> {
+        let correlations = puf_metrics::correlation(predicted, test.responses())?;
         let (repeatability, distinct) = (puf_metrics::repeatability(test)?, test.challenges().distinct());
         let score = |(column, r): (usize, &Estimate)| {
             // A few repeats give a ceiling that is too unsure to judge by, so its upper end sets the bar.
@@ -137,7 +139,8 @@ pub fn evaluate_real<A: Attack + ?Sized>(
     }
     drop(crps);
     let fitted = attack.run(&train, &control.after(started.elapsed(), 0))?;
-    let score = RealScore::judge(&fitted.model, &test, scope)?;
+    let (test, predicted) = Timely::new(&fitted.model, control, started).predict(&test)?;
+    let score = RealScore::judge(&predicted, &test, scope)?;
     let crps_needed = attack.crps_needed_like(&train).filter(|&needed| needed > train_crps as u64);
     Ok(RealEvaluation { fitted, score, train_crps, crps_needed, suspects })
 }

@@ -120,6 +120,8 @@ impl Device {
             });
             return Responses::from_columns(words.into_iter().map(|words| from_words(words, len)).collect());
         }
+        // The counts are held twice while they are sorted into columns.
+        crate::memory::check_room::<u32>(len.saturating_mul(2 * columns))?;
         // Each count carries the first reading in its top bit, to break ties with.
         let scratch = || (reader(), vec![Packed::default(); columns]);
         let mut ones = map_tiles(challenges, columns, scratch, |(reader, bits), rows, row, out| {

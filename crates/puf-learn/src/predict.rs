@@ -5,9 +5,9 @@
 
 use std::time::{Duration, Instant};
 
-use puf_core::{Challenges, Puf, Responses};
+use puf_core::{Challenges, Puf, Responses, Result};
 
-use crate::{Budget, Control, Result};
+use crate::{Budget, Control};
 
 /// The challenges that are predicted whatever the time, so that there is something to score.
 const FIRST_ROWS: usize = 256;
@@ -59,7 +59,7 @@ fn join(batches: Vec<Responses>) -> Result<Responses> {
     if batches[0].reals().is_some() {
         let parts = || batches.iter().filter_map(Responses::reals);
         let column = |index: usize| parts().flat_map(|part| part[index].iter().copied()).collect();
-        return Ok(Responses::from_reals((0..width).map(column).collect())?);
+        return Responses::from_reals((0..width).map(column).collect());
     }
     let parts = batches.iter().map(Responses::bits).collect::<Result<Vec<_>, _>>()?;
     let column = |index: usize| {
@@ -68,5 +68,5 @@ fn join(batches: Vec<Responses>) -> Result<Responses> {
         column.truncate(batches.iter().map(Responses::len).sum());
         column
     };
-    Ok(Responses::from_columns((0..width).map(column).collect())?.with_final_bit(final_bit)?)
+    Responses::from_columns((0..width).map(column).collect())?.with_final_bit(final_bit)
 }

@@ -23,7 +23,7 @@ impl Matrix {
 
     pub fn product(left: Tensor<2>, right: Tensor<2>) -> Self {
         let columns = right.dims()[1];
-        Self { values: left.matmul(right).into_data().into_vec().expect("a product of `f32` is `f32`"), columns }
+        Self { values: left.matmul(right).into_data().try_into_vec().expect("a product of `f32` is `f32`"), columns }
     }
 
     pub fn tensor(&self) -> Tensor<2> {

@@ -9,7 +9,7 @@
 
 use std::ops::Range;
 
-use puf_core::ndarray::{Array2, ArrayView2, Axis, linalg::general_mat_mul, s};
+use puf_core::ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, linalg::general_mat_mul, s};
 
 use super::values::IsOver;
 use crate::{Error, Result};
@@ -36,12 +36,12 @@ pub(super) fn solve(
         let over_diagonal = above.slice(s![.., ..end - start]).reversed_axes();
         general_mat_mul(-1.0, &over_diagonal, &above, 1.0, &mut rows);
         let inverse = inverse_factor(rows.slice(s![.., ..end - start]))?;
-        let mut rest = rows.slice_mut(s![.., end - start..]);
-        rest.assign(&inverse.t().dot(&rest));
+        let rest = rows.slice_mut(s![.., end - start..]);
+        multiply(inverse.t(), rest);
         // The same two steps solve Uᵀ·Y = right.
         let (solved, mut own) = right.slice_mut(s![..end, ..]).split_at(Axis(0), start);
         general_mat_mul(-1.0, &over_diagonal, &solved, 1.0, &mut own);
-        own.assign(&inverse.t().dot(&own));
+        multiply(inverse.t(), own);
         inverses.push(inverse);
     }
     // U·X = Y, from the bottom up.
@@ -51,9 +51,15 @@ pub(super) fn solve(
         }
         let (mut own, solved) = right.slice_mut(s![start.., ..]).split_at(Axis(0), end - start);
         general_mat_mul(-1.0, &matrix.slice(s![start..end, end..]), &solved, 1.0, &mut own);
-        own.assign(&inverse.dot(&own));
+        multiply(inverse.view(), own);
     }
     Ok(Some(right))
+}
+
+/// Replaces `rows` by `factor · rows`.
+fn multiply(factor: ArrayView2<'_, f64>, mut rows: ArrayViewMut2<'_, f64>) {
+    let product = factor.dot(&rows);
+    rows.assign(&product);
 }
 
 /// `U⁻¹` for a small `A = UᵀU`. The row operations that turn `A` into `U` turn the identity into `U⁻ᵀ`.
