@@ -10,9 +10,15 @@ use crate::{Attack, Budget, Control, Effort, Ending, Error, Fitted, Mapped, Mode
 /// The most rows on which the terms are chosen.
 const MAX_VALIDATION: usize = 1 << 15;
 
-/// Scoring one choice of terms takes at most this many products, about a tenth of a second, down to the fewest rows.
-const VALIDATION_PRODUCTS: usize = 1 << 31;
-const MIN_VALIDATION: usize = 256;
+/// Scoring one choice of terms takes at most this many products, about a twentieth of a second, down to the fewest rows.
+const VALIDATION_PRODUCTS: usize = 1 << 30;
+const MIN_VALIDATION: usize = 64;
+
+/// The training rows on which the only choice of terms is scored.
+const STAND_INS: usize = 256;
+
+/// Least squares on this many rows for each term fits a hundredth of the noise, so more would not change the choice.
+const ROWS_A_TERM: usize = 100;
 
 /// No other terms are tried once a fit is this good.
 const PERFECT: f64 = 1.0 - 1e-7;
@@ -129,7 +135,7 @@ type Plan = (Features, Mapping);
 enum Time {
     /// Each has an equal part of what is left. A fit on a part of the CRPs already shows which plan is best.
     Shared,
-    /// Each may use all that is left, since a whole fit may be exact.
+    /// Each may use all that is left, since a whole fit may be exact. In a large set it gets a sample of the rows.
     InTurn,
 }
 
@@ -209,14 +215,22 @@ fn choose(
         designs: Vec::new(),
     };
     let mut fits = Fits { fit, control, started: Instant::now(), effort };
+    let terms = |features: &Features| features.terms(train.challenges().bits()).ok();
+    let most_terms = choices.iter().filter_map(terms).max().unwrap_or(1);
+    let affordable = VALIDATION_PRODUCTS / (most_terms * train.responses().width());
+    let validation_rows = affordable.clamp(MIN_VALIDATION, MAX_VALIDATION);
     if let [only] = plans[..] {
         let model = fits.run(only, train, 1)?;
         // With nothing to choose, nothing is held out, and some training rows stand in.
-        let accuracy = quality(&model, &train.slice(0..MIN_VALIDATION))?;
+        let accuracy = quality(&model, &train.slice(0..validation_rows.min(STAND_INS)))?;
         return Ok(fits.finish(model, accuracy));
     }
 
-    let Split { train: rest, test: validation, .. } = hold_out(train, choices, control.seed)?;
+    let Split { train: rest, test: validation, .. } = hold_out(train, validation_rows, control.seed)?;
+    let rest = match time {
+        Time::InTurn if rest.len() > ROWS_A_TERM * most_terms => rest.sample(ROWS_A_TERM * most_terms, control.seed)?,
+        _ => rest,
+    };
     let parts = |done: usize| if time == Time::Shared { plans.len() - done } else { 1 };
     let mut plan = plans[0];
     let mut model = fits.run(plan, &rest, parts(0))?;
@@ -242,10 +256,7 @@ fn choose(
 }
 
 /// Sets aside the rows on which the terms are chosen.
-fn hold_out(train: &CrpSet, choices: &[Features], seed: u64) -> Result<Split> {
-    let terms = |features: &Features| features.terms(train.challenges().bits()).ok();
-    let products_a_row = choices.iter().filter_map(terms).max().unwrap_or(1) * train.responses().width();
-    let rows = (VALIDATION_PRODUCTS / products_a_row).clamp(MIN_VALIDATION, MAX_VALIDATION);
+fn hold_out(train: &CrpSet, rows: usize, seed: u64) -> Result<Split> {
     let share = (rows as f64 / train.len() as f64).min(0.1);
     let split = Split::by_share(train, share, seed::derive(seed, &[seed::label("choose")]))?;
     if split.test.len() < 3 || split.train.is_empty() {

@@ -5,7 +5,7 @@ use std::{
     time::Instant,
 };
 
-use puf_core::{Challenges, CrpSet, Puf, Responses, seed};
+use puf_core::{Challenges, CrpSet, Margins, Puf, Responses, seed};
 use puf_learn::predict_in_time;
 
 use crate::{Control, Result};
@@ -55,5 +55,9 @@ impl<M: Puf + ?Sized> Puf for Timely<'_, M> {
     fn eval(&self, challenges: &Challenges) -> puf_core::Result<Responses> {
         let responses = (!self.is_late()).then(|| self.first_responses(challenges)).transpose()?;
         responses.filter(|_| !self.is_late()).ok_or(puf_core::Error::Unsupported("there is no time left to predict"))
+    }
+
+    fn margins(&self, challenges: &Challenges) -> puf_core::Result<Option<Margins>> {
+        self.model.margins(challenges)
     }
 }

@@ -14,12 +14,14 @@ mod logistic;
 mod lr;
 #[cfg(feature = "mlp")]
 mod mlp;
+mod network;
 mod polynomial;
 mod predict;
 mod residuals;
 mod run;
 mod samples;
 mod search;
+mod tanh;
 
 pub use backend::Backend;
 pub use beside::Beside;
@@ -35,6 +37,7 @@ pub use logistic::Logistic;
 pub use lr::{AnyLr, FewChains, Lr, PaperLr, ProductModel, Reliability, WiredLr};
 #[cfg(feature = "mlp")]
 pub use mlp::{Activation, Mlp, MlpModel};
+pub use network::{Inputs, Network, NetworkModel, NetworkStart};
 pub use polynomial::{Features, MAX_TERMS, Polynomial, Sign, Variables};
 pub use predict::predict_in_time;
 pub use run::Run;

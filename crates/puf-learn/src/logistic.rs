@@ -50,15 +50,16 @@ impl Learner for Logistic {
         let l2 = puf_core::Error::check_range("l2", self.l2, 0.0..=1e12)?;
         let bits = data.all().bits();
         let objective = Objective::new(&data.train().slice(0..MAX_VALUES / bits), l2, run.seed)?;
-        // A run that is over from the outset still owes a model, and gets a sixteenth of the samples for it.
-        let first = (if run.is_over() { LINFA_VALUES / 16 } else { LINFA_VALUES } / bits).min(objective.len());
+        let first = objective.len().min(LINFA_VALUES / bits);
         let responses = &objective.responses[..first];
-        let mut log_odds = match responses.iter().all(|&response| response == responses[0]) {
-            true => vec![0.0; bits + 1],
-            false => logistic_weights(&objective.features.slice(0..first), responses, l2)?,
-        };
-        run.spend(LINFA_PASSES * first);
-        if first < objective.len() || log_odds.iter().all(|&weight| weight == 0.0) {
+        // linfa refuses samples that all have one response.
+        let starts_with_linfa = !run.is_over() && responses.iter().any(|&response| response != responses[0]);
+        let mut log_odds = vec![0.0; bits + 1];
+        if starts_with_linfa {
+            log_odds = logistic_weights(&objective.features.slice(0..first), responses, l2)?;
+            run.spend(LINFA_PASSES * first);
+        }
+        if !starts_with_linfa || first < objective.len() {
             log_odds = objective.minimise(log_odds, run)?;
         }
         // A chain has its bias last, and its expected response is tanh of half the log-odds.
@@ -114,8 +115,9 @@ impl Objective {
         if loss > self.len() as f64 * std::f64::consts::LN_2 {
             (loss, weights, log_odds) = scored(vec![0.0; weights.len()]);
         }
-        for _ in 0..MAX_NEWTON_STEPS {
-            if run.is_over() {
+        for steps in 0..MAX_NEWTON_STEPS {
+            // A run that is over from the outset still owes a model, which one step gives.
+            if steps > 0 && run.is_over() {
                 break;
             }
             let expected: Vec<f64> = log_odds.iter().map(|z| (z / 2.0).tanh()).collect();
