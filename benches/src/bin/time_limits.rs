@@ -59,7 +59,12 @@ fn main() -> Result<()> {
             Ok(known) => (Blueprint::new(known, stages).device(args.seed)?.crps(&challenges)?, known),
             Err(_) => (OpticalPuf::random(stages, 16, args.seed)?.crps(&challenges)?, Design::ARBITER),
         };
-        let attack = method.with_terms(Terms { degree, variables: None })?.attack(known)?;
+        let terms = Terms { degree, variables: None };
+        let attack = match method {
+            Method::Lmn(_) => Method::Lmn(terms).attack(known)?,
+            Method::LeastSquares(_) => Method::LeastSquares(terms).attack(known)?,
+            other => other.attack(known)?,
+        };
         let degree = degree.map_or("-".into(), |degree| degree.to_string());
         for (ending, allowed) in [("limit", 0.5 + 0.1 * args.seconds), ("cancel", 1.0)] {
             let mut control = Control::seeded(args.seed);
