@@ -19,6 +19,7 @@ mod sound_rows;
 mod split;
 mod splitting;
 mod strongest;
+mod timely;
 mod verdict;
 
 pub use attack::{Attack, BoxedAttack};
