@@ -2,7 +2,7 @@
 
 use std::{ops::Range, time::Instant};
 
-use puf_core::{CrpSet, Design, Puf};
+use puf_core::{CrpSet, Design};
 use puf_metrics::Suspect;
 
 use crate::{
