@@ -15,6 +15,7 @@ mod lr;
 mod mlp;
 mod network;
 mod polynomial;
+mod portfolio;
 mod run;
 mod samples;
 mod search;
@@ -24,7 +25,7 @@ pub use beside::Beside;
 pub use control::{Budget, Cancel, Control, Progress, ProgressCallback, StopRule};
 pub use dataset::Dataset;
 pub use error::{Error, Result};
-pub use fitted::{Effort, Ending, Fitted};
+pub use fitted::{Contender, Effort, Ending, Fitted};
 pub use learner::{Learner, SoftPuf, Trial, interposed_expectation};
 #[cfg(feature = "linfa")]
 pub use linfa_bridge::{Linfa, to_linfa};
@@ -33,8 +34,9 @@ pub use logistic::Logistic;
 pub use lr::{AnyLr, Lr, PaperLr, ProductModel, Reliability, WiredLr};
 #[cfg(feature = "mlp")]
 pub use mlp::{Activation, Backend, Mlp, MlpModel};
-pub use network::{Inputs, Network, NetworkModel, NetworkStart};
+pub use network::{Inputs, Network, NetworkModel};
 pub use polynomial::{Features, MAX_TERMS, Polynomial, Sign, Variables};
+pub use portfolio::{Learned, Portfolio};
 pub use run::Run;
 pub use samples::{FULL_WEIGHT, Samples};
 pub use search::Search;

@@ -12,13 +12,12 @@ mod start;
 mod tests;
 mod train;
 
-use std::time::Duration;
-
 use puf_core::{DelayPuf, Puf, seed};
 
 pub use self::{inputs::Inputs, model::NetworkModel};
+pub(crate) use self::schedule::SIZES;
 use self::{
-    schedule::{Plan, RUNGS},
+    schedule::Plan,
     train::{Cycle, Trainer},
 };
 use crate::{Dataset, Error, Learner, Result, Run, Trial};
@@ -50,8 +49,7 @@ pub struct Network {
 
 /// What a run of a [`Network`] starts from.
 #[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
-pub enum NetworkStart<'a> {
+pub(crate) enum Start<'a> {
     /// Random weights.
     Fresh,
     /// A network, which the run may widen.
@@ -61,47 +59,40 @@ pub enum NetworkStart<'a> {
 }
 
 impl Network {
-    /// The number of fresh runs after which every size of network has been tried.
-    pub const SIZES: usize = RUNGS;
-
     /// Like [`Learner::fit_once`], with more kinds of start.
-    ///
-    /// # Errors
-    /// If the start has another challenge length, or inputs or layers that this learner's networks do not.
-    pub fn fit_from(&self, data: &Dataset, from: NetworkStart<'_>, run: &mut Run<'_>) -> Result<Trial<NetworkModel>> {
+    pub(crate) fn fit_from(&self, data: &Dataset, from: Start<'_>, run: &mut Run<'_>) -> Result<Trial<NetworkModel>> {
         let bits = data.all().bits();
         self.check_start(bits, from)?;
         let mut rng = seed::rng(run.seed, &[]);
         let mut plan = plan(data, from, run.attempt);
         let is_first_try = match from {
-            NetworkStart::Fresh => run.attempt < RUNGS,
+            Start::Fresh => run.attempt < SIZES,
             _ => run.attempt == 0,
         };
         if !is_first_try {
             plan = plan.varied(&mut rng);
         }
         let model = match from {
-            NetworkStart::Fresh => start::random(bits, self.inputs, plan.widths, &mut rng),
-            NetworkStart::Model(model) => start::widened(model, self.inputs, plan.widths, &mut rng),
-            NetworkStart::Chains(chains) => start::around_chains(chains, self.inputs, plan.widths, &mut rng),
+            Start::Fresh => start::random(bits, self.inputs, plan.widths, &mut rng),
+            Start::Model(model) => start::widened(model, self.inputs, plan.widths, &mut rng),
+            Start::Chains(chains) => start::around_chains(chains, self.inputs, plan.widths, &mut rng),
         };
         trained(model, data, plan.cycle, run)
     }
 
-    /// Roughly how long [`Self::fit_from`] takes on one fast core, as run number `attempt`. It is worked out and not
-    /// timed, so that a schedule which goes by it repeats exactly.
-    pub fn cost(&self, data: &Dataset, from: NetworkStart<'_>, attempt: usize) -> Duration {
-        Duration::from_nanos(plan(data, from, attempt).nanoseconds(self.inputs, data.all().bits()) as u64)
+    /// Roughly the seconds that [`Self::fit_from`] takes on one fast core, as run number `attempt`.
+    pub(crate) fn seconds(&self, data: &Dataset, from: Start<'_>, attempt: usize) -> f64 {
+        1e-9 * plan(data, from, attempt).nanoseconds(self.inputs, data.all().bits())
     }
 
-    fn check_start(&self, bits: usize, from: NetworkStart<'_>) -> Result<()> {
+    fn check_start(&self, bits: usize, from: Start<'_>) -> Result<()> {
         let sees = |inputs| self.inputs == inputs || (self.inputs, inputs) == (Inputs::All, Inputs::Parity);
         let (fits, found, found_bits) = match from {
-            NetworkStart::Fresh => return Ok(()),
-            NetworkStart::Model(model) => {
+            Start::Fresh => return Ok(()),
+            Start::Model(model) => {
                 (sees(model.inputs) && model.widths().len() == 3, model.to_string(), model.challenge_bits)
             }
-            NetworkStart::Chains(chains) => {
+            Start::Chains(chains) => {
                 let design = chains.design();
                 (sees(Inputs::Parity) && design.is_plain(), design.to_string(), chains.challenge_bits())
             }
@@ -116,12 +107,12 @@ impl Network {
     }
 }
 
-fn plan(data: &Dataset, from: NetworkStart<'_>, attempt: usize) -> Plan {
+fn plan(data: &Dataset, from: Start<'_>, attempt: usize) -> Plan {
     let train = data.train().len();
     match from {
-        NetworkStart::Fresh => Plan::fresh(attempt, train),
-        NetworkStart::Model(model) => Plan::resumed(&model.widths(), attempt, train),
-        NetworkStart::Chains(chains) => {
+        Start::Fresh => Plan::fresh(attempt, train),
+        Start::Model(model) => Plan::resumed(&model.widths(), attempt, train),
+        Start::Chains(chains) => {
             // A lower Interpose chain is two units, one for each value of the interposed bit.
             let design = chains.design();
             let twins = if design.upper_chains() > 0 { design.lower_chains() } else { 0 };
@@ -143,7 +134,7 @@ impl Learner for Network {
     type Model = NetworkModel;
 
     fn fit_once(&self, data: &Dataset, start: Option<&NetworkModel>, run: &mut Run<'_>) -> Result<Trial<NetworkModel>> {
-        self.fit_from(data, start.map_or(NetworkStart::Fresh, NetworkStart::Model), run)
+        self.fit_from(data, start.map_or(Start::Fresh, Start::Model), run)
     }
 
     /// A network can learn noise by heart, so the validation samples stay out of this too and decide what is kept.

@@ -23,7 +23,7 @@ const LADDER: [(Widths, usize); 6] = [
 ];
 
 /// The number of fresh runs after which every size has been tried.
-pub(super) const RUNGS: usize = LADDER.len();
+pub(crate) const SIZES: usize = LADDER.len();
 
 /// Each further climb of the ladder is half as long again as the first, up to this many times as long.
 const MOST_STRETCH: f32 = 4.0;
@@ -44,14 +44,14 @@ pub(super) struct Plan {
 
 impl Plan {
     fn on_rung(rung: usize, stretch: f32, train: usize) -> Self {
-        let (widths, samples) = LADDER[rung.min(RUNGS - 1)];
+        let (widths, samples) = LADDER[rung.min(SIZES - 1)];
         let samples = samples.min(MOST_EPOCHS.saturating_mul(train));
         Self { widths, cycle: Cycle { samples: (samples as f32 * stretch.min(MOST_STRETCH)) as usize, ..USUAL } }
     }
 
     /// The plan of fresh run number `attempt`, on `train` samples.
     pub fn fresh(attempt: usize, train: usize) -> Self {
-        Self::on_rung(attempt % RUNGS, 1.0 + 0.5 * (attempt / RUNGS) as f32, train)
+        Self::on_rung(attempt % SIZES, 1.0 + 0.5 * (attempt / SIZES) as f32, train)
     }
 
     /// The plan of a run that resumes a model of these `widths`. Every other one goes a rung up.
@@ -99,5 +99,5 @@ impl Plan {
 
 /// The lowest rung whose first layer has this many units.
 fn rung_for(units: usize) -> usize {
-    LADDER.iter().position(|(widths, _)| widths[0] >= units).unwrap_or(RUNGS - 1)
+    LADDER.iter().position(|(widths, _)| widths[0] >= units).unwrap_or(SIZES - 1)
 }
