@@ -5,10 +5,11 @@ use std::{fmt, str::FromStr};
 use puf_core::{Design, Mapping, Responses, Wiring};
 #[cfg(feature = "mlp")]
 use puf_learn::Mlp;
-use puf_learn::{PaperLr, Reliability, WiredLr};
+use puf_learn::{Network, PaperLr, Reliability, WiredLr};
 
 use crate::{
     BoxedAttack, Error, LeastSquares, Lmn, Mapped, Model, Modelling, Result, Splitting, StopRule, Terms,
+    no_design::{NetworksAlone, NoDesign},
     strongest::{ReliabilityAlone, Strongest},
 };
 
@@ -20,6 +21,11 @@ pub enum Method {
     /// the strongest.
     #[default]
     Lr,
+    /// With no design: [`Self::Lr`], rings, the built-in transforms and [`Self::Network`] in one
+    /// [portfolio](puf_learn::Portfolio). With a design, it is [`Self::Lr`].
+    Portfolio,
+    /// Small [networks](Network) whose first layer is a set of chains. They need no design.
+    Network,
     /// That logistic regression with nothing beside it.
     LrAlone,
     /// The [`Reliability`] attack alone. It needs repeated readings that disagree.
@@ -62,6 +68,8 @@ impl Method {
             "lr",
             "logistic regression, and beside it the reliability attack if repeats disagree; the strongest",
         ),
+        (Self::Portfolio, "portfolio", "lr, rings, transforms and networks side by side; the default with no design"),
+        (Self::Network, "network", "small networks whose first layer is a set of chains, for any design"),
         (Self::LrAlone, "lr-alone", "logistic regression on all weights at once"),
         (Self::Reliability, "reliability", "finds chains one by one where repeated readings disagree"),
         #[cfg(feature = "mlp")]
@@ -94,6 +102,9 @@ impl Method {
     }
 
     fn for_bits(design: Option<Design>, wiring: Option<&Wiring>) -> Self {
+        if design.is_none() && wiring.is_none() {
+            return Self::Portfolio;
+        }
         match has_loops(design, wiring) {
             #[cfg(feature = "mlp")]
             true => Self::Mlp,
@@ -127,8 +138,9 @@ impl Method {
         let wired = options.wiring.as_ref().map(|wiring| Design::Custom { chains: wiring.chains() });
         match (self, design.or(wired).or(options.start.as_ref().and_then(|start| start.inner.design()))) {
             (_, Some(design)) => self.attack_with(design, options),
-            (Self::Lmn(_) | Self::LeastSquares(_), None) => self.attack_with(Design::ARBITER, options),
-            (Self::Lr | Self::LrAlone | Self::Reliability, None) => self.on_chains(None, options),
+            (Self::Lmn(_) | Self::LeastSquares(_) | Self::Network, None) => self.attack_with(Design::ARBITER, options),
+            (Self::Portfolio, None) if options.start.is_some() => Self::Network.attack_with(Design::ARBITER, options),
+            (Self::Lr | Self::Portfolio | Self::LrAlone | Self::Reliability, None) => self.on_chains(None, options),
             // Neither has a setting that must match the design.
             #[cfg(feature = "mlp")]
             (Self::Mlp, None) => self.attack_with(Design::ARBITER, options),
@@ -140,7 +152,7 @@ impl Method {
 
     /// The attack on `design`, with options that every method shares.
     pub fn attack_with(self, design: Design, options: Options) -> Result<BoxedAttack> {
-        if matches!(self, Self::Lr | Self::LrAlone | Self::Reliability) {
+        if matches!(self, Self::Lr | Self::Portfolio | Self::LrAlone | Self::Reliability) {
             return self.on_chains(Some(design), options);
         }
         let Options { mapping, start, stop, .. } = options;
@@ -155,6 +167,10 @@ impl Method {
         match (self, design, start) {
             (Self::Lmn(terms), _, None) => Ok(Box::new(Lmn { terms, mapping })),
             (Self::LeastSquares(terms), _, None) => Ok(Box::new(LeastSquares { terms, mapping })),
+            (Self::Network, _, None) => Ok(Box::new(NetworksAlone { mapping, stop })),
+            (Self::Network, _, Some(Mapped { mapping, inner: Model::Network(inner) })) => {
+                boxed!(Network { inputs: inner.inputs() }, Some(Mapped { mapping, inner }))
+            }
             #[cfg(feature = "mlp")]
             (Self::Mlp, _, None) => boxed!(network(design), None),
             #[cfg(feature = "mlp")]
@@ -183,7 +199,7 @@ impl Method {
         }
     }
 
-    /// The three methods whose model is the weights of the device's chains.
+    /// The methods whose model is the weights of the device's chains.
     fn on_chains(self, design: Option<Design>, options: Options) -> Result<BoxedAttack> {
         let Options { mapping, start, stop, wiring } = options;
         let start = match start {
@@ -191,6 +207,7 @@ impl Method {
             Some(Mapped { mapping, inner: Model::Delay(inner) }) => Some(Mapped { mapping, inner }),
             Some(_) => return Err(Error::Start(self.name())),
         };
+        let reliability = self != Self::LrAlone;
         let needs = |needs, design| Err(Error::Design { method: self.name(), needs, design });
         let inherited = start.as_ref().filter(|_| matches!(design, Some(Design::Custom { .. })));
         match (design, wiring.or_else(|| inherited?.inner.wiring().cloned())) {
@@ -209,7 +226,8 @@ impl Method {
                 let attack = Modelling { learner: Reliability { design }, mapping, start, stop };
                 Ok(Box::new(ReliabilityAlone(attack.boxed())))
             }
-            _ => Ok(Box::new(Strongest { design, mapping, start, stop, reliability: self == Self::Lr })),
+            (Some(design), _) => Ok(Box::new(Strongest { design, mapping, start, stop, reliability })),
+            (None, _) => Ok(Box::new(NoDesign { mapping, stop, reliability, portfolio: self == Self::Portfolio })),
         }
     }
 }
@@ -218,8 +236,8 @@ fn has_loops(design: Option<Design>, wiring: Option<&Wiring>) -> bool {
     matches!(design, Some(Design::FeedForward { .. })) || wiring.is_some_and(Wiring::is_feed_forward)
 }
 
-/// The attack on response bits to run when in doubt: [`Method::Lr`], which finds the design too if it is not given, or
-/// the perceptron for a feed-forward design.
+/// The attack on response bits to run when in doubt: [`Method::Lr`], or
+/// [`Method::Portfolio`] if the design is not given.
 pub fn default_attack(design: Option<Design>, options: Options) -> Result<BoxedAttack> {
     Method::for_bits(design, options.wiring.as_ref()).attack_on(design, options)
 }
@@ -229,7 +247,7 @@ pub fn default_attack(design: Option<Design>, options: Options) -> Result<BoxedA
 pub struct Options {
     /// The one mapping to use, where it is known.
     pub mapping: Option<Mapping>,
-    /// A model to start from. `lr` and `mlp` can each start from their own kind.
+    /// A model to start from. `lr`, `network` and `mlp` can each start from their own kind.
     pub start: Option<Mapped<Model>>,
     /// When to stop early.
     pub stop: StopRule,

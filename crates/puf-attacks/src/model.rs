@@ -1,9 +1,9 @@
 //! Learned models, and the kinds that a model file may hold.
 
-use puf_core::{Bits, Challenges, DelayPuf, Design, Interpose, Mapping, OpticalPuf, Puf, Responses};
+use puf_core::{Bits, Challenges, DelayPuf, Design, Interpose, Mapping, Margins, OpticalPuf, Puf, Responses};
 #[cfg(feature = "mlp")]
 use puf_learn::MlpModel;
-use puf_learn::{Features, Polynomial, ProductModel, Sign};
+use puf_learn::{Features, Learned, NetworkModel, Polynomial, ProductModel, Sign};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -27,6 +27,10 @@ impl<M: Puf> Puf for Mapped<M> {
         self.check(challenges)?;
         self.inner.eval(&self.mapping.apply(challenges)?)
     }
+
+    fn margins(&self, challenges: &Challenges) -> puf_core::Result<Option<Margins>> {
+        self.inner.margins(&self.mapping.apply(challenges)?)
+    }
 }
 
 /// Any model that can be saved. A model file names each variant as its kind, in lower case.
@@ -48,6 +52,8 @@ pub enum Model {
     Polynomial(Polynomial),
     /// A simulated optical PUF.
     Optical(OpticalPuf),
+    /// A network whose first layer is a set of chains.
+    Network(NetworkModel),
     /// A multilayer perceptron.
     #[cfg(feature = "mlp")]
     Mlp(MlpModel),
@@ -111,6 +117,7 @@ impl Model {
             Self::Sign(sign) => sign,
             Self::Polynomial(polynomial) => polynomial,
             Self::Optical(optical) => optical,
+            Self::Network(network) => network,
             #[cfg(feature = "mlp")]
             Self::Mlp(network) => network,
         }
@@ -120,6 +127,21 @@ impl Model {
 impl From<DelayPuf> for Model {
     fn from(puf: DelayPuf) -> Self {
         Self::Delay(puf)
+    }
+}
+
+impl From<NetworkModel> for Model {
+    fn from(network: NetworkModel) -> Self {
+        Self::Network(network)
+    }
+}
+
+impl From<Learned> for Model {
+    fn from(learned: Learned) -> Self {
+        match learned {
+            Learned::Chains(chains) => chains.into(),
+            Learned::Network(network) => network.into(),
+        }
     }
 }
 
@@ -161,6 +183,10 @@ impl Puf for Model {
 
     fn eval(&self, challenges: &Challenges) -> puf_core::Result<Responses> {
         self.as_puf().eval(challenges)
+    }
+
+    fn margins(&self, challenges: &Challenges) -> puf_core::Result<Option<Margins>> {
+        self.as_puf().margins(challenges)
     }
 }
 

@@ -9,8 +9,8 @@ use crate::{Attack, BoxedAttack, Control, Fitted, Mapped, Model, Result, StopRul
 
 /// Fits a learner's model, with restarts, without assuming how the file orders a challenge's bits.
 ///
-/// Half of the runs take the bits as stored and a third reverse them. The rest try swapped bytes, mirrored bytes and
-/// columns that are already parity features.
+/// Half of the runs take the bits as stored and a third reverse them. The rest try columns that are already parity
+/// features, swapped bytes and mirrored bytes.
 pub struct Modelling<L: Learner> {
     /// The back end.
     pub learner: L,
@@ -43,35 +43,46 @@ impl<L: Learner> Modelling<L> {
     {
         Box::new(Saving(self))
     }
+}
 
-    fn mappings(&self, bits: usize) -> Vec<Mapping> {
-        if let Some(known) = self.mapping {
-            return vec![known];
-        }
-        let (stored, reversed) = (Mapping::default(), Mapping::from(BitOrder::Reversed));
-        let features = |mapping| Mapping { parity_features: true, ..mapping };
-        let rare =
-            [BitOrder::BytesSwapped.into(), features(stored), BitOrder::ReversedInBytes.into(), features(reversed)];
-        let rare = rare
-            .into_iter()
-            .filter(|mapping: &Mapping| mapping.parity_features || bits > 8 && mapping.check(bits).is_ok());
-        let turns = rare.flat_map(|rare| [stored, reversed, stored, reversed, stored, rare]);
-        self.start.iter().map(|start| start.mapping).chain(turns).collect()
+/// The mappings that fresh runs take in turn: the `known` one, or else `first` and then every likely one.
+fn mappings(known: Option<Mapping>, first: Option<Mapping>, bits: usize) -> Vec<Mapping> {
+    if let Some(known) = known {
+        return vec![known];
     }
+    let (stored, reversed) = (Mapping::default(), Mapping::from(BitOrder::Reversed));
+    let features = |mapping| Mapping { parity_features: true, ..mapping };
+    let rare = [features(stored), BitOrder::BytesSwapped.into(), BitOrder::ReversedInBytes.into(), features(reversed)];
+    let applies = |mapping: &Mapping| mapping.parity_features || bits > 8 && mapping.check(bits).is_ok();
+    let turns = rare.into_iter().filter(applies).flat_map(|rare| [stored, reversed, stored, reversed, stored, rare]);
+    first.into_iter().chain(turns).collect()
+}
+
+/// Shuffles `train`, and runs `search` on it over the [`mappings`] with what is then left of the budget.
+pub(crate) fn over_mappings<M>(
+    train: &CrpSet,
+    known: Option<Mapping>,
+    first: Option<Mapping>,
+    control: &Control,
+    search: impl FnOnce(&Dataset, &[Mapping], &Control) -> puf_learn::Result<Fitted<M>>,
+) -> Result<Fitted<Mapped<M>>> {
+    let started = Instant::now();
+    let data = Dataset::new(train, control.seed)?;
+    let mappings = mappings(known, first, train.challenges().bits());
+    let mut fitted = search(&data, &mappings, &control.after(started.elapsed(), 0))?;
+    fitted.effort.elapsed = started.elapsed();
+    let mapping = fitted.mapping;
+    Ok(fitted.map(|inner| Mapped { mapping, inner }))
 }
 
 impl<L: Learner> Attack for Modelling<L> {
     type Model = Mapped<L::Model>;
 
     fn run(&self, train: &CrpSet, control: &Control) -> Result<Fitted<Self::Model>> {
-        let started = Instant::now();
-        let (data, mappings) = (Dataset::new(train, control.seed)?, self.mappings(train.challenges().bits()));
-        let start = self.start.as_ref().map(|start| &start.inner);
-        let search = Search { learner: &self.learner, data: &data, mappings: &mappings, start, stop: self.stop };
-        let mut fitted = search.run(&control.clone().with_budget(control.budget.after(started.elapsed(), 0)))?;
-        fitted.effort.elapsed = started.elapsed();
-        let mapping = fitted.mapping;
-        Ok(fitted.map(|inner| Mapped { mapping, inner }))
+        let (first, start) = self.start.as_ref().map(|start| (start.mapping, &start.inner)).unzip();
+        over_mappings(train, self.mapping, first, control, |data, mappings, control| {
+            Search { learner: &self.learner, data, mappings, start, stop: self.stop }.run(control)
+        })
     }
 
     fn crps_needed(&self, stages: usize) -> Option<u64> {

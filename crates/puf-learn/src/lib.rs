@@ -16,6 +16,7 @@ mod mlp;
 mod network;
 mod polynomial;
 mod portfolio;
+mod residuals;
 mod run;
 mod samples;
 mod search;
@@ -31,7 +32,7 @@ pub use learner::{Learner, SoftPuf, Trial, interposed_expectation};
 pub use linfa_bridge::{Linfa, to_linfa};
 #[cfg(feature = "linfa")]
 pub use logistic::Logistic;
-pub use lr::{AnyLr, Lr, PaperLr, ProductModel, Reliability, WiredLr};
+pub use lr::{AnyLr, FewChains, Lr, PaperLr, ProductModel, Reliability, WiredLr};
 #[cfg(feature = "mlp")]
 pub use mlp::{Activation, Backend, Mlp, MlpModel};
 pub use network::{Inputs, Network, NetworkModel};

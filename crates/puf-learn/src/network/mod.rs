@@ -14,8 +14,8 @@ mod train;
 
 use puf_core::{DelayPuf, Puf, seed};
 
-pub use self::{inputs::Inputs, model::NetworkModel};
 pub(crate) use self::schedule::SIZES;
+pub use self::{inputs::Inputs, model::NetworkModel};
 use self::{
     schedule::Plan,
     train::{Cycle, Trainer},

@@ -55,7 +55,9 @@ pub(super) fn transforms(samples: &Samples, orders: &[Mapping]) -> Vec<Entry> {
 }
 
 fn in_orders(designs: impl IntoIterator<Item = (Design, usize)>, orders: &[Mapping]) -> impl Iterator<Item = Entry> {
-    designs.into_iter().flat_map(move |(design, size)| orders.iter().map(move |&mapping| Entry { design, mapping, size }))
+    designs
+        .into_iter()
+        .flat_map(move |(design, size)| orders.iter().map(move |&mapping| Entry { design, mapping, size }))
 }
 
 fn in_reach(mut entries: Vec<Entry>, samples: &Samples) -> Vec<Entry> {

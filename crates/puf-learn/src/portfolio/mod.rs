@@ -138,7 +138,13 @@ impl<'a> Portfolio<'a> {
         Ok(Trial { model: Learned::Chains(model), complete })
     }
 
-    fn fit_network(&self, inputs: Inputs, from: Start<'_>, data: &Dataset, run: &mut Run<'_>) -> Result<Trial<Learned>> {
+    fn fit_network(
+        &self,
+        inputs: Inputs,
+        from: Start<'_>,
+        data: &Dataset,
+        run: &mut Run<'_>,
+    ) -> Result<Trial<Learned>> {
         let Trial { model, complete } = Network { inputs }.fit_from(data, from, run)?;
         // However good a network is, the other learners may yet name the design.
         Ok(Trial { model: Learned::Network(model), complete: complete && self.chains.is_none() })

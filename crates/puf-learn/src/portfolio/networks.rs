@@ -60,7 +60,16 @@ impl<'a> Networks<'a> {
     pub fn new(inputs: Inputs, orders: &'a [Mapping]) -> Self {
         // Plain bits may come in any order.
         let orders = if inputs == Inputs::Bits { &orders[..1] } else { orders };
-        Self { inputs, orders, runs: 0, attempt: 0, orders_done: 0, resumed_runs: 0, runs_on_chains: 0, useful_sizes: SIZES }
+        Self {
+            inputs,
+            orders,
+            runs: 0,
+            attempt: 0,
+            orders_done: 0,
+            resumed_runs: 0,
+            runs_on_chains: 0,
+            useful_sizes: SIZES,
+        }
     }
 
     /// Whether the small sizes have been tried, or all of them if these networks are `leading`.
@@ -100,7 +109,8 @@ impl<'a> Networks<'a> {
             None if self.attempt % SIZES == SIZE_FOR_ALL_ORDERS && self.inputs == Inputs::Parity => self.orders,
             None => likely,
         };
-        let turn = Turn { attempt: self.attempt, mapping: orders[self.orders_done.min(orders.len() - 1)], resumed: false };
+        let turn =
+            Turn { attempt: self.attempt, mapping: orders[self.orders_done.min(orders.len() - 1)], resumed: false };
         self.orders_done += 1;
         if self.orders_done >= orders.len() {
             self.orders_done = 0;

@@ -65,7 +65,8 @@ impl<'a> Standings<'a> {
         let mut leader = 0;
         for (index, entrant) in self.entrants.iter().enumerate() {
             let to_beat = self.entrants[leader].accuracy();
-            if entrant.accuracy() > to_beat + self.judge.standard_error(to_beat) {
+            let has_model = self.entrants[leader].tally.best.is_some();
+            if !has_model || entrant.accuracy() > to_beat + self.judge.standard_error(to_beat) {
                 leader = index;
             }
         }

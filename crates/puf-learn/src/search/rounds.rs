@@ -9,7 +9,9 @@ use puf_core::{Design, Mapping, Puf};
 use rayon::prelude::*;
 
 use super::Judge;
-use crate::{Budget, Control, Dataset, Effort, Ending, Fitted, Result, Run, StopRule, Trial, fitted::add_new, run::Meter};
+use crate::{
+    Budget, Control, Dataset, Effort, Ending, Fitted, Result, Run, StopRule, Trial, fitted::add_new, run::Meter,
+};
 
 /// The most runs in a round, and so the most threads that a search keeps busy.
 pub(crate) const MAX_ROUND: usize = 64;

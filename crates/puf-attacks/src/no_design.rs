@@ -1,0 +1,172 @@
+//! The attacks on a device whose design is not known.
+
+use puf_core::{BitOrder, CrpSet, DelayPuf, Design, Mapping, Puf};
+use puf_learn::{AnyLr, Beside, Dataset, FewChains, Learned, Learner, Portfolio, Reliability, Search};
+
+use crate::{
+    Attack, Control, Effort, Ending, Fitted, Mapped, Model, Modelling, Result, StopRule,
+    modelling::over_mappings,
+    strongest::{PERIOD, repeats_disagree},
+};
+
+/// The rows on which small designs are tried first. They are enough for a noisy 3-XOR of 128 stages.
+const SCOUT_ROWS: usize = 1 << 15;
+
+/// That first look takes at most one part in this many of the budget.
+const SCOUT_PARTS: usize = 4;
+
+/// A chain leans on its first feature if that has this share of its weights' variance: six times its due at 64 stages.
+const LEANING: f64 = 0.1;
+
+/// A simpler model in the other bit order is taken unless it is this much less accurate.
+const SIMPLICITY: f64 = 0.01;
+
+/// Finds the simplest design that fits, and the bit order in which that is simplest.
+#[derive(Debug, Clone)]
+pub(crate) struct NoDesign {
+    pub mapping: Option<Mapping>,
+    pub stop: StopRule,
+    /// Whether the reliability attack may run.
+    pub reliability: bool,
+    /// Whether the other learners of the [`Portfolio`] run beside the search among Arbiter, XOR and Interpose PUFs.
+    pub portfolio: bool,
+}
+
+type Found = Fitted<Mapped<Learned>>;
+
+impl NoDesign {
+    /// Tries the smallest designs in every mapping, before any large one in the likeliest. A wrong mapping often gives a
+    /// model that is partly right, and ever larger designs would otherwise be spent on improving it.
+    fn scout(&self, train: &CrpSet, control: &Control) -> Result<Option<Fitted<Mapped<DelayPuf>>>> {
+        let Ok(data) = Dataset::new(&train.slice(0..SCOUT_ROWS), control.seed) else { return Ok(None) };
+        let features = Mapping { parity_features: true, ..Mapping::default() };
+        let orders = [BitOrder::Reversed, BitOrder::BytesSwapped, BitOrder::ReversedInBytes].map(Mapping::from);
+        let mut mappings = [[Mapping::default(), features].as_slice(), &orders].concat();
+        mappings.retain(|mapping| mapping.check(train.challenges().bits()).is_ok());
+        let stop = StopRule { runs: Some(FewChains::SIZES * mappings.len()), accuracy: None };
+        let best = Search { mappings: &mappings, stop, ..Search::new(&FewChains, &data) }.run(control)?;
+        let mapping = best.mapping;
+        Ok(Some(best.map(|inner| Mapped { mapping, inner })))
+    }
+
+    fn search(&self, start: Option<Mapped<DelayPuf>>, train: &CrpSet, control: &Control) -> Result<Found> {
+        if self.reliability && repeats_disagree(train)? {
+            let learner = Beside { main: AnyLr, second: Reliability { design: None }, period: PERIOD };
+            return self.search_with(learner, start, train, control);
+        }
+        self.search_with(AnyLr, start, train, control)
+    }
+
+    fn search_with(
+        &self,
+        learner: impl Learner<Model = DelayPuf>,
+        start: Option<Mapped<DelayPuf>>,
+        train: &CrpSet,
+        control: &Control,
+    ) -> Result<Found> {
+        let Self { mapping, stop, .. } = *self;
+        if !self.portfolio {
+            let fitted = Modelling { learner, mapping, start, stop }.run(train, control)?;
+            return Ok(fitted.map(|Mapped { mapping, inner }| Mapped { mapping, inner: Learned::Chains(inner) }));
+        }
+        let (first, start) = start.as_ref().map(|start| (start.mapping, &start.inner)).unzip();
+        over_mappings(train, mapping, first, control, |data, mappings, control| {
+            Portfolio { chains: Some(&learner), data, mappings, start, stop }.run(control)
+        })
+    }
+
+    /// Reversing a challenge reverses each chain and multiplies its delay by the first feature. So a device that is read
+    /// backwards can be modelled too, by further chains that lean on that feature. If so, this tries the other order.
+    fn in_simpler_order(&self, first: Found, train: &CrpSet, control: &Control) -> Result<Found> {
+        let Learned::Chains(model) = &first.model.inner else { return Ok(first) };
+        let leans =
+            |chain: &Vec<f64>| chain[0].powi(2) > LEANING * chain.iter().map(|weight| weight * weight).sum::<f64>();
+        let may_be_backwards =
+            model.design().is_plain() && model.design().chains() > 1 && model.chains().iter().any(leans);
+        let has_time = matches!(first.effort.ending, Ending::Complete | Ending::Settled);
+        if !may_be_backwards || !has_time || first.mapping.parity_features {
+            return Ok(first);
+        }
+        let reversed = Mapping::from(match first.mapping.order {
+            BitOrder::AsStored => BitOrder::Reversed,
+            BitOrder::Reversed => BitOrder::AsStored,
+            BitOrder::BytesSwapped => BitOrder::ReversedInBytes,
+            BitOrder::ReversedInBytes => BitOrder::BytesSwapped,
+        });
+        let rest = control.after(first.effort.elapsed, first.effort.samples);
+        let second = Self { mapping: Some(reversed), portfolio: false, ..*self }.search(None, train, &rest)?;
+
+        let effort = Effort { ending: first.effort.ending, ..first.effort.clone().then(second.effort.clone()) };
+        let has_fewer_chains =
+            matches!(&second.model.inner, Learned::Chains(other) if other.design().chains() < model.design().chains());
+        let is_simpler = has_fewer_chains && second.validation_accuracy > first.validation_accuracy - SIMPLICITY;
+        Ok(Fitted { effort, ..if is_simpler { second } else { first } })
+    }
+
+    /// The search over every mapping, from a small design that fits if there is one.
+    fn find(&self, train: &CrpSet, control: &Control) -> Result<Found> {
+        let scouted = self.scout(train, &control.clone().with_budget(control.budget.share(SCOUT_PARTS)))?;
+        let Some(Fitted { model, effort, .. }) = scouted else {
+            return self.in_simpler_order(self.search(None, train, control)?, train, control);
+        };
+        let rest = control.after(effort.elapsed, effort.samples);
+        let start = (effort.ending == Ending::Complete).then_some(model);
+        let mut found = self.in_simpler_order(self.search(start, train, &rest)?, train, &rest)?;
+        found.effort = effort.then(found.effort);
+        if let Some(rings) = as_rings(&found.model)? {
+            found.model = Mapped { mapping: Mapping::default(), inner: Learned::Chains(rings) };
+            found.mapping = Mapping::default();
+        }
+        Ok(found)
+    }
+}
+
+/// XORed chains that take the stored bits as their parity features are Bistable Rings, which is the simpler account.
+fn as_rings(Mapped { mapping, inner }: &Mapped<Learned>) -> Result<Option<DelayPuf>> {
+    let Learned::Chains(model) = inner else { return Ok(None) };
+    let (Design::Xor { chains }, true) = (model.design(), mapping.parity_features) else { return Ok(None) };
+    let mut weights = model.chains();
+    if mapping.order == BitOrder::Reversed {
+        weights.iter_mut().for_each(|chain| chain[..model.challenge_bits()].reverse());
+    }
+    Ok(Some(DelayPuf::from_chains(Design::BistableRing { chains }, &weights)?))
+}
+
+impl Attack for NoDesign {
+    type Model = Mapped<Model>;
+
+    fn run(&self, train: &CrpSet, control: &Control) -> Result<Fitted<Self::Model>> {
+        let found =
+            if self.mapping.is_some() { self.search(None, train, control)? } else { self.find(train, control)? };
+        let mut fitted = saved(found);
+        // It may have been reached by taking chains out of another, or by counting them.
+        if let Some(design) = fitted.model.inner.design()
+            && !fitted.effort.designs.contains(&design)
+        {
+            fitted.effort.designs.push(design);
+        }
+        Ok(fitted)
+    }
+}
+
+/// The networks of the [`Portfolio`], with nothing beside them.
+#[derive(Debug, Clone)]
+pub(crate) struct NetworksAlone {
+    pub mapping: Option<Mapping>,
+    pub stop: StopRule,
+}
+
+impl Attack for NetworksAlone {
+    type Model = Mapped<Model>;
+
+    fn run(&self, train: &CrpSet, control: &Control) -> Result<Fitted<Self::Model>> {
+        let found = over_mappings(train, self.mapping, None, control, |data, mappings, control| {
+            Portfolio { chains: None, mappings, stop: self.stop, ..Portfolio::new(data) }.run(control)
+        })?;
+        Ok(saved(found))
+    }
+}
+
+fn saved(found: Found) -> Fitted<Mapped<Model>> {
+    found.map(|Mapped { mapping, inner }| Mapped { mapping, inner: inner.into() })
+}
