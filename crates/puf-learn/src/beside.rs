@@ -2,6 +2,9 @@
 
 use crate::{Dataset, Learner, Result, Run, Trial};
 
+/// The runs in each period that go to the second learner. They follow the first one.
+const SECOND_RUNS: usize = 2;
+
 /// Gives a second learner some of the runs of a first. The best model of either wins.
 ///
 /// The first run in each bit order is the main learner's, and so are the runs that improve on a model, and the finish.
@@ -19,16 +22,17 @@ impl<M: Learner, S: Learner<Model = M::Model>> Learner for Beside<M, S> {
     type Model = M::Model;
 
     fn fit_once(&self, data: &Dataset, start: Option<&M::Model>, run: &mut Run<'_>) -> Result<Trial<M::Model>> {
-        let period = self.period.max(3);
-        let (cycles, place) = (run.attempt / period, run.attempt % period);
         if start.is_some() {
-            self.main.fit_once(data, start, run)
-        } else if place == 1 || place == 2 {
-            run.attempt = 2 * cycles + place - 1;
-            self.second.fit_once(data, None, run)
+            return self.main.fit_once(data, start, run);
+        }
+        let period = self.period.max(SECOND_RUNS + 1);
+        let (cycles, place) = (run.attempt / period, run.attempt % period);
+        // Each learner counts its own attempts.
+        let second_attempts = SECOND_RUNS * cycles + place.saturating_sub(1).min(SECOND_RUNS);
+        if (1..=SECOND_RUNS).contains(&place) {
+            run.as_attempt(second_attempts, |run| self.second.fit_once(data, None, run))
         } else {
-            run.attempt -= 2 * cycles + place.min(2);
-            self.main.fit_once(data, None, run)
+            run.as_attempt(run.attempt - second_attempts, |run| self.main.fit_once(data, None, run))
         }
     }
 

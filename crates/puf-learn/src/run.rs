@@ -9,6 +9,9 @@ use puf_core::{Design, seed};
 
 use crate::{Budget, Control, Progress};
 
+/// One part in this many of a time limit is kept for finishing a model that is worth it.
+const FINISHING_PARTS: u32 = 20;
+
 /// What the runs of one search share.
 pub(crate) struct Meter<'a> {
     pub control: &'a Control,
@@ -16,7 +19,7 @@ pub(crate) struct Meter<'a> {
     /// The lowest-numbered run that ended the search. Higher-numbered runs are wasted, and stop.
     pub winner: AtomicUsize,
     pub runs: AtomicUsize,
-    /// Whether the last twentieth of the time is kept for finishing a model that is worth it.
+    /// Whether time is kept for finishing a model.
     pub reserving: AtomicBool,
     samples: AtomicU64,
     /// The bits of a positive `f64`, which order as the number does.
@@ -42,7 +45,7 @@ impl<'a> Meter<'a> {
     /// The time until runs must end, if the budget is one of time.
     fn time_left(&self) -> Option<Duration> {
         let Budget::Time(limit) = self.control.budget else { return None };
-        let for_runs = if self.reserving.load(Relaxed) { limit - limit / 20 } else { limit };
+        let for_runs = if self.reserving.load(Relaxed) { limit - limit / FINISHING_PARTS } else { limit };
         Some(for_runs.saturating_sub(self.started.elapsed()))
     }
 
@@ -85,7 +88,8 @@ pub struct Run<'a> {
     pub(crate) designs: Vec<Design>,
     /// The seed of everything random in this run.
     pub seed: u64,
-    /// How many runs on the same data came before. A learner may vary its settings by it.
+    /// The run's place in the restart schedule: how many runs of its learner and its kind, fresh or resumed, came before
+    /// on the same reading of the data. A learner may vary its settings by it, and should take its likeliest at 0.
     pub attempt: usize,
     /// The validation accuracy at which the caller wants the run to end, if any.
     pub target: Option<f64>,
@@ -126,6 +130,15 @@ impl Run<'_> {
     /// Whether a validation accuracy is enough for [`Self::target`].
     pub fn reached(&self, accuracy: f64) -> bool {
         self.target.is_some_and(|target| accuracy >= target)
+    }
+
+    /// Hands this run to another learner, whose own count of attempts is `attempt`.
+    pub fn as_attempt<T>(&mut self, attempt: usize, work: impl FnOnce(&mut Run<'_>) -> T) -> T {
+        let mut inner = Run { attempt, designs: std::mem::take(&mut self.designs), ..*self };
+        let result = work(&mut inner);
+        self.spent = inner.spent;
+        self.designs = inner.designs;
+        result
     }
 
     /// Runs one step of a larger strategy, with a seed and a target of its own and this run's budget. The designs

@@ -7,18 +7,13 @@ use super::{
     attempt::{Attempt, Candidate},
     interpose,
     simplify::simplified,
+    tuning::{
+        fit::sharpen::RESUMED_GAIN,
+        search::{designs::*, repair::COMPLETE_FAVOUR},
+    },
     weights::Weights,
 };
 use crate::{Dataset, Learner, Result, Run, Trial};
-
-/// The first run tries layers of up to this many chains, and each later run one more.
-const FIRST_WIDTH: usize = 5;
-
-/// The widest layer that is ever tried.
-const MOST_WIDTH: usize = 12;
-
-/// A model that correlates this well may have a whole lower layer: that alone gives 0.7 on a steady device.
-const STRONG: f32 = 0.45;
 
 /// [`Lr`] for a device of unknown design. Its model is the simplest Arbiter, XOR or Interpose PUF that fits.
 ///
@@ -49,7 +44,8 @@ impl Learner for AnyLr {
             Some(model) => {
                 let plain = Some(model.design()).filter(|design| design.is_plain());
                 super::check_start(plain.unwrap_or(Design::ARBITER), data.all().bits(), model)?;
-                let resumed = sweep.attempt(model.design(), |attempt| attempt.resume(Weights::of(model, 4.0)))?;
+                let resumed =
+                    sweep.attempt(model.design(), |attempt| attempt.resume(Weights::of(model, RESUMED_GAIN)))?;
                 sweep.with_more_upper_chains(resumed)?
             }
         };
@@ -83,13 +79,13 @@ impl Learner for FewChains {
 
     fn fit_once(&self, data: &Dataset, _start: Option<&DelayPuf>, run: &mut Run<'_>) -> Result<Trial<DelayPuf>> {
         let design = Design::Xor { chains: run.attempt % Self::SIZES + 1 };
-        run.attempt /= Self::SIZES;
         run.note_design(design);
-        let best = Attempt::new(design, data, run).first_fit()?;
+        let best = Attempt::numbered(run.attempt / Self::SIZES, design, data, run).first_fit()?;
         Ok(Trial { model: best.weights.to_model()?, complete: best.complete })
     }
 }
 
+/// One run's way through the designs.
 struct Sweep<'a, 'r> {
     data: &'a Dataset,
     widest: usize,
@@ -105,9 +101,10 @@ impl Sweep<'_, '_> {
             if self.is_done(&best) {
                 break;
             }
-            // Bias and resemblance make small models partly right, and large ones learnable from few samples.
-            let is_near = design.lower_chains() <= best.weights.design.lower_chains() + 2;
-            if is_near && best.correlation() > 0.1 || best.correlation() < STRONG && self.has_samples_for(design) {
+            let is_near = design.lower_chains() <= best.weights.design.lower_chains() + NEAR_CHAINS;
+            let follows_a_lead = is_near && best.correlation() > PARTLY_RIGHT;
+            let may_escape = best.correlation() < WHOLE_LOWER_LAYER && self.has_samples_for(design);
+            if follows_a_lead || may_escape {
                 best = better(best, self.fresh(design)?);
             }
         }
@@ -138,8 +135,9 @@ impl Sweep<'_, '_> {
         let start = best.weights.design;
         for upper in start.upper_chains() + 1..=self.widest {
             let design = Design::Interpose { upper, lower: start.lower_chains(), position: None };
-            let is_in_reach = upper <= 2 || self.has_samples_for(Design::Interpose { upper, lower: 1, position: None });
-            if self.is_done(&best) || best.correlation() < STRONG || !is_in_reach {
+            let is_in_reach = upper <= EASY_UPPER_CHAINS
+                || self.has_samples_for(Design::Interpose { upper, lower: 1, position: None });
+            if self.is_done(&best) || best.correlation() < WHOLE_LOWER_LAYER || !is_in_reach {
                 break;
             }
             let grown = self.attempt(design, |attempt| attempt.with_new_upper_layer(&best))?;
@@ -156,15 +154,15 @@ impl Sweep<'_, '_> {
     ) -> Result<Candidate> {
         let data = self.data;
         self.run.note_design(design);
+        // Each size begins with its likeliest settings, however late it joins.
+        let restart = self.run.attempt.saturating_sub(design.lower_chains().saturating_sub(FIRST_WIDTH));
         self.run.step(self.run.target, |run| {
-            // Each size begins with its likeliest settings, however late it joins.
-            run.attempt = run.attempt.saturating_sub(design.lower_chains().saturating_sub(FIRST_WIDTH));
-            let found = work(Attempt::new(design, data, run))?;
+            let found = work(Attempt::numbered(restart, design, data, run))?;
             if found.correlation() <= 0.0 {
                 return Ok(found);
             }
             Ok(match simplified(&found.weights, &data.train(), |samples| run.spend(samples))? {
-                Some(weights) => Attempt::new(weights.design, data, run).sharpened(weights),
+                Some(weights) => Attempt::numbered(restart, weights.design, data, run).sharpened(weights),
                 None => found,
             })
         })
@@ -172,7 +170,9 @@ impl Sweep<'_, '_> {
 
     fn has_samples_for(&self, design: Design) -> bool {
         let samples = self.data.all();
-        Lr::new(design).samples_needed(samples.bits()).is_none_or(|needed| needed <= 2 * samples.len() as u64)
+        Lr::new(design)
+            .samples_needed(samples.bits())
+            .is_none_or(|needed| needed <= SAMPLE_SHORTFALL * samples.len() as u64)
     }
 
     fn is_done(&self, best: &Candidate) -> bool {
@@ -182,10 +182,13 @@ impl Sweep<'_, '_> {
 
 /// The later of two models, which is seldom the simpler, must earn its place.
 fn better(mut first: Candidate, later: Candidate) -> Candidate {
-    let margin = if later.complete { -0.01 } else { 0.01 * (1.0 - first.correlation()) + 0.002 };
+    let margin = match later.complete {
+        true => -COMPLETE_FAVOUR,
+        false => LARGER_GAIN_SHARE * (1.0 - first.correlation()) + LARGER_GAIN,
+    };
     let is_simpler = first.weights.design.chains() < later.weights.design.chains();
     if later.complete && is_simpler && first.correlation() > later.correlation() + margin {
-        // It only looked unfinished, as a chain does that noise keeps blunt.
+        // It only looked unfinished, as a chain does whose gain noise keeps low.
         first.complete = true;
         return first;
     }

@@ -15,22 +15,27 @@ use rand::seq::SliceRandom;
 use super::{
     engine::{Engine, Fit},
     likelihood::Objective,
+    tuning::fit::descent::*,
     weights::{Weights, dot},
 };
 use crate::{Run, Samples};
 
-/// The gain at which chains are searched for, and below which they never fall.
-pub(crate) const BASE_GAIN: f32 = 0.48;
-
 /// How fast a descent moves.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Pace {
-    /// The samples over which noise alone would turn a chain at the base gain by about a right angle. It is the inverse
-    /// of a temperature: a longer memory hears a fainter signal, and moves more slowly.
-    pub memory: f32,
+    /// The samples over which noise alone would turn a chain at the base gain by about a right angle. A higher one
+    /// detects a fainter signal, and moves more slowly.
+    pub inverse_temperature: f32,
     /// The most gain that a chain may reach. A wider bump always covers more, so with that objective it is the gain.
     pub max_gain: f32,
     pub objective: Objective,
+}
+
+/// The running mean squares of one chain's gradient, across its direction and along it.
+#[derive(Debug, Clone, Copy, Default)]
+struct Scales {
+    across: f32,
+    along: f32,
 }
 
 /// A model on its way up the likelihood.
@@ -40,10 +45,10 @@ pub(crate) struct Descent {
     pub rng: Rng,
     engine: Engine,
     gradients: Vec<Vec<f32>>,
-    /// For each chain, the running mean square of the gradient across its direction and along it.
-    scales: Vec<[f32; 2]>,
-    /// The tiles that this epoch has yet to visit.
+    scales: Vec<Scales>,
+    /// The tiles in the order of this epoch.
     order: Vec<u32>,
+    /// How many of those, from the first on, it has yet to visit.
     left: usize,
     /// The chain and index of each weight that is held at zero.
     idle: Vec<(usize, usize)>,
@@ -54,7 +59,7 @@ impl Descent {
         Self {
             engine: Engine::new(weights.design, weights.stages),
             gradients: weights.chains.iter().map(|chain| vec![0.0; chain.len()]).collect(),
-            scales: vec![[0.0; 2]; weights.chains.len()],
+            scales: vec![Scales::default(); weights.chains.len()],
             order: Vec::new(),
             left: 0,
             idle: Vec::new(),
@@ -76,69 +81,88 @@ impl Descent {
 
     /// Steps through about `count` samples, or until the run is over.
     pub fn advance(&mut self, samples: &Samples, pace: Pace, count: f32, run: &mut Run<'_>) {
-        /// The samples between looks at the clock.
-        const STINT: usize = 1 << 17;
         if self.order.len() != samples.tiles() {
-            (self.order, self.left) = ((0..samples.tiles() as u32).collect(), 0);
+            self.order = (0..samples.tiles() as u32).collect();
+            self.left = 0;
             self.idle = self.weights.fold_stuck_stages(&samples.stuck_bits());
         }
-        // Batches are as large as they can be while a step stays a small turn, since each step has a fixed cost.
-        let most = if pace.memory > 1e7 { 256 } else { 32 };
-        let tiles = ((pace.memory / (20 * TILE) as f32) as usize).clamp(1, most.min(self.order.len()));
-        let turn = (2.0 * (tiles * TILE).min(samples.len()) as f32 / pace.memory).sqrt().min(0.5);
-        let (mut steps, precision) = ((count as usize).div_ceil(tiles * TILE), self.precision());
-        let least_gain = if matches!(pace.objective, Objective::Bump) { pace.max_gain } else { BASE_GAIN };
-        while steps > 0 && !run.is_over() {
-            let stint = steps.min(STINT.div_ceil(tiles * TILE));
-            for _ in 0..stint {
-                if self.left < tiles {
-                    self.order.shuffle(&mut self.rng);
-                    self.left = self.order.len();
-                }
-                self.left -= tiles;
+        let Pace { inverse_temperature, max_gain, objective } = pace;
+        let most_tiles = if inverse_temperature > LONG_RUN { MOST_SHARED_BATCH_TILES } else { MOST_BATCH_TILES };
+        let wanted_tiles = (inverse_temperature / (STEPS_PER_INVERSE_TEMPERATURE * TILE) as f32) as usize;
+        let tiles = wanted_tiles.clamp(1, most_tiles.min(self.order.len()));
+        let batch = (tiles * TILE).min(samples.len());
+        // Random turns add up in squares.
+        let turn = (2.0 * batch as f32 / inverse_temperature).sqrt().min(MOST_TURN);
+        let least_gain = if matches!(objective, Objective::Bump) { max_gain } else { BASE_GAIN };
+        let precision = self.precision();
+
+        let mut steps_left = (count as usize).div_ceil(tiles * TILE);
+        while steps_left > 0 && !run.is_over() {
+            let steps = steps_left.min(SAMPLES_BETWEEN_POLLS.div_ceil(tiles * TILE));
+            for _ in 0..steps {
                 self.engine.set_weights(&self.weights.chains, precision);
-                self.engine.add_gradient(
-                    samples,
-                    &self.order[self.left..][..tiles],
-                    pace.objective,
-                    &mut self.gradients,
-                );
-                self.idle.iter().for_each(|&(chain, index)| self.gradients[chain][index] = 0.0);
-                self.step(turn, least_gain, pace.max_gain);
+                self.add_gradient(samples, tiles, objective);
+                self.step(turn, least_gain, max_gain);
             }
-            run.spend(stint * (tiles * TILE).min(samples.len()));
-            steps -= stint;
+            run.spend(steps * batch);
+            steps_left -= steps;
+        }
+    }
+
+    /// Adds the gradient over the next `tiles` tiles.
+    fn add_gradient(&mut self, samples: &Samples, tiles: usize, objective: Objective) {
+        if self.left < tiles {
+            self.order.shuffle(&mut self.rng);
+            self.left = self.order.len();
+        }
+        self.left -= tiles;
+        self.engine.add_gradient(samples, &self.order[self.left..][..tiles], objective, &mut self.gradients);
+        for &(chain, index) in &self.idle {
+            self.gradients[chain][index] = 0.0;
         }
     }
 
     /// The least precision whose error is small beside the width of the sharpest chain's switch.
     fn precision(&self) -> Precision {
         match self.weights.gains().fold(0.0, f32::max) {
-            ..2.0 => Precision::Coarse,
-            ..30.0 => Precision::Medium,
+            ..MOST_COARSE_GAIN => Precision::Coarse,
+            ..MOST_MEDIUM_GAIN => Precision::Medium,
             _ => Precision::Fine,
         }
     }
 
+    /// Turns each chain along its gradient, changes its gain, and clears the gradients.
     fn step(&mut self, turn: f32, least_gain: f32, max_gain: f32) {
-        with_simd!(_ => for ((weights, gradient), scales) in self.weights.chains.iter_mut().zip(&mut self.gradients).zip(&mut self.scales) {
-            let (square, outward, total) = (dot(weights, weights), dot(weights, gradient), dot(gradient, gradient));
-            let (gain, along) = (square.sqrt(), outward / square);
-            let (radial, across) = (along * gain, (total - along * outward).max(0.0));
-            for (scale, sample) in scales.iter_mut().zip([across, radial * radial]) {
-                *scale = if *scale == 0.0 { sample } else { *scale + 0.1 * (sample - *scale) };
-            }
-            // Rounding leaves a little of the whole gradient across the direction, which must not be blown up.
-            let rate = turn * BASE_GAIN / ((scales[0] + 1e-6 * total).sqrt() + 1e-15);
-            let wanted = gain * (1.0 + GAIN_RATE * turn * radial / (scales[1].sqrt() + 1e-15));
-            let resize = wanted.min(max_gain).max(least_gain) / (square + rate * rate * across).sqrt();
-            let (keep, rate) = (resize * (1.0 - rate * along), resize * rate);
+        /// Keeps a chain with no gradient from dividing by zero.
+        const TINY: f32 = 1e-15;
+        let chains = self.weights.chains.iter_mut().zip(&mut self.gradients).zip(&mut self.scales);
+        with_simd!(_ => for ((weights, gradient), scales) in chains {
+            let gain_squared = dot(weights, weights);
+            let gain = gain_squared.sqrt();
+            let outward = dot(weights, gradient);
+            let total_squared = dot(gradient, gradient);
+            // The gradient is `projection · weights`, which has the length `along`, and a part across them.
+            let projection = outward / gain_squared;
+            let along = projection * gain;
+            let across_squared = (total_squared - projection * outward).max(0.0);
+            update_mean(&mut scales.across, across_squared);
+            update_mean(&mut scales.along, along * along);
+
+            let rate = turn * BASE_GAIN / ((scales.across + ROUNDING * total_squared).sqrt() + TINY);
+            let wanted_gain = gain * (1.0 + GAIN_RATE * turn * along / (scales.along.sqrt() + TINY));
+            let turned_gain = (gain_squared + rate * rate * across_squared).sqrt();
+            let resize = wanted_gain.min(max_gain).max(least_gain) / turned_gain;
+            let of_weights = resize * (1.0 - rate * projection);
+            let of_gradient = resize * rate;
             for (weight, gradient) in weights.iter_mut().zip(gradient) {
-                *weight = keep * *weight + rate * std::mem::take(gradient);
+                *weight = of_weights * *weight + of_gradient * std::mem::take(gradient);
             }
         })
     }
 }
 
-/// The relative change of a gain in one step, for each unit of turn.
-const GAIN_RATE: f32 = 0.25;
+/// Moves a running mean towards its `latest` term. The first term sets it.
+#[inline(always)]
+fn update_mean(mean: &mut f32, latest: f32) {
+    *mean = if *mean == 0.0 { latest } else { *mean + SCALE_RATE * (latest - *mean) };
+}

@@ -8,7 +8,10 @@ use puf_core::{
 };
 use rayon::prelude::*;
 
-use super::likelihood::{Likelihood, Objective};
+use super::{
+    likelihood::{Likelihood, Objective},
+    tuning::search::checks::{CERTAIN, LEAST_VARIANCE},
+};
 use crate::Samples;
 
 /// A batch is summed in chunks of this many tiles, whatever the number of threads.
@@ -168,8 +171,10 @@ impl Engine {
             let Likelihood { labels, expected, .. } = &worker.likelihood;
             puf_core::with_simd!(_ => for (labels, expected) in labels.0.as_chunks::<16>().0.iter().zip(expected.0.as_chunks::<16>().0) {
                 for lane in 0..16 {
+                    // The label `y` is the response times its weight `w`, and `e` is the expected response.
                     let (y, e, w) = (labels[lane], expected[lane], labels[lane].abs());
-                    let (right, certain) = (if y * e > 0.0 { w } else { 0.0 }, if e.abs() > 0.97 { 1.0 } else { 0.0 });
+                    let right = if y * e > 0.0 { w } else { 0.0 };
+                    let certain = if e.abs() > CERTAIN { 1.0 } else { 0.0 };
                     let terms = [w, y, w * e, y * e, w * e * e, right, certain * w, certain * (w - right)];
                     for (sum, term) in sums.iter_mut().zip(terms) {
                         sum[lane] += term;
@@ -179,7 +184,8 @@ impl Engine {
         }
         let [weight, rest @ ..] = sums.map(|lanes| lanes.iter().sum::<f32>());
         let [y, e, ye, ee, accuracy, certain, wrong] = rest.map(|sum| sum / weight.max(1e-9));
-        let correlation = (ye - y * e) / ((1.0 - y * y) * (ee - e * e).max(1e-4 * ee)).sqrt().max(1e-15);
+        let variances = (1.0 - y * y) * (ee - e * e).max(LEAST_VARIANCE * ee);
+        let correlation = (ye - y * e) / variances.sqrt().max(1e-15);
         Fit { accuracy, correlation, certain_but_wrong: wrong / certain.max(1e-9) }
     }
 }

@@ -3,7 +3,7 @@
 use puf_core::{Bits, Challenges, DelayPuf, Design, Puf};
 
 use super::{
-    descent::BASE_GAIN,
+    tuning::{fit::descent::BASE_GAIN, search::interpose::IDLE_WEIGHT},
     weights::{Weights, gain, set_gain},
 };
 use crate::{Dataset, Result, Samples};
@@ -70,9 +70,11 @@ pub(crate) fn locate(chains: &[Vec<f32>], stages: usize, samples: &Samples) -> R
         let [plain, negated] = both_answers(&around(chains, stages, position), &challenges)?;
         let agreeing = !(negated ^ &plain);
         let wrong = plain ^ &responses;
-        let (unexplained, count) = ((wrong.clone() & &agreeing).count_ones() as f64, agreeing.count_ones() as f64);
+        let unexplained = (wrong.clone() & &agreeing).count_ones() as f64;
+        let count = agreeing.count_ones() as f64;
         // How far the errors among agreeing samples fall short of their share, in standard deviations.
-        let (rate, total) = (wrong.count_ones() as f64 / samples.len() as f64, samples.len() as f64);
+        let total = samples.len() as f64;
+        let rate = wrong.count_ones() as f64 / total;
         let score = (rate * count - unexplained) / (count * (1.0 - count / total) + 1.0).sqrt();
         if score > best.0 {
             best = (score, position);
@@ -95,7 +97,7 @@ pub(crate) fn nudged(weights: &Weights, later: bool) -> Option<Weights> {
     let from = design.position(stages)?;
     let (to, idle) = if later { (from + 1, from + 1) } else { (from.checked_sub(1)?, from) };
     let share = weights.lower().iter().map(|chain| (chain[idle] / gain(chain)).powi(2)).sum::<f32>();
-    if to > stages || share * (stages + 2) as f32 > 0.15 * design.lower_chains() as f32 {
+    if to > stages || share * (stages + 2) as f32 > IDLE_WEIGHT * design.lower_chains() as f32 {
         return None;
     }
     // The idle weight's place is the very one that the other half needs for its new feature.

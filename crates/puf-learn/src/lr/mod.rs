@@ -1,7 +1,12 @@
 //! Logistic regression on the weights of chains.
+//!
+//! A run is an `attempt`: it escapes from chance level (`explore`), sharpens (`refine`), and is repaired until it is
+//! `complete`. All of those move the weights by a `descent`, whose `engine` gives the gradient of the `likelihood`.
+//! Every tuned constant is in `tuning`, which also defines the terms.
 
 mod any;
 mod attempt;
+mod complete;
 mod descent;
 mod engine;
 mod explore;
@@ -12,6 +17,9 @@ mod position;
 mod refine;
 mod reliability;
 mod simplify;
+#[cfg(test)]
+mod tests;
+mod tuning;
 pub(crate) mod weights;
 mod wired;
 
@@ -23,7 +31,18 @@ pub use self::{
     reliability::Reliability,
     wired::WiredLr,
 };
-use self::{attempt::Attempt, descent::Descent, explore::natural_memory, refine::max_gain, weights::Weights};
+use self::{
+    attempt::Attempt,
+    descent::Descent,
+    explore::usual_inverse_temperature,
+    refine::max_gain,
+    tuning::fit::{
+        explore::{ESCAPE_PARTS, LEAST_INVERSE_TEMPERATURE, SAMPLES_PER_WEIGHT},
+        finish::{ALLOWED_LOSS, CHECK_SAMPLES},
+        sharpen::RESUMED_GAIN,
+    },
+    weights::Weights,
+};
 use crate::{Dataset, Error, Learner, Result, Run, Trial};
 
 /// Fits every weight and bias at once, of any design without feed-forward loops. It has nothing to tune.
@@ -95,7 +114,7 @@ impl Learner for Lr {
             None => attempt.fresh()?,
             Some(model) => {
                 check_start(self.design, stages, model)?;
-                attempt.resume(Weights::of(model, 4.0))?
+                attempt.resume(Weights::of(model, RESUMED_GAIN))?
             }
         };
         Ok(Trial { model: best.weights.to_model()?, complete: best.complete })
@@ -114,8 +133,8 @@ impl Learner for Lr {
         } else {
             model.with_weights(&weights.in_model_units())?
         };
-        let check = samples.slice(0..1 << 16);
-        Ok(if check.accuracy(&finished)? + 0.002 >= check.accuracy(&model)? { finished } else { model })
+        let check = samples.slice(0..CHECK_SAMPLES);
+        Ok(if check.accuracy(&finished)? + ALLOWED_LOSS >= check.accuracy(&model)? { finished } else { model })
     }
 
     fn resumes(&self) -> bool {
@@ -124,10 +143,10 @@ impl Learner for Lr {
 
     fn samples_needed(&self, stages: usize) -> Option<u64> {
         self.design.is_plain().then_some(())?;
-        // A foothold takes about a quarter of the natural memory, and 95% takes ten samples for each weight.
         let upper = Design::Xor { chains: self.design.upper_chains().max(1) };
-        let memory = natural_memory(self.design, stages).max(natural_memory(upper, stages));
-        let for_weights = 10 * self.design.chains().saturating_mul(stages + 1) as u64;
-        Some(if memory > 4e3 { for_weights.max(memory as u64 / 4) } else { for_weights })
+        let harder_layer = usual_inverse_temperature(self.design, stages).max(usual_inverse_temperature(upper, stages));
+        let to_escape = if harder_layer > LEAST_INVERSE_TEMPERATURE { harder_layer as u64 / ESCAPE_PARTS } else { 0 };
+        let for_weights = SAMPLES_PER_WEIGHT * self.design.chains().saturating_mul(stages + 1) as u64;
+        Some(for_weights.max(to_escape))
     }
 }

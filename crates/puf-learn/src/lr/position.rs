@@ -2,11 +2,13 @@
 
 use puf_core::seed;
 
-use super::{descent::Descent, interpose, refine, weights::Weights};
+use super::{
+    descent::Descent,
+    interpose, refine,
+    tuning::search::interpose::{SETTLE_MARGIN, SETTLE_REACH, SETTLE_SAMPLES},
+    weights::Weights,
+};
 use crate::{Result, Run, Samples};
-
-/// Positions are compared on this many samples at most.
-const SAMPLES: usize = 1 << 17;
 
 /// `weights` at the position that fits best, or at `expected` if that does as well.
 ///
@@ -16,9 +18,8 @@ pub(crate) fn settled(weights: Weights, expected: usize, samples: &Samples, run:
     if [true, false].into_iter().all(|later| interpose::nudged(&weights, later).is_none()) {
         return Ok(weights);
     }
-    let samples = samples.slice(0..SAMPLES);
-    // Two standard errors of the difference between models that disagree on one sample in a hundred.
-    let margin = 0.2 / (samples.len() as f64).sqrt();
+    let samples = samples.slice(0..SETTLE_SAMPLES);
+    let margin = SETTLE_MARGIN / (samples.len() as f64).sqrt();
     let fitted = |weights: Weights, run: &mut Run<'_>| -> Result<(f64, Weights)> {
         let weights = refine::finish(Descent::new(weights, seed::rng(run.seed, &[2])), &samples, run);
         let favour = if weights.design.position(weights.stages) == Some(expected) { margin } else { 0.0 };
@@ -29,7 +30,7 @@ pub(crate) fn settled(weights: Weights, expected: usize, samples: &Samples, run:
     let mut best = start.clone();
     for later in [true, false] {
         let mut last = start.clone();
-        while last.0 > best.0 - 4.0 * margin
+        while last.0 > best.0 - SETTLE_REACH * margin
             && !run.is_over()
             && let Some(moved) = interpose::nudged(&last.1, later)
         {

@@ -2,11 +2,12 @@
 
 use puf_core::Design;
 
-use super::{interpose, weights::Weights};
+use super::{
+    interpose,
+    tuning::search::designs::{SIMPLIFY_ERRORS, SIMPLIFY_LOSS, SIMPLIFY_SAMPLES},
+    weights::Weights,
+};
 use crate::{Result, Samples};
-
-/// The samples on which two models are compared.
-const SAMPLES: usize = 1 << 14;
 
 /// A simpler model that is as accurate as `weights` on `samples`, if there is one. `spend` is told of the work.
 pub(crate) fn simplified(
@@ -14,14 +15,13 @@ pub(crate) fn simplified(
     samples: &Samples,
     mut spend: impl FnMut(usize),
 ) -> Result<Option<Weights>> {
-    let samples = samples.slice(0..SAMPLES);
+    let samples = samples.slice(0..SIMPLIFY_SAMPLES);
     let mut accuracy = |weights: &Weights| {
         spend(samples.len());
         samples.accuracy(&weights.to_model()?)
     };
-    // A spare chain fits a little of the noise, so some loss is allowed: more where there is more noise to fit.
     let full = accuracy(weights)?;
-    let bar = full - 0.001 - 2.0 * ((1.0 - full) / samples.len() as f64).sqrt();
+    let bar = full - SIMPLIFY_LOSS - SIMPLIFY_ERRORS * ((1.0 - full) / samples.len() as f64).sqrt();
     let mut simplest = None;
     'simpler: loop {
         for mut smaller in smaller_models(simplest.as_ref().unwrap_or(weights)) {

@@ -3,11 +3,8 @@
 use puf_core::{DelayPuf, Design, seed::Rng};
 use rand_distr::{Distribution, StandardNormal};
 
-use super::descent::BASE_GAIN;
+use super::tuning::fit::descent::{BASE_GAIN, TANH_UNITS};
 use crate::Result;
-
-/// A model's delay `D` is this many of the learner's units, which makes `tanh(D)` close to the learner's cubic.
-const TANH_UNITS: f64 = 1.9;
 
 /// The weights of each chain, upper chains first, with each bias last.
 #[derive(Debug, Clone, PartialEq)]
@@ -73,6 +70,7 @@ impl Weights {
                 weights[index + 1] += std::mem::take(&mut weights[index]) * if value { -1.0 } else { 1.0 };
                 emptied.push((chain, index));
             }
+            // Weights that cancelled leave a chain with no direction to turn from.
             if gain(weights) < BASE_GAIN / 100.0
                 && let Some(bias) = weights.last_mut()
             {
@@ -96,7 +94,7 @@ impl Weights {
 
     /// The overlap of chains that have no feature in common but the constant one.
     pub fn overlap_by_bias(&self) -> f32 {
-        (self.chains.iter().map(|chain| lean(chain).powi(2)).sum::<f32>() / self.chains.len() as f32).sqrt()
+        (self.chains.iter().map(|chain| bias_share(chain).powi(2)).sum::<f32>() / self.chains.len() as f32).sqrt()
     }
 }
 
@@ -110,7 +108,7 @@ pub(crate) fn gain(chain: &[f32]) -> f32 {
 }
 
 /// The size of a chain's bias, from 0 to 1 of its gain.
-pub(crate) fn lean(chain: &[f32]) -> f32 {
+pub(crate) fn bias_share(chain: &[f32]) -> f32 {
     chain.last().map_or(0.0, |bias| bias.abs() / gain(chain))
 }
 

@@ -119,8 +119,8 @@ pub(super) fn fit_named(
     let mut wirings = Wiring::of_each_output(design, data.all().bits())?;
     let resumed = wirings.iter().position(|wiring| start.and_then(DelayPuf::wiring) == Some(wiring));
     let (turn, outputs) = (resumed.unwrap_or(run.attempt % wirings.len()), wirings.len());
-    run.attempt /= outputs;
-    let mut trial = WiredLr { wiring: wirings.swap_remove(turn) }.fit_once(data, start, run)?;
+    let learner = WiredLr { wiring: wirings.swap_remove(turn) };
+    let mut trial = run.as_attempt(run.attempt / outputs, |run| learner.fit_once(data, start, run))?;
     if outputs == 1 && trial.model.design().chains() == design.chains() {
         trial.model = DelayPuf::from_chains(design, &trial.model.chains())?;
     }

@@ -25,31 +25,17 @@ use crate::{
         descent::{Descent, Pace},
         interpose::merge,
         likelihood::Objective,
+        tuning::reliability::*,
         weights::{self, Weights, cosine},
     },
 };
 
-/// The probes of one round, which share each pass over the samples.
-const PROBES: usize = 12;
-
-/// The samples that are set aside to judge probes by, at most.
-const JUDGES: usize = 1 << 14;
-
-/// A plane counts if its dip is this many standard errors deep on those samples.
-const SIGNIFICANT: f32 = 5.0;
-
-/// The gain of a bump that feels a plane from afar: it spans 1.7 deviations of the delay each way.
-const FIRST_GAIN: f32 = 0.6;
-
-/// Below this gain, a bump is so wide that a blend of several chains fits it too.
-const LEAST_GAIN: f32 = 1.5;
-
-const MOST_BLENDS: usize = 6;
-
 /// The search for the chains of one layer.
 pub(super) struct Hunt {
     challenges: Challenges,
+    /// `μ²` for each challenge.
     squares: Vec<f32>,
+    /// What the planes so far predict of that.
     steadiness: Vec<f32>,
     /// Where a bit is interposed, if the chains are those of a lower layer.
     pub position: Option<usize>,
@@ -85,27 +71,30 @@ impl Hunt {
 
     /// One round of fresh probes, which lasts longer with `patience`. It says whether it explained anything.
     pub fn round(&mut self, patience: usize, run: &mut Run<'_>) -> Result<bool> {
-        let (surprises, judges) = (self.surprises()?, (self.squares.len() / 8).min(JUDGES));
-        let (judges, train) = (surprises.slice(0..judges), surprises.slice(judges..usize::MAX));
+        let surprises = self.surprises()?;
+        let held_out = surprises.slice(0..(surprises.len() / HELD_OUT_PARTS).min(MOST_HELD_OUT));
+        let train = surprises.slice(held_out.len()..usize::MAX);
         let design = match self.position {
             None => Design::Xor { chains: PROBES },
             position => Design::Interpose { upper: 1, lower: PROBES, position },
         };
         let weights = Weights::random(design, train.bits(), &mut self.rng);
         let mut descent = Descent::new(weights, seed::rng(self.rng.next_u64(), &[]));
-        let memory = train.len() as f32 * self.rng.random_range(0.7..1.4);
-        let pace = |gain: f32| Pace { memory, max_gain: gain, objective: Objective::Bump };
+        let inverse_temperature = train.len() as f32 * self.rng.random_range(PER_SAMPLE);
+        let pace = |gain: f32| Pace { inverse_temperature, max_gain: gain, objective: Objective::Bump };
         let mut gain = FIRST_GAIN;
-        descent.advance(&train, pace(gain), memory * 4.0 * (1 + patience) as f32, run);
+        descent.advance(&train, pace(gain), inverse_temperature * WIDE_CLIMB * (1 + patience) as f32, run);
 
-        let wide = self.scored(&descent, &judges, run)?;
+        let wide = self.scored(&descent, &held_out, run)?;
 
-        let (mut best, mut is_rising) = (wide.clone(), true);
-        while (is_rising || gain < 2.0 * LEAST_GAIN) && gain < 200.0 && !run.is_over() {
-            (gain, is_rising) = (1.5 * gain, false);
-            descent.advance(&train, pace(gain), memory / 2.0, run);
+        let mut best = wide.clone();
+        let mut is_rising = true;
+        while (is_rising || gain < PATIENT_GAIN) && gain < MOST_GAIN && !run.is_over() {
+            gain *= NARROWING;
+            is_rising = false;
+            descent.advance(&train, pace(gain), inverse_temperature * NARROW_CLIMB, run);
             for (best, next) in
-                best.iter_mut().zip(self.scored(&descent, &judges, run)?).filter(|(best, next)| next.0 > best.0)
+                best.iter_mut().zip(self.scored(&descent, &held_out, run)?).filter(|(best, next)| next.0 > best.0)
             {
                 is_rising |= next.0 > SIGNIFICANT;
                 *best = next;
@@ -115,14 +104,14 @@ impl Hunt {
         best.sort_by(|a, b| b.0.total_cmp(&a.0));
         let known = self.planes.len();
         for (_, probe) in best {
-            self.consider(probe, judges.len(), run)?;
+            self.consider(probe, held_out.len(), run)?;
         }
         if self.planes.len() > known {
             return Ok(true);
         }
         // Chains that resemble each other make a broad dip along what they share, which holds every probe.
         let broadest = wide.into_iter().max_by(|a, b| a.0.total_cmp(&b.0));
-        let Some((_, blend)) = broadest.filter(|(score, _)| *score > 2.0 * SIGNIFICANT && self.blends < MOST_BLENDS)
+        let Some((_, blend)) = broadest.filter(|(score, _)| *score > SIGNIFICANT_BLEND && self.blends < MOST_BLENDS)
         else {
             return Ok(false);
         };
@@ -132,9 +121,9 @@ impl Hunt {
     }
 
     /// Each probe, with the sum of its planes' scores.
-    fn scored(&self, descent: &Descent, judges: &Samples, run: &mut Run<'_>) -> Result<Vec<(f32, Vec<f32>)>> {
+    fn scored(&self, descent: &Descent, held_out: &Samples, run: &mut Run<'_>) -> Result<Vec<(f32, Vec<f32>)>> {
         let probes = descent.weights.lower();
-        Ok(self.scores(probes, judges, run)?.iter().map(|scores| scores.iter().sum()).zip(probes.to_vec()).collect())
+        Ok(self.scores(probes, held_out, run)?.iter().map(|scores| scores.iter().sum()).zip(probes.to_vec()).collect())
     }
 
     /// The planes of a chain, as plain chains.
@@ -158,33 +147,33 @@ impl Hunt {
         Samples::new(self.challenges.clone(), self.steadiness.iter().zip(&self.squares).map(label).collect())
     }
 
-    /// For each plane of each probe, how many standard errors its bump correlates with the surprises of `judges`.
-    fn scores(&self, probes: &[Vec<f32>], judges: &Samples, run: &mut Run<'_>) -> Result<Vec<Vec<f32>>> {
+    /// For each plane of each probe, how many standard errors its bump correlates with the surprises of `held_out`.
+    fn scores(&self, probes: &[Vec<f32>], held_out: &Samples, run: &mut Run<'_>) -> Result<Vec<Vec<f32>>> {
         let planes: Vec<_> = probes.iter().flat_map(|probe| self.planes_of(probe)).collect();
         let score = |delays: ArrayView1<'_, f32>| {
             let mean = delays.iter().map(|&delay| bump(delay)).sum::<f32>() / delays.len() as f32;
             let terms =
-                delays.iter().zip(judges.labels()).map(|(&delay, &label)| (bump(delay) - mean) * f32::from(label));
+                delays.iter().zip(held_out.labels()).map(|(&delay, &label)| (bump(delay) - mean) * f32::from(label));
             let (sum, squares) = terms.fold((0.0, 1e-9), |(sum, squares), term| (sum + term, squares + term * term));
             sum / squares.sqrt()
         };
-        let scores: Vec<f32> = delays(&planes, &judges.challenges()?, run)?.outer_iter().map(score).collect();
+        let scores: Vec<f32> = delays(&planes, &held_out.challenges()?, run)?.outer_iter().map(score).collect();
         Ok(scores.chunks(planes.len() / probes.len()).map(<[f32]>::to_vec).collect())
     }
 
     /// Keeps a probe if its planes are new and explain something that the earlier ones do not.
-    fn consider(&mut self, probe: Vec<f32>, judges: usize, run: &mut Run<'_>) -> Result<()> {
+    fn consider(&mut self, probe: Vec<f32>, held_out: usize, run: &mut Run<'_>) -> Result<()> {
         let planes = self.planes_of(&probe);
-        if planes.iter().any(|plane| self.planes.iter().any(|known| cosine(plane, known).abs() > 0.97)) {
+        if planes.iter().any(|plane| self.planes.iter().any(|known| cosine(plane, known).abs() > SAME_PLANE)) {
             return Ok(());
         }
-        let scores = self.scores(std::slice::from_ref(&probe), &self.surprises()?.slice(0..judges), run)?.concat();
+        let scores = self.scores(std::slice::from_ref(&probe), &self.surprises()?.slice(0..held_out), run)?.concat();
         if scores.iter().sum::<f32>() < SIGNIFICANT * (scores.len() as f32).sqrt() {
             return Ok(());
         }
         // An upper chain has one plane, where a lower chain has two of about the same depth.
         let depths = planes.iter().map(|plane| self.explain(plane, run)).collect::<Result<Vec<_>>>()?;
-        if depths.iter().all(|&depth| depths.iter().all(|&other| depth > 0.4 * other)) {
+        if depths.iter().all(|&depth| depths.iter().all(|&other| depth > EVEN_DEPTHS * other)) {
             self.chains.push(probe);
         }
         self.planes.extend(planes);

@@ -6,14 +6,8 @@ mod signs;
 use puf_core::{DelayPuf, Design, MAX_CHAINS, seed};
 
 use self::hunt::Hunt;
-use super::{AnyLr, Lr, attempt::Attempt, interpose, simplify::simplified, weights::Weights};
+use super::{AnyLr, Lr, attempt::Attempt, interpose, simplify::simplified, tuning::reliability::*, weights::Weights};
 use crate::{Dataset, Learner, Result, Run, Samples, Trial};
-
-/// More samples than this only slow the search down; LR gets them all.
-const MOST_SAMPLES: usize = 1 << 22;
-
-/// Up to this many upper chains are left to LR, which finds them sooner.
-const FEW_UPPER_CHAINS: usize = 3;
 
 /// Learns an XOR or Interpose PUF from challenges that were each read several times (after Becker, 2015).
 ///
@@ -79,10 +73,7 @@ impl Learner for Reliability {
 impl Reliability {
     /// Roughly the fewest challenges from which the attack can succeed, if each is read `repeats` times on average.
     pub fn challenges_needed(design: Design, stages: usize, repeats: f64) -> u64 {
-        /// The readings after the first of each challenge that it takes for each weight, at 98% reliability a chain.
-        const READINGS_PER_WEIGHT: f64 = 400.0;
-        // Further readings of a challenge tell ever less.
-        let telling = (repeats - 1.0).clamp(1e-3, 10.0);
+        let telling = (repeats - 1.0).clamp(1e-3, MOST_TELLING_READINGS);
         (READINGS_PER_WEIGHT * (design.chains() * (stages + 1)) as f64 / telling) as u64
     }
 
@@ -121,28 +112,27 @@ fn layer(
     wanted: Option<usize>,
     run: &mut Run<'_>,
 ) -> Result<(Vec<Vec<f32>>, bool)> {
-    let (mut layer, mut failures) = ((Vec::new(), false), 0);
     let most = wanted.unwrap_or(MAX_CHAINS - SPARE_CHAINS);
-    // A hunt that has found a chain is on the right track, and worth far more time than one that has not.
-    while (wanted.is_some() || !layer.1)
-        && layer.0.len() < most
-        && failures <= (run.attempt / 2).min(4) + (2 * layer.0.len()).min(6)
-    {
-        if run.is_over() || samples.len() < 64 {
+    let by_restarts = (run.attempt / RESTARTS_PER_FAILURE).min(MOST_FAILURES_BY_RESTARTS);
+    let mut chains = Vec::new();
+    let mut is_whole = false;
+    let mut failures = 0;
+    while samples.len() >= LEAST_SAMPLES && !run.is_over() {
+        let is_done = chains.len() >= most || wanted.is_none() && is_whole;
+        let by_chains = (FAILURES_PER_CHAIN * chains.len()).min(MOST_FAILURES_BY_CHAINS);
+        if is_done || failures > by_restarts + by_chains {
             break;
         }
         if hunt.round(failures, run)? {
             hunt.chains.truncate(most);
-            (layer, failures) = (signs::oriented(hunt, samples, run)?, 0);
+            (chains, is_whole) = signs::oriented(hunt, samples, run)?;
+            failures = 0;
         } else {
             failures += 1;
         }
     }
-    Ok(layer)
+    Ok((chains, is_whole))
 }
-
-/// The random chains that are added to a layer of unknown size which does not yet explain the responses.
-const SPARE_CHAINS: usize = 2;
 
 /// A plain layer, with random chains for those that are missing, and whether any were found at all.
 fn filled(

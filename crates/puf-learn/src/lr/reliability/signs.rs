@@ -1,20 +1,17 @@
 //! Unsteadiness shows a chain's plane but not its sign. The responses settle that.
 
 use super::hunt::{Hunt, bump, delays};
-use crate::{Result, Run, Samples};
-
-/// The samples that settle the signs.
-const SAMPLES: usize = 1 << 14;
-
-/// The most lower chains whose halves can be matched: it takes a sum for each subset of them.
-const MOST_LOWER_CHAINS: usize = 20;
+use crate::{
+    Result, Run, Samples,
+    lr::tuning::reliability::{MOST_LOWER_CHAINS, SIGN_SAMPLES, WHOLE_LAYER},
+};
 
 /// The chains of `hunt` with the signs that fit the responses best, and whether they explain most of those.
 ///
 /// The first half of a lower Interpose chain has a sign of its own. Negating it negates the response wherever that
 /// chain hangs on the interposed bit, so one Walsh-Hadamard transform scores every choice of halves at once.
 pub(super) fn oriented(hunt: &Hunt, samples: &Samples, run: &mut Run<'_>) -> Result<(Vec<Vec<f32>>, bool)> {
-    let (mut chains, samples) = (hunt.chains.clone(), samples.slice(0..SAMPLES));
+    let (mut chains, samples) = (hunt.chains.clone(), samples.slice(0..SIGN_SAMPLES));
     let halves = if hunt.position.is_some() { chains.len() } else { 0 };
     if chains.is_empty() || halves > MOST_LOWER_CHAINS {
         return Ok((chains, false));
@@ -44,7 +41,7 @@ pub(super) fn oriented(hunt: &Hunt, samples: &Samples, run: &mut Run<'_>) -> Res
     }
     chains[0].iter_mut().for_each(|weight| *weight *= sum.signum());
     let by_bias = 2.0 * samples.baseline() as f32 - 1.0;
-    Ok((chains, sum.abs() > total * (0.75 + 0.25 * by_bias)))
+    Ok((chains, sum.abs() > total * (WHOLE_LAYER + (1.0 - WHOLE_LAYER) * by_bias)))
 }
 
 /// What a known `lower` layer reveals of the upper one: the samples whose response hangs on the interposed bit, labelled
