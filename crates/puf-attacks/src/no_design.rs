@@ -18,8 +18,14 @@ const SCOUT_PARTS: usize = 4;
 /// A chain leans on its first feature if that has this share of its weights' variance: six times its due at 64 stages.
 const LEANING: f64 = 0.1;
 
-/// A simpler model in the other bit order is taken unless it is this much less accurate.
+/// A chain that has this share on any one feature stands for that feature, and is no chain of the device.
+const ONE_FEATURE: f64 = 0.5;
+
+/// A simpler model is taken unless it is this much less accurate.
 const SIMPLICITY: f64 = 0.01;
+
+/// The runs that each size of Lightweight Secure PUF gets as a simpler account of a model.
+const LIGHTWEIGHT_RUNS: usize = 6;
 
 /// Finds the simplest design that fits, and the bit order in which that is simplest.
 #[derive(Debug, Clone)]
@@ -66,8 +72,7 @@ impl NoDesign {
     ) -> Result<Found> {
         let Self { mapping, stop, .. } = *self;
         if !self.portfolio {
-            let fitted = Modelling { learner, mapping, start, stop }.run(train, control)?;
-            return Ok(fitted.map(|Mapped { mapping, inner }| Mapped { mapping, inner: Learned::Chains(inner) }));
+            return Ok(as_found(Modelling { learner, mapping, start, stop }.run(train, control)?));
         }
         let (first, start) = start.as_ref().map(|start| (start.mapping, &start.inner)).unzip();
         over_mappings(train, mapping, first, control, |data, mappings, control| {
@@ -75,49 +80,88 @@ impl NoDesign {
         })
     }
 
-    /// Reversing a challenge reverses each chain and multiplies its delay by the first feature. So a device that is read
-    /// backwards can be modelled too, by further chains that lean on that feature. If so, this tries the other order.
-    fn in_simpler_order(&self, first: Found, train: &CrpSet, control: &Control) -> Result<Found> {
-        let Learned::Chains(model) = &first.model.inner else { return Ok(first) };
-        let leans =
-            |chain: &Vec<f64>| chain[0].powi(2) > LEANING * chain.iter().map(|weight| weight * weight).sum::<f64>();
-        let may_be_backwards =
-            model.design().is_plain() && model.design().chains() > 1 && model.chains().iter().any(leans);
-        let has_time = matches!(first.effort.ending, Ending::Complete | Ending::Settled);
-        if !may_be_backwards || !has_time || first.mapping.parity_features {
-            return Ok(first);
+    /// The simplest model that is as good as `found`.
+    ///
+    /// Reversing a challenge reverses each chain and multiplies its delay by the first feature, and the input network of
+    /// a Lightweight Secure PUF does much the same with other features. So a plain design can model such devices too, by
+    /// further chains that lean on those features. If any does, this tries the simpler accounts.
+    fn simplest(&self, mut found: Found, train: &CrpSet, control: &Control) -> Result<Found> {
+        let Learned::Chains(model) = &found.model.inner else { return Ok(found) };
+        let has_time = matches!(found.effort.ending, Ending::Complete | Ending::Settled);
+        let design = model.design();
+        if !has_time || found.mapping.parity_features || !design.is_plain() || design.chains() == 1 {
+            return Ok(found);
         }
-        let reversed = Mapping::from(match first.mapping.order {
-            BitOrder::AsStored => BitOrder::Reversed,
-            BitOrder::Reversed => BitOrder::AsStored,
-            BitOrder::BytesSwapped => BitOrder::ReversedInBytes,
-            BitOrder::ReversedInBytes => BitOrder::BytesSwapped,
-        });
-        let rest = control.after(first.effort.elapsed, first.effort.samples);
-        let second = Self { mapping: Some(reversed), portfolio: false, ..*self }.search(None, train, &rest)?;
-
-        let effort = Effort { ending: first.effort.ending, ..first.effort.clone().then(second.effort.clone()) };
-        let has_fewer_chains =
-            matches!(&second.model.inner, Learned::Chains(other) if other.design().chains() < model.design().chains());
-        let is_simpler = has_fewer_chains && second.validation_accuracy > first.validation_accuracy - SIMPLICITY;
-        Ok(Fitted { effort, ..if is_simpler { second } else { first } })
+        let shares = variance_shares(model);
+        let leans_on_first = shares.iter().any(|chain| chain[0] > LEANING);
+        let has_single_feature = shares.iter().flatten().any(|&share| share > ONE_FEATURE);
+        let rest = |found: &Found| control.after(found.effort.elapsed, found.effort.samples);
+        if leans_on_first {
+            let reversed = Self { mapping: Some(reversed(found.mapping.order).into()), portfolio: false, ..*self };
+            let rival = reversed.search(None, train, &rest(&found))?;
+            found = simpler(found, rival);
+        }
+        if (leans_on_first || has_single_feature) && self.portfolio && train.challenges().bits().is_multiple_of(2) {
+            let stop = StopRule { runs: Some(LIGHTWEIGHT_RUNS), ..self.stop };
+            let mut chains = 1;
+            while chains < chains_of(&found).min(design.lower_chains() + 1) {
+                let attack = Modelling { stop, ..Modelling::lr(Design::Lightweight { chains, outputs: None }) };
+                let rival = as_found(attack.run(train, &rest(&found))?);
+                found = simpler(found, rival);
+                chains += 1;
+            }
+        }
+        Ok(found)
     }
 
     /// The search over every mapping, from a small design that fits if there is one.
     fn find(&self, train: &CrpSet, control: &Control) -> Result<Found> {
         let scouted = self.scout(train, &control.clone().with_budget(control.budget.share(SCOUT_PARTS)))?;
         let Some(Fitted { model, effort, .. }) = scouted else {
-            return self.in_simpler_order(self.search(None, train, control)?, train, control);
+            return self.simplest(self.search(None, train, control)?, train, control);
         };
         let rest = control.after(effort.elapsed, effort.samples);
         let start = (effort.ending == Ending::Complete).then_some(model);
-        let mut found = self.in_simpler_order(self.search(start, train, &rest)?, train, &rest)?;
+        let mut found = self.simplest(self.search(start, train, &rest)?, train, &rest)?;
         found.effort = effort.then(found.effort);
         if let Some(rings) = as_rings(&found.model)? {
             found.model = Mapped { mapping: Mapping::default(), inner: Learned::Chains(rings) };
             found.mapping = Mapping::default();
         }
         Ok(found)
+    }
+}
+
+fn as_found(fitted: Fitted<Mapped<DelayPuf>>) -> Found {
+    fitted.map(|Mapped { mapping, inner }| Mapped { mapping, inner: Learned::Chains(inner) })
+}
+
+fn chains_of(found: &Found) -> usize {
+    if let Learned::Chains(model) = &found.model.inner { model.design().chains() } else { usize::MAX }
+}
+
+/// `rival` if it has fewer chains and is about as accurate, and else `found`, with the effort of both.
+fn simpler(found: Found, rival: Found) -> Found {
+    let effort = Effort { ending: found.effort.ending, ..found.effort.clone().then(rival.effort.clone()) };
+    let is_as_good = rival.validation_accuracy > found.validation_accuracy - SIMPLICITY;
+    Fitted { effort, ..if is_as_good && chains_of(&rival) < chains_of(&found) { rival } else { found } }
+}
+
+/// For each chain, the share of its weights' variance that each feature has. The bias counts, but is not listed.
+fn variance_shares(model: &DelayPuf) -> Vec<Vec<f64>> {
+    let shares = |chain: &Vec<f64>| {
+        let total: f64 = chain.iter().map(|weight| weight * weight).sum();
+        chain[..chain.len() - 1].iter().map(|weight| weight * weight / total).collect()
+    };
+    model.chains().iter().map(shares).collect()
+}
+
+fn reversed(order: BitOrder) -> BitOrder {
+    match order {
+        BitOrder::AsStored => BitOrder::Reversed,
+        BitOrder::Reversed => BitOrder::AsStored,
+        BitOrder::BytesSwapped => BitOrder::ReversedInBytes,
+        BitOrder::ReversedInBytes => BitOrder::BytesSwapped,
     }
 }
 

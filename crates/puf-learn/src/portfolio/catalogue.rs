@@ -1,13 +1,13 @@
 //! Runs that go through a list of named designs, from the cheapest up.
 
-use puf_core::{Design, Mapping};
+use puf_core::{DelayPuf, Design, Mapping};
 
 use super::{
     Learned,
     job::{Job, Task, work_per_sample},
 };
 use crate::{
-    Learner, Lr, Samples,
+    Learner, Lr, Result, Samples,
     search::{Outcome, Turn},
 };
 
@@ -25,6 +25,13 @@ const RESUME_PERIOD: usize = 4;
 
 /// A run that finds nothing passes over about this many times the samples that a success would have needed.
 const PASSES: f64 = 80.0;
+
+/// Two chains that agree on this share of the challenges are the same, and so is a chain with a constant. Independent
+/// chains of 32 stages and more stay under 80%.
+const SAME_ANSWERS: f64 = 0.97;
+
+/// The challenges on which that is measured.
+const CHECK_SAMPLES: usize = 2048;
 
 /// A design to try in one bit order.
 #[derive(Debug, Clone, Copy)]
@@ -69,6 +76,16 @@ fn in_reach(mut entries: Vec<Entry>, samples: &Samples) -> Vec<Entry> {
 
 fn samples_needed(size: usize, bits: usize) -> f64 {
     Lr::new(Design::Xor { chains: size }).samples_needed(bits).unwrap_or(0) as f64
+}
+
+/// Whether a chain of `model` is constant or repeats another. A smaller design then fits as well, and is the one to name.
+pub(super) fn has_spare_chain(model: &DelayPuf, samples: &Samples) -> Result<bool> {
+    let challenges = samples.slice(0..CHECK_SAMPLES).challenges()?;
+    let answers = model.chain_responses(&challenges)?;
+    let answers = &answers.bits()?[..model.design().chains()];
+    let is_constant = |ones: usize| ones.max(challenges.len() - ones) as f64 >= SAME_ANSWERS * challenges.len() as f64;
+    let repeats = |i: usize| answers[..i].iter().any(|other| is_constant((other.clone() ^ &answers[i]).count_ones()));
+    Ok((0..answers.len()).any(|i| is_constant(answers[i].count_ones()) || repeats(i)))
 }
 
 /// Where a list of designs has got to.

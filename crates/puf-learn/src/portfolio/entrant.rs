@@ -35,13 +35,16 @@ impl Schedule<'_> {
         }
     }
 
-    /// The learner's claim on the work, beside those of the others, before anything is known of the device.
+    /// The learner's claim on the work, beside those of the others, before anything is known of the device. Most
+    /// designs are made of arbiter chains, and few of rings.
     pub fn usual_claim(&self) -> f64 {
         match self {
-            Self::Plain(_) => 1.0,
-            Self::Transforms(_) => 1.0,
-            Self::Networks(networks) if networks.inputs == Inputs::Parity => 1.5,
-            Self::Networks(_) => 0.5,
+            Self::Plain(_) | Self::Transforms(_) => 1.0,
+            Self::Networks(networks) => match networks.inputs {
+                Inputs::Parity => 1.5,
+                Inputs::All => 1.0,
+                Inputs::Bits => 0.5,
+            },
         }
     }
 }

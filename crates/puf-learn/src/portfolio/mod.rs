@@ -124,7 +124,10 @@ impl<'a> Portfolio<'a> {
         let start = resumed.and_then(Learned::chains).or(start);
         let Trial { model, complete } = match slot.job.task {
             Task::Plain => self.chains.unwrap_or(&AnyLr).fit_once(data, start, run)?,
-            Task::Named(design) => Lr::new(design).fit_once(data, start, run)?,
+            Task::Named(design) => {
+                let trial = Lr::new(design).fit_once(data, start, run)?;
+                Trial { complete: trial.complete && !catalogue::has_spare_chain(&trial.model, data.all())?, ..trial }
+            }
             Task::Network(inputs) => {
                 let start = resumed.and_then(Learned::network).map_or(Start::Fresh, Start::Model);
                 return self.fit_network(inputs, start, data, run);

@@ -22,7 +22,7 @@ const FAVOURED: f64 = 24.0;
 /// The fresh runs for which it keeps that claim. By then it has tried every size that the data allows several times.
 const FAVOURED_RUNS: usize = 32;
 
-/// Its claim after those: about 60%.
+/// Its claim after those, or once it has stalled at a model that is partly right: about 60%.
 const STILL_FAVOURED: f64 = 6.0;
 
 /// The plain search is overtaken by a model that makes under this share of its errors. A smaller lead proves little,
@@ -41,6 +41,16 @@ const SETTLING_WORK: f64 = 4.0;
 
 /// The fresh runs that the plain search gets even if it is overtaken: two in each likely bit order.
 const LEAST_PLAIN_RUNS: usize = 4;
+
+/// Where a job goes in its round, the lowest first. Networks go before the rest only if a network leads.
+fn place(job: &Job, is_plain_overtaken: bool) -> f64 {
+    match job.task {
+        Task::Plain => 0.0,
+        Task::Named(_) => 1.0,
+        Task::Network(_) | Task::NetworkOnChains(_) if is_plain_overtaken => -job.work,
+        Task::Network(_) | Task::NetworkOnChains(_) => 1.0 + job.work.recip(),
+    }
+}
 
 pub(super) struct Standings<'a> {
     data: &'a Dataset,
@@ -96,9 +106,10 @@ impl<'a> Standings<'a> {
         let entrant = &self.entrants[index];
         let usual = entrant.schedule.usual_claim();
         if entrant.is_plain() {
+            let has_stalled = entrant.tally.promising().is_some() && !entrant.is_gaining();
             return match entrant.tally.fresh.len() {
                 _ if self.is_plain_overtaken() || entrant.tally.is_settled(self.mappings) => usual,
-                ..FAVOURED_RUNS => FAVOURED,
+                ..FAVOURED_RUNS if !has_stalled => FAVOURED,
                 _ => STILL_FAVOURED,
             };
         }
@@ -150,9 +161,9 @@ impl<'a> Standings<'a> {
             plain_runs_left -= usize::from(job.task == Task::Plain);
             round.push(Slot { entrant, job, claim: claims[entrant] });
         }
-        // Long runs go first, so that the threads end together. But whoever is likeliest to end the search waits for nobody.
-        let waits = |slot: &Slot| is_overtaken || slot.job.task != Task::Plain;
-        round.sort_by(|a, b| waits(a).cmp(&waits(b)).then(b.job.work.total_cmp(&a.job.work)));
+        // Runs that may end the search keep their order, from the simplest design up. Among the networks the long runs
+        // go first, so that the threads end together.
+        round.sort_by(|a, b| place(&a.job, is_overtaken).total_cmp(&place(&b.job, is_overtaken)));
         round
     }
 
