@@ -72,7 +72,7 @@ impl Verdict {
             Some(&best) => facts.success(&targets[best]),
             None => facts.failure(),
         };
-        reasons.extend(facts.misalignments());
+        reasons.extend(facts.repairs());
         reasons.extend(facts.tally());
         reasons.extend(facts.not_attacked(control.budget));
         reasons.extend(limits.into_iter().map(String::from));
@@ -161,11 +161,17 @@ impl Facts<'_> {
         reasons
     }
 
-    fn misalignments(&self) -> Vec<String> {
+    fn repairs(&self) -> Vec<String> {
         let line = |(at, device): (usize, &Device)| {
             Some(format!("In {}, {}. The attack allowed for that.", self.names.device(at), device.misalignment?))
         };
-        self.devices.iter().enumerate().filter_map(line).collect()
+        let left_out = |(at, device): (usize, &Device)| {
+            let rows = grouped(device.rows_left_out as u64);
+            (device.rows_left_out > 0)
+                .then(|| format!("The attack left out {rows} suspect rows of {}.", self.names.device(at)))
+        };
+        let devices = || self.devices.iter().enumerate();
+        devices().filter_map(line).chain(devices().filter_map(left_out)).collect()
     }
 
     /// How many of several targets fell.

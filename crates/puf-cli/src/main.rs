@@ -1,7 +1,7 @@
 //! The `puf` command: arguments in, printing out. The work is done by the libraries.
 
 mod commands;
-mod hint;
+mod hints;
 mod interrupt;
 mod output;
 mod search;
@@ -47,9 +47,7 @@ fn main() -> ExitCode {
         }
         Err(error) => {
             eprintln!("error: {error:#}");
-            if let Some(hint) = hint::of(&error) {
-                eprintln!("Hint: {hint}");
-            }
+            hints::of(&error).iter().for_each(|hint| eprintln!("Hint: {hint}"));
             ExitCode::FAILURE
         }
     }

@@ -2,12 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use indicatif::ProgressBar;
-use puf_core::Challenges;
-use puf_io::{Base, Columns, CrpFile, Layout, OtherHalf, ReadOptions, ResponseFile};
-use puf_metrics::Suspect;
+use puf_io::{Base, Columns, Flat, OtherHalf, ReadOptions, Template};
+use pufkit::{Input, Source};
 
-use crate::output::progress;
+use crate::output::with_spinner;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Layout of the file (inferred unless given; `puf inspect` shows it)")]
@@ -69,7 +67,7 @@ pub struct ReadArgs {
     /// The file holds parity features rather than challenges
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     parity_features: Option<bool>,
-    /// The response columns are repeated readings of one bit
+    /// The response columns are repeated readings
     #[arg(long)]
     columns_as_repeats: bool,
     /// The responses are real values, even if they are whole numbers
@@ -78,6 +76,18 @@ pub struct ReadArgs {
     /// Keep what is whole in a damaged file, and list the rest
     #[arg(long)]
     recover: bool,
+    /// Each response is the mean of this many readings
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    mean_of: Option<u32>,
+    /// What a CRP looks like in a log, such as '{} -> {challenge},{response}'
+    #[arg(long, value_name = "TEMPLATE", allow_hyphen_values = true)]
+    line: Option<Template>,
+    /// The file is one response, as raw bytes
+    #[arg(long, conflicts_with = "dump")]
+    raw: bool,
+    /// The file is one response, as a hex dump or an array of any shape
+    #[arg(long)]
+    dump: bool,
 }
 
 fn separator(text: &str) -> Result<u8, &'static str> {
@@ -90,23 +100,16 @@ fn separator(text: &str) -> Result<u8, &'static str> {
 }
 
 impl ReadArgs {
-    pub fn read(&self, path: &Path) -> puf_io::Result<CrpFile> {
-        let _spinner = spinner(path);
-        puf_io::read(path, &self.options())
+    pub fn input(&self, path: &Path) -> Input {
+        Input::file(path, &self.options())
     }
 
-    pub fn read_responses(&self, path: &Path) -> puf_io::Result<ResponseFile> {
-        let _spinner = spinner(path);
-        puf_io::read_responses(path, &self.options())
+    pub fn inputs(&self, paths: &[PathBuf]) -> Vec<Input> {
+        paths.iter().map(|path| self.input(path)).collect()
     }
 
-    /// The challenges for a model of `bits` bits. What was skipped goes to stderr, since stdout is for the responses.
-    pub fn read_challenges(&self, path: &Path, bits: usize) -> puf_io::Result<Challenges> {
-        let spinner = spinner(path);
-        let (challenges, layout) = puf_io::read_challenges(path, Some(bits), &self.options())?;
-        drop(spinner);
-        layout.skipped.iter().for_each(|part| eprintln!("{}: skipped {part}", path.display()));
-        Ok(challenges)
+    pub fn read_crps(&self, path: &Path) -> pufkit::Result<Source> {
+        with_spinner(&format!("reading {}", path.display()), || pufkit::read_crps(path, &self.options()))
     }
 
     pub fn options(&self) -> ReadOptions {
@@ -136,25 +139,10 @@ impl ReadArgs {
             columns_as_repeats: self.columns_as_repeats,
             real: self.real,
             recover: self.recover,
+            mean_of: self.mean_of,
+            template: self.line.clone(),
+            flat: self.raw.then_some(Flat::Raw).or(self.dump.then_some(Flat::Dump)),
+            ..ReadOptions::default()
         }
     }
-
-    /// The file with the other half of the CRPs, if there is one.
-    pub fn other_half(&self) -> Option<&PathBuf> {
-        self.responses.as_ref().or(self.challenges.as_ref())
-    }
-
-    /// Whether one file of responses is given, which cannot serve several devices.
-    pub fn has_response_file(&self) -> bool {
-        self.responses.is_some()
-    }
-}
-
-fn spinner(path: &Path) -> ProgressBar {
-    progress(format!("reading {}", path.display()), None)
-}
-
-/// What is suspect about the file itself.
-pub fn suspect(layout: &Layout) -> Option<Suspect> {
-    layout.cut_line.map(|line| Suspect::CutLastLine { line })
 }

@@ -38,7 +38,8 @@ pub(super) fn is_complete(descent: &mut Descent, data: &Dataset, run: &mut Run<'
     let allowed_errors = train_errors + MOST_OVERFIT * (baseline_errors - train_errors);
     let generalises = errors - OVERFIT_ERRORS * standard_error < allowed_errors;
     let uses_every_chain = is_sharp || least_gain >= LEAST_GAIN_SHARE * most_gain;
-    generalises && uses_every_chain && errs_by_noise(&descent.weights, data.all(), run)
+    let could_be_noise = train_errors <= residuals::MOST_ERRORS;
+    generalises && uses_every_chain && could_be_noise && errs_by_noise(&descent.weights, data.all(), run)
 }
 
 /// The least gain and the most. The bias is left out, because a chain that has opted out is all bias.
