@@ -34,7 +34,11 @@ impl Evaluation<Mapped<Model>> {
     pub fn design(&self, given: Option<Design>) -> Option<Design> {
         let found = self.fitted.model.inner.design();
         match given {
-            None => found.filter(|_| self.score.leaves_only_noise && self.score.scope == Scope::AllChallenges),
+            None => found.filter(|found| {
+                !matches!(found, Design::Custom { .. })
+                    && self.score.leaves_only_noise
+                    && self.score.scope == Scope::AllChallenges
+            }),
             Some(_) if self.score.verdict != Verdict::Modelled => None,
             Some(given) => Some(found.filter(|found| found.is_plain() && given.is_plain()).unwrap_or(given)),
         }

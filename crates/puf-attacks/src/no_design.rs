@@ -12,8 +12,8 @@ use crate::{
 /// The rows on which small designs are tried first. They are enough for a noisy 3-XOR of 128 stages.
 const SCOUT_ROWS: usize = 1 << 15;
 
-/// That first look takes at most one part in this many of the budget.
-const SCOUT_PARTS: usize = 4;
+/// That first look takes at most one part in this many of the budget, and so does each try of a Lightweight Secure PUF.
+const SIDE_PARTS: usize = 4;
 
 /// A chain leans on its first feature if that has this share of its weights' variance: six times its due at 64 stages.
 const LEANING: f64 = 0.1;
@@ -92,21 +92,23 @@ impl NoDesign {
         if !has_time || found.mapping.parity_features || !design.is_plain() || design.chains() == 1 {
             return Ok(found);
         }
-        let shares = variance_shares(model);
-        let leans_on_first = shares.iter().any(|chain| chain[0] > LEANING);
-        let has_single_feature = shares.iter().flatten().any(|&share| share > ONE_FEATURE);
-        let rest = |found: &Found| control.after(found.effort.elapsed, found.effort.samples);
-        if leans_on_first {
+        let part = |found: &Found| {
+            let rest = control.after(found.effort.elapsed, found.effort.samples);
+            rest.clone().with_budget(rest.budget.share(SIDE_PARTS))
+        };
+        if variance_shares(&found).iter().any(|chain| chain[0] > LEANING) {
             let reversed = Self { mapping: Some(reversed(found.mapping.order).into()), portfolio: false, ..*self };
-            let rival = reversed.search(None, train, &rest(&found))?;
+            let rival = reversed.search(None, train, &control.after(found.effort.elapsed, found.effort.samples))?;
             found = simpler(found, rival);
         }
-        if (leans_on_first || has_single_feature) && self.portfolio && train.challenges().bits().is_multiple_of(2) {
+        let has_single_feature = variance_shares(&found).iter().flatten().any(|&share| share > ONE_FEATURE);
+        if has_single_feature && self.portfolio && train.challenges().bits().is_multiple_of(2) {
             let stop = StopRule { runs: Some(LIGHTWEIGHT_RUNS), ..self.stop };
             let mut chains = 1;
-            while chains < chains_of(&found).min(design.lower_chains() + 1) {
+            // Each of its chains takes at least two plain ones.
+            while 2 * chains <= chains_of(&found) {
                 let attack = Modelling { stop, ..Modelling::lr(Design::Lightweight { chains, outputs: None }) };
-                let rival = as_found(attack.run(train, &rest(&found))?);
+                let rival = as_found(attack.run(train, &part(&found))?);
                 found = simpler(found, rival);
                 chains += 1;
             }
@@ -116,7 +118,7 @@ impl NoDesign {
 
     /// The search over every mapping, from a small design that fits if there is one.
     fn find(&self, train: &CrpSet, control: &Control) -> Result<Found> {
-        let scouted = self.scout(train, &control.clone().with_budget(control.budget.share(SCOUT_PARTS)))?;
+        let scouted = self.scout(train, &control.clone().with_budget(control.budget.share(SIDE_PARTS)))?;
         let Some(Fitted { model, effort, .. }) = scouted else {
             return self.simplest(self.search(None, train, control)?, train, control);
         };
@@ -148,7 +150,8 @@ fn simpler(found: Found, rival: Found) -> Found {
 }
 
 /// For each chain, the share of its weights' variance that each feature has. The bias counts, but is not listed.
-fn variance_shares(model: &DelayPuf) -> Vec<Vec<f64>> {
+fn variance_shares(found: &Found) -> Vec<Vec<f64>> {
+    let Learned::Chains(model) = &found.model.inner else { return Vec::new() };
     let shares = |chain: &Vec<f64>| {
         let total: f64 = chain.iter().map(|weight| weight * weight).sum();
         chain[..chain.len() - 1].iter().map(|weight| weight * weight / total).collect()

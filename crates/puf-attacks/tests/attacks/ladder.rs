@@ -23,31 +23,30 @@ fn assert_falls(design: &str, count: usize, noise: Noise, is_given: bool, millio
         (errors.count_zeros() as f64 / fresh.len() as f64, fitted.effort.samples / 1_000_000)
     };
     let results: Vec<_> = (100..100 + DEVICES).map(result).collect();
-    println!("{design}: {results:?}");
     let fallen = results.iter().filter(|&&(agreement, _)| agreement >= 0.97).count();
     assert!(fallen >= MUST_FALL, "{design} from {count} CRPs, as agreement and millions of samples: {results:?}");
 }
 
 #[test]
 fn xor_pufs_fall() {
-    assert_falls("xor:4", 10_000, Noise::None, true, 100);
-    assert_falls("xor:5", 40_000, Noise::None, true, 100);
-    assert_falls("xor:6", 160_000, Noise::None, true, 300);
+    assert_falls("xor:4", 10_000, Noise::None, true, 8);
+    assert_falls("xor:5", 40_000, Noise::None, true, 15);
+    assert_falls("xor:6", 160_000, Noise::None, true, 200);
 }
 
 #[test]
 fn interpose_pufs_fall() {
-    assert_falls("ipuf:1,5", 75_000, Noise::None, true, 200);
-    assert_falls("ipuf:5,5", 150_000, Noise::None, true, 200);
+    assert_falls("ipuf:1,5", 75_000, Noise::None, true, 45);
+    assert_falls("ipuf:5,5", 150_000, Noise::None, true, 45);
 }
 
 #[test]
 fn both_fall_with_no_design_given() {
-    assert_falls("xor:5", 80_000, Noise::None, false, 300);
-    assert_falls("ipuf:4,4", 100_000, Noise::None, false, 300);
+    assert_falls("xor:5", 80_000, Noise::None, false, 45);
+    assert_falls("ipuf:4,4", 100_000, Noise::None, false, 140);
 }
 
 #[test]
 fn repeated_readings_break_a_ten_xor() {
-    assert_falls("xor:10", 100_000, Noise::ChainReliability(0.98), true, 200);
+    assert_falls("xor:10", 100_000, Noise::ChainReliability(0.98), true, 35);
 }

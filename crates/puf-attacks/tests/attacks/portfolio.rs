@@ -26,6 +26,15 @@ fn rings_and_transforms_are_found_by_name_in_either_bit_order() {
 }
 
 #[test]
+fn a_chain_with_shuffled_wires_is_modelled_and_gets_no_name() {
+    let order: Vec<usize> = (0..64).map(|stage| (stage * 27 + 5) % 64).collect();
+    let shuffled = Blueprint::wired(puf_core::Wiring::permutations(&[order]).unwrap()).device(1).unwrap();
+    let result = blind(crps(&shuffled, 100_000), 1_000_000_000);
+    assert!(result.score.accuracy.estimate > 0.98, "{:?}", result.fitted.effort.contenders);
+    assert_eq!(result.design(None), None);
+}
+
+#[test]
 fn an_xor_puf_ends_the_search_before_any_other_learner_has_a_run() {
     let result = blind(crps(&device("xor:4", 64), 60_000), 2_000_000_000);
     let [only] = result.fitted.effort.contenders[..] else { panic!("{:?}", result.fitted.effort) };
@@ -38,12 +47,12 @@ fn a_network_wins_on_a_chain_with_loops_and_repeats_on_any_number_of_threads() {
     let set = crps(&device("ff:1@6-12,16-24", 32), 30_000);
     let [one, three] = [1, 3].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| blind(set.clone(), 600_000_000))
+        pool.install(|| blind(set.clone(), 400_000_000))
     });
     assert_eq!(one.fitted.model, three.fitted.model);
     assert_eq!(one.fitted.effort.contenders, three.fitted.effort.contenders);
 
-    assert!(one.score.accuracy.estimate > 0.94, "{:?}", one.fitted.effort);
+    assert!(one.score.accuracy.estimate > 0.94, "{:?}", one.fitted.effort.contenders);
     assert_eq!((Method::Portfolio.behind(&one), one.design(None)), (Method::Network, None));
     let winners: Vec<_> = one.fitted.effort.contenders.iter().filter(|contender| contender.won).collect();
     assert!(matches!(winners[..], [winner] if winner.name.starts_with("network")), "{winners:?}");

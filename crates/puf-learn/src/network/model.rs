@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Inputs, dense::BLOCK, layer::Layer, pass::Pass};
-use crate::SoftPuf;
+use crate::{SoftPuf, lr::weights::dot};
 
 /// The version of the stored form.
 const VERSION: u32 = 1;
@@ -25,6 +25,12 @@ const MAX_WIDTH: usize = 512;
 
 /// The largest weight. Weight decay keeps those of a trained network well below it.
 pub(super) const MAX_WEIGHT: f32 = 1e3;
+
+/// A unit leans on a feature that has this share of its weights' variance, where a chain's feature has a sixty-fourth.
+const LEANING: f32 = 0.5;
+
+/// A weight below this has decayed, and says nothing of the device.
+const LEAST_WEIGHT: f32 = 0.2;
 
 /// The challenges that a thread predicts at a time: enough to repay setting up its scratch space.
 const CHUNK: usize = 64 * TILE;
@@ -47,6 +53,12 @@ impl NetworkModel {
     /// The units of each layer but the output.
     pub fn widths(&self) -> Vec<usize> {
         self.layers.iter().skip(1).map(|layer| layer.inputs).collect()
+    }
+
+    /// Whether a unit does little but read the first feature. Reversing a challenge multiplies every delay by that
+    /// feature, so a network that reads it backwards needs such a unit to undo that.
+    pub(crate) fn leans_on_first_feature(&self) -> bool {
+        self.layers[0].rows().any(|row| row[0].abs() > LEAST_WEIGHT && row[0].powi(2) > LEANING * dot(row, row))
     }
 
     /// The output's weights, with the bias last.

@@ -5,9 +5,10 @@ use puf_core::{DelayPuf, Design, Mapping};
 use super::{
     Learned,
     job::{Job, Task, work_per_sample},
+    shuffled,
 };
 use crate::{
-    Learner, Lr, Result, Samples,
+    Dataset, Learner, Lr, Result, Run, Samples, Trial,
     search::{Outcome, Turn},
 };
 
@@ -33,6 +34,9 @@ const SAME_ANSWERS: f64 = 0.97;
 /// The challenges on which that is measured.
 const CHECK_SAMPLES: usize = 2048;
 
+/// One chain whose wiring is to be found.
+const SHUFFLED: Design = Design::Custom { chains: 1 };
+
 /// A design to try in one bit order.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Entry {
@@ -42,7 +46,8 @@ pub(super) struct Entry {
     size: usize,
 }
 
-/// XORs of rings, and of chains behind each built-in transform, as far as `samples` give them a chance.
+/// One chain with shuffled wires, and XORs of rings and of chains behind each built-in transform, as far as `samples`
+/// give them a chance.
 pub(super) fn transforms(samples: &Samples, orders: &[Mapping]) -> Vec<Entry> {
     let mut entries = Vec::new();
     for chains in 1..=MOST_RINGS {
@@ -57,6 +62,9 @@ pub(super) fn transforms(samples: &Samples, orders: &[Mapping]) -> Vec<Entry> {
             // Chains with separate inputs cannot stand in for each other, which from four up costs as much as one more.
             entries.extend(in_orders(designs.map(|design| (design, chains + usize::from(chains > 3))), orders));
         }
+    }
+    if samples.bits() <= shuffled::MOST_BITS {
+        entries.push(Entry { design: SHUFFLED, mapping: orders[0], size: 1 });
     }
     in_reach(entries, samples)
 }
@@ -78,8 +86,27 @@ fn samples_needed(size: usize, bits: usize) -> f64 {
     Lr::new(Design::Xor { chains: size }).samples_needed(bits).unwrap_or(0) as f64
 }
 
+/// One run on a design of a list. A model that does not bear that design out loses its name, and ends no search.
+pub(super) fn fit(
+    design: Design,
+    data: &Dataset,
+    start: Option<&DelayPuf>,
+    run: &mut Run<'_>,
+) -> Result<Trial<DelayPuf>> {
+    if design == SHUFFLED {
+        return shuffled::fit(data, start, run);
+    }
+    let trial = Lr::new(design).fit_once(data, start, run)?;
+    match trial.model.wiring() {
+        Some(wiring) if has_spare_chain(&trial.model, data.all())? => {
+            Ok(Trial { model: DelayPuf::wired(wiring.clone(), &trial.model.chains())?, complete: false })
+        }
+        _ => Ok(trial),
+    }
+}
+
 /// Whether a chain of `model` is constant or repeats another. A smaller design then fits as well, and is the one to name.
-pub(super) fn has_spare_chain(model: &DelayPuf, samples: &Samples) -> Result<bool> {
+fn has_spare_chain(model: &DelayPuf, samples: &Samples) -> Result<bool> {
     let challenges = samples.slice(0..CHECK_SAMPLES).challenges()?;
     let answers = model.chain_responses(&challenges)?;
     let answers = &answers.bits()?[..model.design().chains()];

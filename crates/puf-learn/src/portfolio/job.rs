@@ -53,7 +53,10 @@ pub(super) fn work_per_sample(design: Option<Design>, bits: usize) -> Work {
 fn per_chain(design: Design) -> Work {
     match design {
         Design::BistableRing { .. } => SHARED_CHAIN,
-        Design::Lightweight { .. } | Design::Permutation { .. } | Design::RandomTransform { .. } => OWN_CHAIN,
+        Design::Lightweight { .. }
+        | Design::Permutation { .. }
+        | Design::RandomTransform { .. }
+        | Design::Custom { .. } => OWN_CHAIN,
         _ => CIRCUIT_CHAIN,
     }
 }

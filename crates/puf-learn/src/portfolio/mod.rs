@@ -5,6 +5,7 @@ mod entrant;
 mod job;
 mod learned;
 mod networks;
+mod shuffled;
 mod standings;
 
 use puf_core::{DelayPuf, Mapping};
@@ -18,7 +19,7 @@ use self::{
     standings::Standings,
 };
 use crate::{
-    AnyLr, Control, Dataset, Ending, Fitted, Inputs, Learner, Lr, Network, Result, Run, StopRule, Trial,
+    AnyLr, Control, Dataset, Ending, Fitted, Inputs, Learner, Network, Result, Run, StopRule, Trial,
     fitted::add_new,
     network::Start,
     search::{Restarts, Rounds},
@@ -26,7 +27,7 @@ use crate::{
 
 /// Shares one search among learners of different kinds, and gives the best model of any.
 ///
-/// The learners are a search among Arbiter, XOR and Interpose PUFs, [`Lr`] on rings and on each built-in transform, and a
+/// The learners are a search among Arbiter, XOR and Interpose PUFs, [`crate::Lr`] on rings, on each built-in transform and on shuffled wires, and a
 /// [`Network`] on each kind of [`Inputs`]. The first has most of the work until another is far ahead of it, and after
 /// that the work goes to whichever is gaining. Only the validation set decides. The search ends as soon as a model of
 /// chains leaves only noise, and [`crate::Effort::contenders`] says how each learner did.
@@ -124,10 +125,7 @@ impl<'a> Portfolio<'a> {
         let start = resumed.and_then(Learned::chains).or(start);
         let Trial { model, complete } = match slot.job.task {
             Task::Plain => self.chains.unwrap_or(&AnyLr).fit_once(data, start, run)?,
-            Task::Named(design) => {
-                let trial = Lr::new(design).fit_once(data, start, run)?;
-                Trial { complete: trial.complete && !catalogue::has_spare_chain(&trial.model, data.all())?, ..trial }
-            }
+            Task::Named(design) => catalogue::fit(design, data, start, run)?,
             Task::Network(inputs) => {
                 let start = resumed.and_then(Learned::network).map_or(Start::Fresh, Start::Model);
                 return self.fit_network(inputs, start, data, run);

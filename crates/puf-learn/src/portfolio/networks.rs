@@ -7,7 +7,7 @@ use super::{
     job::{Job, Task},
 };
 use crate::{
-    Dataset, Inputs, Network, Result,
+    Dataset, Inputs, Network, NetworkModel, Result,
     network::{SIZES, Start},
     search::{Outcome, Turn},
 };
@@ -96,9 +96,22 @@ impl<'a> Networks<'a> {
             self.resumed_runs += 1;
             (Task::Network(self.inputs), Start::Model(network), turn)
         } else {
-            (Task::Network(self.inputs), Start::Fresh, self.next_fresh(own.map(|(mapping, _)| mapping)))
+            (
+                Task::Network(self.inputs),
+                Start::Fresh,
+                self.next_fresh(own.map(|(mapping, network)| self.likelier_order(mapping, network))),
+            )
         };
         Job { task, turn, work: Network { inputs: self.inputs }.seconds(data, start, turn.attempt) }
+    }
+
+    /// The order that `network` was trained in, or the other likely one if it seems to read the challenge backwards.
+    fn likelier_order(&self, trained_in: Mapping, network: &NetworkModel) -> Mapping {
+        match *self.orders {
+            [first, second, ..] if network.leans_on_first_feature() && trained_in == first => second,
+            [first, second, ..] if network.leans_on_first_feature() && trained_in == second => first,
+            _ => trained_in,
+        }
     }
 
     fn next_fresh(&mut self, best_order: Option<Mapping>) -> Turn {

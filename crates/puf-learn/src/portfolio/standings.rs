@@ -19,15 +19,22 @@ use crate::{
 /// it falls, so a lack of gains must not count against that search.
 const FAVOURED: f64 = 24.0;
 
-/// The fresh runs for which it keeps that claim. By then it has tried every size that the data allows several times.
+/// Its claim while it has a model that is partly right and is still gaining: 75%.
+const FAVOURED_IN_PART: f64 = 12.0;
+
+/// The fresh runs for which it keeps those claims. By then it has tried every size that the data allows several times.
 const FAVOURED_RUNS: usize = 32;
 
-/// Its claim after those, or once it has stalled at a model that is partly right: about 60%.
+/// Its claim after those runs, or once it has stalled at a model that is partly right: 60%.
 const STILL_FAVOURED: f64 = 6.0;
 
-/// The plain search is overtaken by a model that makes under this share of its errors. A smaller lead proves little,
-/// since a network follows the bias of a large XOR PUF a little better than a few chains do.
+/// The plain search is overtaken by a model that is this much more accurate, or makes under this share of its errors. A
+/// smaller lead proves little, since a network follows the bias of a large XOR PUF a little better than a few chains do.
+const OVERTAKING_LEAD: f64 = 0.05;
 const OVERTAKING_ERRORS: f64 = 0.7;
+
+/// Gains count only for a learner that has come this share of the way from the baseline to the leader.
+const IN_THE_RACE: f64 = 0.5;
 
 /// What the claim of a learner is multiplied by while it is gaining, and again if it leads.
 const GAINING: f64 = 2.5;
@@ -41,16 +48,6 @@ const SETTLING_WORK: f64 = 4.0;
 
 /// The fresh runs that the plain search gets even if it is overtaken: two in each likely bit order.
 const LEAST_PLAIN_RUNS: usize = 4;
-
-/// Where a job goes in its round, the lowest first. Networks go before the rest only if a network leads.
-fn place(job: &Job, is_plain_overtaken: bool) -> f64 {
-    match job.task {
-        Task::Plain => 0.0,
-        Task::Named(_) => 1.0,
-        Task::Network(_) | Task::NetworkOnChains(_) if is_plain_overtaken => -job.work,
-        Task::Network(_) | Task::NetworkOnChains(_) => 1.0 + job.work.recip(),
-    }
-}
 
 pub(super) struct Standings<'a> {
     data: &'a Dataset,
@@ -91,7 +88,8 @@ impl<'a> Standings<'a> {
     fn is_plain_overtaken(&self) -> bool {
         let plain = self.plain_model().map_or(self.judge.baseline, |best| best.accuracy);
         let leader = self.entrants[self.leader()].tally.promising();
-        leader.is_some_and(|best| 1.0 - best.accuracy < OVERTAKING_ERRORS * (1.0 - plain))
+        let needed = OVERTAKING_LEAD.min((1.0 - OVERTAKING_ERRORS) * (1.0 - plain));
+        leader.is_some_and(|best| best.accuracy > plain + needed)
     }
 
     /// Whether a model of this accuracy may end the search by saying that it leaves only noise. That is not so if another
@@ -106,14 +104,16 @@ impl<'a> Standings<'a> {
         let entrant = &self.entrants[index];
         let usual = entrant.schedule.usual_claim();
         if entrant.is_plain() {
-            let has_stalled = entrant.tally.promising().is_some() && !entrant.is_gaining();
             return match entrant.tally.fresh.len() {
                 _ if self.is_plain_overtaken() || entrant.tally.is_settled(self.mappings) => usual,
-                ..FAVOURED_RUNS if !has_stalled => FAVOURED,
+                ..FAVOURED_RUNS if entrant.tally.promising().is_none() => FAVOURED,
+                ..FAVOURED_RUNS if entrant.is_gaining() => FAVOURED_IN_PART,
                 _ => STILL_FAVOURED,
             };
         }
-        let for_gains = if entrant.is_gaining() { GAINING } else { 1.0 };
+        let lead = |entrant: &Entrant<'_>| entrant.accuracy() - self.judge.baseline;
+        let is_in_the_race = lead(entrant) > IN_THE_RACE * lead(&self.entrants[self.leader()]);
+        let for_gains = if entrant.is_gaining() && is_in_the_race { GAINING } else { 1.0 };
         let is_leading = index == self.leader() && self.is_plain_overtaken();
         usual * for_gains * if is_leading { LEADING } else { 1.0 }
     }
@@ -161,9 +161,15 @@ impl<'a> Standings<'a> {
             plain_runs_left -= usize::from(job.task == Task::Plain);
             round.push(Slot { entrant, job, claim: claims[entrant] });
         }
-        // Runs that may end the search keep their order, from the simplest design up. Among the networks the long runs
-        // go first, so that the threads end together.
-        round.sort_by(|a, b| place(&a.job, is_overtaken).total_cmp(&place(&b.job, is_overtaken)));
+        if is_overtaken {
+            // The long networks go first, so that the threads end together. Named designs stay in order, the simplest first.
+            let length =
+                |slot: &Slot| if matches!(slot.job.task, Task::Plain | Task::Named(_)) { 0.0 } else { slot.job.work };
+            round.sort_by(|a, b| length(b).total_cmp(&length(a)));
+        } else if self.plain_model().is_none() {
+            // A large XOR PUF may fall at any time, and should wait for nobody.
+            round.sort_by_key(|slot| slot.job.task != Task::Plain);
+        }
         round
     }
 
