@@ -24,7 +24,9 @@ impl Evaluation<Mapped<Model>> {
         let model = &self.fitted.model.inner;
         let Some(given) = given else {
             let fits = self.score.leaves_only_noise && self.score.scope == Scope::AllChallenges;
-            return model.design().filter(|_| fits && !matches!(model, Model::Delay(puf) if imitates_gates(puf)));
+            // A wiring that the attack worked out is in the model, and `custom:1` would say nothing of it.
+            let found = model.design().filter(|found| !matches!(found, Design::Custom { .. }));
+            return found.filter(|_| fits && !matches!(model, Model::Delay(puf) if imitates_gates(puf)));
         };
         let found = model.design().filter(|found| found.is_plain() && given.is_plain());
         (self.score.verdict == Verdict::Modelled).then_some(found.unwrap_or(given))

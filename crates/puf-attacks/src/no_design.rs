@@ -119,13 +119,20 @@ impl NoDesign {
     /// The search over every mapping, from a small design that fits if there is one.
     fn find(&self, train: &CrpSet, control: &Control) -> Result<Found> {
         let scouted = self.scout(train, &control.clone().with_budget(control.budget.share(SIDE_PARTS)))?;
-        let Some(Fitted { model, effort, .. }) = scouted else {
-            return self.simplest(self.search(None, train, control)?, train, control);
-        };
-        let rest = control.after(effort.elapsed, effort.samples);
-        let start = (effort.ending == Ending::Complete).then_some(model);
-        let mut found = self.simplest(self.search(start, train, &rest)?, train, &rest)?;
-        found.effort = effort.then(found.effort);
+        let Some(scouted) = scouted else { return self.simplest(self.search(None, train, control)?, train, control) };
+        let rest = control.after(scouted.effort.elapsed, scouted.effort.samples);
+        let start = (scouted.effort.ending == Ending::Complete).then(|| scouted.model.clone());
+        let found = self.simplest(self.search(start, train, &rest)?, train, &rest)?;
+
+        // The search may have been cut off before it came to the mapping in which the first look did best.
+        let scouted = as_found(scouted);
+        let is_behind = found.effort.ending != Ending::Complete
+            && chains_of(&scouted) < chains_of(&found)
+            && scouted.validation_accuracy > found.validation_accuracy
+            && train.len() <= SCOUT_ROWS;
+        let mut effort = scouted.effort.clone().then(found.effort.clone());
+        effort.contenders.iter_mut().for_each(|contender| contender.won &= !is_behind);
+        let mut found = Fitted { effort, ..if is_behind { scouted } else { found } };
         if let Some(rings) = as_rings(&found.model)? {
             found.model = Mapped { mapping: Mapping::default(), inner: Learned::Chains(rings) };
             found.mapping = Mapping::default();

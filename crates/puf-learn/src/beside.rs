@@ -44,6 +44,10 @@ impl<M: Learner, S: Learner<Model = M::Model>> Learner for Beside<M, S> {
         self.main.resumes()
     }
 
+    fn size_of(&self, model: &M::Model) -> usize {
+        self.main.size_of(model)
+    }
+
     fn samples_needed(&self, stages: usize) -> Option<u64> {
         Some(self.main.samples_needed(stages)?.min(self.second.samples_needed(stages)?))
     }

@@ -66,6 +66,13 @@ pub trait Learner: Sync {
         false
     }
 
+    /// How large `model` is, for a learner whose runs give models of several sizes. A search keeps the smaller of two
+    /// unless the larger is significantly better, since the best of many large models may only be the luckiest.
+    fn size_of(&self, model: &Self::Model) -> usize {
+        let _ = model;
+        0
+    }
+
     /// Roughly the fewest noise-free samples of `stages` stages from which the learner can succeed, if that is known.
     fn samples_needed(&self, stages: usize) -> Option<u64> {
         let _ = stages;

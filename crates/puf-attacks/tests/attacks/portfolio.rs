@@ -35,6 +35,18 @@ fn a_chain_with_shuffled_wires_is_modelled_and_gets_no_name() {
 }
 
 #[test]
+fn a_few_noisy_crps_of_one_chain_are_not_lost_to_the_luckiest_large_model() {
+    let fresh = Challenges::random(32, 5_000, 9).unwrap();
+    for seed in 1..=4 {
+        let device =
+            Blueprint { noise: Noise::Reliability(0.8), ..Blueprint::new(Design::ARBITER, 32) }.device(seed).unwrap();
+        let model = blind(crps(&device, 500), 100_000_000).fitted.model;
+        let agreement = (model.eval_bits(&fresh).unwrap() ^ device.eval_bits(&fresh).unwrap()).count_zeros();
+        assert!(agreement > 3_750, "device {seed}: {agreement} of 5,000 by {:?}", model.inner.design());
+    }
+}
+
+#[test]
 fn an_xor_puf_ends_the_search_before_any_other_learner_has_a_run() {
     let result = blind(crps(&device("xor:4", 64), 60_000), 2_000_000_000);
     let [only] = result.fitted.effort.contenders[..] else { panic!("{:?}", result.fitted.effort) };

@@ -13,7 +13,10 @@ use super::{
     },
     weights::Weights,
 };
-use crate::{Dataset, Learner, Result, Run, Trial};
+use crate::{
+    Dataset, Learner, Result, Run, Trial,
+    search::{Choice, Judge},
+};
 
 /// [`Lr`] for a device of unknown design. Its model is the simplest Arbiter, XOR or Interpose PUF that fits.
 ///
@@ -38,7 +41,7 @@ impl Learner for AnyLr {
     type Model = DelayPuf;
 
     fn fit_once(&self, data: &Dataset, start: Option<&DelayPuf>, run: &mut Run<'_>) -> Result<Trial<DelayPuf>> {
-        let mut sweep = Sweep { data, widest: (FIRST_WIDTH + run.attempt).min(MOST_WIDTH), run };
+        let mut sweep = Sweep { data, widest: (FIRST_WIDTH + run.attempt).min(MOST_WIDTH), found: Vec::new(), run };
         let best = match start {
             None => sweep.all_sizes()?,
             Some(model) => {
@@ -49,7 +52,9 @@ impl Learner for AnyLr {
                 sweep.with_more_upper_chains(resumed)?
             }
         };
-        Ok(Trial { model: best.weights.to_model()?, complete: best.complete })
+        let is_final = best.complete || sweep.run.reached(best.accuracy());
+        let model = if is_final { best.weights.to_model()? } else { sweep.simplest_as_good(&best.weights)? };
+        Ok(Trial { model, complete: best.complete })
     }
 
     fn finish(&self, data: &Dataset, model: DelayPuf, run: &mut Run<'_>) -> Result<DelayPuf> {
@@ -62,6 +67,10 @@ impl Learner for AnyLr {
 
     fn resumes(&self) -> bool {
         true
+    }
+
+    fn size_of(&self, model: &DelayPuf) -> usize {
+        model.design().chains()
     }
 }
 
@@ -83,12 +92,18 @@ impl Learner for FewChains {
         let best = Attempt::numbered(run.attempt / Self::SIZES, design, data, run).first_fit()?;
         Ok(Trial { model: best.weights.to_model()?, complete: best.complete })
     }
+
+    fn size_of(&self, model: &DelayPuf) -> usize {
+        model.design().chains()
+    }
 }
 
 /// One run's way through the designs.
 struct Sweep<'a, 'r> {
     data: &'a Dataset,
     widest: usize,
+    /// Each model that escaped from chance level.
+    found: Vec<Weights>,
     run: &'a mut Run<'r>,
 }
 
@@ -156,7 +171,7 @@ impl Sweep<'_, '_> {
         self.run.note_design(design);
         // Each size begins with its likeliest settings, however late it joins.
         let restart = self.run.attempt.saturating_sub(design.lower_chains().saturating_sub(FIRST_WIDTH));
-        self.run.step(self.run.target, |run| {
+        let found = self.run.step(self.run.target, |run| -> Result<Candidate> {
             let found = work(Attempt::numbered(restart, design, data, run))?;
             if found.correlation() <= 0.0 {
                 return Ok(found);
@@ -165,7 +180,29 @@ impl Sweep<'_, '_> {
                 Some(weights) => Attempt::numbered(restart, weights.design, data, run).sharpened(weights),
                 None => found,
             })
-        })
+        })?;
+        if found.correlation() > 0.0 {
+            self.found.push(found.weights.clone());
+        }
+        Ok(found)
+    }
+
+    /// The model to give when none is complete. The sweep steers by small gains, and on a small set by the training
+    /// samples, so its `best` must earn its further chains on the validation set.
+    fn simplest_as_good(&mut self, best: &Weights) -> Result<DelayPuf> {
+        let validation = self.data.validation();
+        let mut choice = Choice::new(Judge::new(&validation));
+        let mut chosen = best.to_model()?;
+        self.found.retain(|other| other.design.chains() < best.design.chains());
+        self.found.sort_by_key(|other| other.design.chains());
+        for weights in self.found.iter().chain([best]) {
+            let model = weights.to_model()?;
+            self.run.spend(validation.len());
+            if choice.offer(validation.accuracy(&model)?, weights.design.chains()) {
+                chosen = model;
+            }
+        }
+        Ok(chosen)
     }
 
     fn has_samples_for(&self, design: Design) -> bool {

@@ -28,9 +28,14 @@ impl Candidate {
         self.fit.correlation
     }
 
+    /// On the samples that steer the attempt.
+    pub fn accuracy(&self) -> f64 {
+        self.fit.accuracy.into()
+    }
+
     /// Whether `run` should look no further.
     pub fn ends(&self, run: &Run<'_>) -> bool {
-        run.is_over() || run.reached(self.fit.accuracy.into())
+        run.is_over() || run.reached(self.accuracy())
     }
 }
 

@@ -86,7 +86,7 @@ fn samples_needed(size: usize, bits: usize) -> f64 {
     Lr::new(Design::Xor { chains: size }).samples_needed(bits).unwrap_or(0) as f64
 }
 
-/// One run on a design of a list. A model that does not bear that design out loses its name, and ends no search.
+/// One run on a design of a list. A model that does not bear that design out ends no search, and so is not named.
 pub(super) fn fit(
     design: Design,
     data: &Dataset,
@@ -97,12 +97,7 @@ pub(super) fn fit(
         return shuffled::fit(data, start, run);
     }
     let trial = Lr::new(design).fit_once(data, start, run)?;
-    match trial.model.wiring() {
-        Some(wiring) if has_spare_chain(&trial.model, data.all())? => {
-            Ok(Trial { model: DelayPuf::wired(wiring.clone(), &trial.model.chains())?, complete: false })
-        }
-        _ => Ok(trial),
-    }
+    Ok(Trial { complete: trial.complete && !has_spare_chain(&trial.model, data.all())?, ..trial })
 }
 
 /// Whether a chain of `model` is constant or repeats another. A smaller design then fits as well, and is the one to name.

@@ -67,13 +67,13 @@ impl<'a> Standings<'a> {
         Self { data, judge, mappings, entrants, work: 0.0, last_gain: (0.0, 0.0) }
     }
 
-    /// The entrant with the best model. A more general model must win by a standard error.
+    /// The entrant with the best model. A more general model must win by more than luck.
     pub fn leader(&self) -> usize {
         let mut leader = 0;
         for (index, entrant) in self.entrants.iter().enumerate() {
             let to_beat = self.entrants[leader].accuracy();
             let has_model = self.entrants[leader].tally.best.is_some();
-            if !has_model || entrant.accuracy() > to_beat + self.judge.standard_error(to_beat) {
+            if !has_model || entrant.accuracy() > to_beat + self.judge.lead_across_kinds(to_beat) {
                 leader = index;
             }
         }
@@ -195,7 +195,9 @@ impl<'a> Standings<'a> {
         {
             networks.note_setback(&outcome, best, self.data)?;
         }
-        entrant.tally.add(outcome);
+        // A network's size says little of how much it can learn by heart.
+        let size = outcome.model.chains().map_or(0, |chains| chains.design().chains());
+        entrant.tally.add(size, outcome);
         Ok(())
     }
 

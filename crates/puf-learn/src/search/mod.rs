@@ -1,5 +1,6 @@
 //! Restarts of one learner: which run comes next, which result wins, and when to stop.
 
+mod judge;
 mod restarts;
 mod rounds;
 mod tally;
@@ -7,9 +8,10 @@ mod tally;
 use puf_core::Mapping;
 
 pub(crate) use self::{
+    judge::{Choice, Judge},
     restarts::Restarts,
     rounds::{MAX_ROUND, Outcome, Rounds, Turn},
-    tally::{Judge, Tally},
+    tally::Tally,
 };
 use crate::{Control, Dataset, Ending, Fitted, Learner, Result, StopRule};
 
@@ -56,7 +58,9 @@ impl<'a, L: Learner> Search<'a, L> {
             })?;
 
             let won = outcomes.last().and_then(|outcome| outcome.ending);
-            outcomes.into_iter().for_each(|outcome| tally.add(outcome));
+            for outcome in outcomes {
+                tally.add(self.learner.size_of(&outcome.model), outcome);
+            }
             let settled = tally.is_settled(mappings.len()).then_some(Ending::Settled);
             if let Some(ending) = won.or(rounds.ending()).or(settled)
                 && let Some(best) = tally.best.take()
