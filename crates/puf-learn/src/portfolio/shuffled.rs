@@ -5,7 +5,7 @@
 //! found from the one before by trying every further bit. A small weight hides its feature, so pairs and triples are
 //! tried too, and the nest is followed both from the last stage and from the first.
 
-use puf_core::{Bits, Challenges, DelayPuf, Wiring, hamming_distance, pack, with_simd};
+use puf_core::{Bits, Challenges, DelayPuf, Wiring, pack, with_simd};
 
 use crate::{Dataset, Learner, Result, Run, Trial, WiredLr};
 
@@ -104,7 +104,8 @@ impl Nest {
         for (place, &bit) in among.iter().enumerate() {
             let mut step = Step { bits: Vec::new(), evidence: 0.0 };
             if count == 1 {
-                let differing = with_simd!(_ => hamming_distance(&self.signs, &self.columns[bit]));
+                let words = self.signs.iter().zip(&self.columns[bit]);
+                let differing: u32 = with_simd!(_ => words.map(|(signs, values)| (signs ^ values).count_ones()).sum());
                 step.evidence = (self.samples as f64 - 2.0 * f64::from(differing)).powi(2) / self.samples as f64;
                 run.spend(self.samples / CORRELATIONS_PER_PASS);
             } else if run.is_over() {
