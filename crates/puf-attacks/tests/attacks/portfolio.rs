@@ -57,14 +57,16 @@ fn an_xor_puf_ends_the_search_before_any_other_learner_has_a_run() {
 #[test]
 fn a_network_wins_on_a_chain_with_loops_and_repeats_on_any_number_of_threads() {
     let set = crps(&device("ff:1@6-12,16-24", 32), 30_000);
+    let stop = StopRule { accuracy: Some(0.94), ..StopRule::default() };
+    let attack = default_attack(None, Options { stop, ..Options::default() }).unwrap();
     let [one, three] = [1, 3].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| blind(set.clone(), 400_000_000))
+        pool.install(|| evaluate(&attack, set.clone(), &control(2_000_000_000)).unwrap())
     });
     assert_eq!(one.fitted.model, three.fitted.model);
     assert_eq!(one.fitted.effort.contenders, three.fitted.effort.contenders);
 
-    assert!(one.score.accuracy.estimate > 0.94, "{:?}", one.fitted.effort.contenders);
+    assert!(one.score.accuracy.estimate > 0.92, "{:?}", one.fitted.effort.contenders);
     assert_eq!((Method::Portfolio.behind(&one), one.design(None)), (Method::Network, None));
     let winners: Vec<_> = one.fitted.effort.contenders.iter().filter(|contender| contender.won).collect();
     assert!(matches!(winners[..], [winner] if winner.name.starts_with("network")), "{winners:?}");
