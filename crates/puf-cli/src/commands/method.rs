@@ -8,12 +8,12 @@ use pufkit::{Design, DesignSpec, Method, MethodSpec};
 
 #[derive(clap::Args)]
 pub struct MethodArgs {
-    #[arg(long, help = format!("{} [default: the simplest arbiter, xor or ipuf that fits]", Design::FORMS))]
+    #[arg(long, help = format!("{} [default: the simplest that fits, or else a network]", Design::FORMS))]
     design: Option<DesignSpec>,
     /// A JSON file with your own input transform or feed-forward loops, in place of a design
     #[arg(long, value_name = "FILE", conflicts_with = "design")]
     wiring: Option<PathBuf>,
-    /// The attack [default: lr; least-squares for real values]
+    /// The attack [default: portfolio; least-squares for real values]
     #[arg(long, value_parser = methods())]
     method: Option<Method>,
     /// For lmn and least-squares, the most variables in a product [default: the better of 1 and 2]
