@@ -15,7 +15,9 @@ fn hints(error: &(dyn Error + 'static)) -> Vec<String> {
 
 /// A transparent wrapper hides the error inside it from the chain of causes, so each is unwrapped here.
 fn remedies(error: &(dyn Error + 'static)) -> Vec<Remedy> {
-    if let Some(puf_metrics::Error::OneColumn) = error.downcast_ref() {
+    if let Some(error) = error.downcast_ref::<puf_campaign::Error>() {
+        return error.remedies();
+    } else if let Some(puf_metrics::Error::OneColumn) = error.downcast_ref() {
         return vec![
             Remedy::give(Setting::ResponsesOnly).when("every column is a device"),
             Remedy::give(Setting::Stages).when("each row starts with a challenge of N bits"),
@@ -42,13 +44,8 @@ pub fn words(remedy: &Remedy) -> String {
 fn option(setting: Setting, value: Option<&str>) -> String {
     let (flag, placeholder) = flag(setting);
     let is_plain = |value: &str| value.chars().all(|c| c.is_ascii_alphanumeric() || "._,-".contains(c));
-    let joint = if matches!(setting, Setting::ParityFeatures | Setting::Threshold)
-        || value.is_some_and(|value| value.starts_with('-'))
-    {
-        '='
-    } else {
-        ' '
-    };
+    let joint =
+        if setting == Setting::ParityFeatures || value.is_some_and(|value| value.starts_with('-')) { '=' } else { ' ' };
     match value.map(|value| value.replace(char::is_control, " ")) {
         Some(value) if is_plain(&value) => format!("{flag}{joint}{value}"),
         Some(value) => format!("{flag}{joint}'{}'", value.replace('\'', r"'\''")),
@@ -92,7 +89,7 @@ fn flag(setting: Setting) -> (&'static str, &'static str) {
         Setting::Pattern => ("--pattern", "PATTERN"),
         Setting::Rows => ("--rows", "KIND"),
         Setting::Pairs => ("--pairs", "KIND"),
-        Setting::Threshold => ("--threshold", ""),
+        Setting::Threshold => ("--one-above", "LEVEL"),
         Setting::ReferenceCondition => ("--reference-condition", "NAME"),
         Setting::IdBits => ("--id-bits", "N"),
         Setting::Device => ("--device", "NAME"),

@@ -49,6 +49,30 @@ pub(crate) fn unpack(bytes: &[u8]) -> Bits {
     Values::ZeroOne.column(words, 8 * bytes.len())
 }
 
+/// The bits of the columns of some [`Responses`] as one string, row after row.
+pub fn row_after_row(columns: &[Bits]) -> Bits {
+    if let [only] = columns {
+        return only.clone();
+    }
+    let (rows, width) = (columns.first().map_or(0, Bits::len), columns.len());
+    let mut words = vec![0; rows.div_ceil(64) * width + 1];
+    for (block, (group, columns)) in
+        (0..rows.div_ceil(64)).flat_map(|block| columns.chunks(64).enumerate().map(move |group| (block, group)))
+    {
+        let mut tile = [0; 64];
+        tile.iter_mut()
+            .zip(columns)
+            .for_each(|(word, column)| *word = column.as_raw_slice().get(block).copied().unwrap_or(0));
+        puf_core::transpose(&mut tile);
+        for (row, bits) in (64 * block..rows).zip(tile) {
+            let at = row * width + 64 * group;
+            words[at / 64] |= bits << (at % 64);
+            words[at / 64 + 1] |= bits >> 1 >> (63 - at % 64);
+        }
+    }
+    Values::ZeroOne.column(words, rows * width)
+}
+
 /// The values of all rows in one column, row after row.
 pub(crate) fn flatten(responses: &Responses) -> Result<Responses, Problem> {
     let cells = || (0..responses.len()).flat_map(|row| (0..responses.width()).map(move |column| (row, column)));
@@ -57,9 +81,6 @@ pub(crate) fn flatten(responses: &Responses) -> Result<Responses, Problem> {
     }
     Ok(match responses.reals() {
         Some(columns) => Responses::from_reals(vec![cells().map(|(row, column)| columns[column][row]).collect()])?,
-        None => {
-            let columns = responses.bits()?;
-            puf_core::pack(cells().map(|(row, column)| columns[column][row])).into()
-        }
+        None => row_after_row(responses.bits()?).into(),
     })
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::{Format, Table, Values};
+use crate::{Encoding, Format, Table, Values};
 
 /// How a file was read. [`ReadOptions`](crate::ReadOptions) overrides any part.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -42,6 +42,7 @@ pub struct Layout {
 pub(crate) struct Facts {
     pub has_parts: bool,
     pub is_transposed: bool,
+    pub is_one_array: bool,
     pub used_template: bool,
     /// Whether pufkit marked the responses as real values.
     pub is_marked_real: bool,
@@ -67,6 +68,19 @@ pub enum Origin {
 }
 
 impl Layout {
+    /// Whether an array was read with a column for each CRP.
+    pub fn is_transposed(&self) -> bool {
+        self.facts.is_transposed
+    }
+
+    /// Whether one table or array of single bits was cut into challenge and response, with no name to say where.
+    pub fn is_split_by_place(&self) -> bool {
+        let is_bare = |table: &Table| {
+            table.header_line.is_none() && table.columns.iter().all(|column| column.encoding == Encoding::Bit)
+        };
+        self.responses.is_none() && self.table.as_ref().map_or(self.facts.is_one_array, is_bare)
+    }
+
     pub(crate) fn new(format: Format) -> Self {
         Self {
             format,

@@ -35,6 +35,7 @@ mod workbook;
 mod write;
 
 pub use error::{Error, Problem, Result};
+pub use flat::row_after_row;
 pub use format::Format;
 pub use json::read_json;
 pub use labels::{Factor, Labels};

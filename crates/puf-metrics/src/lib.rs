@@ -1,11 +1,13 @@
 #![doc = include_str!("../README.md")]
 
 mod accuracy;
+mod authentication;
 mod counter;
 mod device;
 mod entropy;
 mod error;
 mod estimate;
+mod hamming;
 mod likeness;
 mod matching;
 mod population;
@@ -17,10 +19,13 @@ mod suspect;
 mod weights;
 
 pub use accuracy::{accuracy, baseline, noise_ceiling};
+pub use authentication::{Authentication, ErrorModel, MAX_ID_BITS, Rates, USUAL_ID_BITS};
 pub use device::{reliability, reliability_against, reliability_by_bit, uniformity, uniformity_by_bit};
+pub use entropy::{Entropy, neighbour_correlation};
 pub use error::{Error, Result};
 pub use estimate::Estimate;
-pub use likeness::{are_near_copies, correlation, similarity, similarity_by_bit};
+pub use hamming::{Distances, IdErrors, mean_error_rate};
+pub use likeness::{are_near_copies, correlation, is_near_copy, similarity, similarity_by_bit};
 pub use matching::Matcher;
 pub use population::{Aliasing, bit_aliasing, distances, ones_by_challenge, uniqueness, uniqueness_by_bit};
 pub use real::{RealMetrics, RealSurvey, Spread, repeatability, spreads};

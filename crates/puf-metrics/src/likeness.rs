@@ -60,10 +60,16 @@ pub fn correlation(a: &Responses, b: &Responses) -> Result<Vec<Estimate>> {
 ///
 /// That takes a correlation of one half, as a quarter of balanced bits in error gives, and one that is beyond chance.
 pub fn are_near_copies(a: &Bits, b: &Bits) -> bool {
+    let share = |ones: usize| ones as f64 / a.len() as f64;
+    let distance = share((a.clone() ^ b).count_ones());
+    a.len() == b.len() && is_near_copy(distance, [share(a.count_ones()), share(b.count_ones())], a.len())
+}
+
+/// [`are_near_copies`], from the share of their `bits` bits in which they differ and the share of ones in each.
+pub fn is_near_copy(distance: f64, ones: [f64; 2], bits: usize) -> bool {
     // Unrelated strings are this many standard deviations apart once in 300,000 pairs.
     const LEAST_DEVIATIONS: f64 = 4.5;
-    let Ok(all) = correlation(&a.clone().into(), &b.clone().into()) else { return false };
-    all[0].estimate > f64::max(0.5, LEAST_DEVIATIONS / (a.len() as f64).sqrt())
+    of_bits(distance, ones[0], ones[1]) > f64::max(0.5, LEAST_DEVIATIONS / (bits as f64).sqrt())
 }
 
 /// Pearson's r of two columns of bits, from the share in which they differ and the share of ones in each.

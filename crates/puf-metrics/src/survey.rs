@@ -163,6 +163,15 @@ impl Survey {
         (0..devices.responses.width()).map(column).collect()
     }
 
+    /// Each device's votes on the challenges that all of them answered, in the order of the first.
+    ///
+    /// # Errors
+    ///
+    /// If there is no device, or their rows cannot be matched.
+    pub fn aligned(&self) -> Result<Vec<Responses>> {
+        self.matcher.clone().or_by_row(self.by_row.clone(), self.final_bits.len())
+    }
+
     /// Compares the devices. It takes two, and a challenge that all of them answered. Responses alone are compared row
     /// by row.
     ///

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
 use puf_core::Challenges;
-use puf_io::{Base, Columns, CrpFile, Flat, Layout, OtherHalf, ReadOptions, ResponseFile, Template};
-use puf_metrics::Suspect;
+use puf_io::{Base, Columns, CrpFile, Flat, OtherHalf, ReadOptions, ResponseFile, Template};
 
 use crate::output::progress;
 
@@ -154,19 +153,10 @@ impl ReadArgs {
             ..ReadOptions::default()
         }
     }
-
-    /// Whether one file of responses is given, which cannot serve several devices.
-    pub fn has_response_file(&self) -> bool {
-        self.responses.is_some()
-    }
 }
 
 fn spinner(path: &Path) -> ProgressBar {
     progress(format!("reading {}", path.display()), None)
 }
 
-/// What is suspect about the file itself.
-pub fn suspect(layout: &Layout) -> Vec<Suspect> {
-    let skewed = (layout.skewing_rows > 0).then_some(Suspect::SkewedByRecovery { rows: layout.skewing_rows });
-    layout.cut_line.map(|line| Suspect::CutLastLine { line }).into_iter().chain(skewed).collect()
-}
+pub use puf_campaign::suspects_of as suspect;

@@ -3,6 +3,7 @@
 mod attack;
 mod audit;
 mod blueprint;
+mod campaign;
 mod convert;
 mod demo;
 mod fpga;

@@ -77,6 +77,7 @@ pub(crate) fn read(format: Format, entries: &[Entry], job: Job, open: &mut Open)
         }
     };
     (contents.layout.format, contents.layout.parts) = (format, parts);
+    contents.layout.facts.is_one_array = matches!(chosen, choose::Chosen::One(..));
     contents.layout.facts.is_transposed |= is_transposed;
     contents.layout.responses.iter_mut().for_each(|layout| layout.format = format);
     contents.layout.skipped.extend((0..entries.len()).filter(|&index| !chosen.has(index)).map(label));

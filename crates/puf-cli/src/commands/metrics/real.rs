@@ -2,44 +2,14 @@
 
 use std::fmt;
 
-use anyhow::{Context, Result, ensure};
-use puf_metrics::{Estimate, RealMetrics, RealSurvey, Spread};
+use puf_campaign::{RealDevice, RealReport};
+use puf_metrics::Spread;
 use serde::Serialize;
 
-use super::{File, capture, compared};
-use crate::{commands::input, output::figure};
-
-/// It has the keys of the report on bits too, whose metrics do not apply.
-#[derive(Serialize)]
-pub struct Report {
-    uniformity: Vec<()>,
-    reliability: Vec<()>,
-    uniqueness: (),
-    correlation: Option<Estimate>,
-    devices: Vec<Device>,
-    not_compared: Option<String>,
-}
+use crate::{commands::campaign::show_outline, output::figure};
 
 #[derive(Serialize)]
-struct Device {
-    file: String,
-    skipped: Vec<String>,
-    #[serde(flatten)]
-    metrics: RealMetrics,
-}
-
-pub fn report(files: impl Iterator<Item = Result<File>>, columns_as_devices: bool) -> Result<Report> {
-    ensure!(!columns_as_devices, "--columns-as-devices is for bits; make some with `puf convert --threshold`");
-    let (mut survey, mut devices) = (RealSurvey::default(), Vec::new());
-    for file in files {
-        let File { name, read, reference, skipped } = file?;
-        let mut metrics = survey.add(capture(&read), reference.as_ref().map(capture)).context(name.clone())?;
-        metrics.suspects.extend(input::suspect(&read.layout));
-        devices.push(Device { file: name, skipped, metrics });
-    }
-    let ((correlation, not_compared), none) = (compared(survey.compare())?, vec![(); devices.len()]);
-    Ok(Report { uniformity: none.clone(), reliability: none, uniqueness: (), correlation, devices, not_compared })
-}
+pub struct Report(pub RealReport);
 
 /// A spread in words.
 pub fn spread(Spread { mean, deviation, least, most }: Spread) -> String {
@@ -49,7 +19,8 @@ pub fn spread(Spread { mean, deviation, least, most }: Spread) -> String {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Device { file, skipped, metrics } in &self.devices {
+        show_outline(f, &self.0.grouping)?;
+        for RealDevice { file, skipped, metrics, .. } in &self.0.devices {
             writeln!(f, "{file} (real values: {} a response)", metrics.by_column.len())?;
             writeln!(f, "  Values         {}", spread(metrics.spread))?;
             match metrics.repeatability {
@@ -59,14 +30,11 @@ impl fmt::Display for Report {
             skipped.iter().try_for_each(|part| writeln!(f, "  Skipped        {part}"))?;
             metrics.suspects.iter().try_for_each(|suspect| writeln!(f, "  Suspect        {suspect}"))?;
         }
-        self.not_compared.iter().try_for_each(|why| writeln!(f, "No correlation: {why}"))?;
-        if let Some(r) = self.correlation {
-            writeln!(f, "{} devices, on the challenges that all answered", self.devices.len())?;
+        self.0.not_compared.iter().try_for_each(|why| writeln!(f, "No correlation: {why}"))?;
+        if let Some(r) = self.0.correlation {
+            writeln!(f, "{} devices, on the challenges that all answered", self.0.devices.len())?;
             writeln!(f, "  Correlation    {r} over {} challenges; ideally 0", r.count)?;
         }
-        writeln!(
-            f,
-            "Ranges are 95% confidence intervals. For the metrics of bits, use `puf convert --threshold` first."
-        )
+        writeln!(f, "Ranges are 95% confidence intervals. For the metrics of bits, give --one-above or --pairs.")
     }
 }

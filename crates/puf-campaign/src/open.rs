@@ -1,0 +1,210 @@
+//! Finding a campaign's devices, conditions and readings.
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use puf_io::{Factor, Metadata, OtherHalf, ReadOptions, Remedy, Setting};
+
+use crate::{
+    Campaign, Capture, Device, Error, Grouping, Outline, Pattern, Result,
+    campaign::Source,
+    infer,
+    names::{self, Label, joined},
+    split::{self, Loaded},
+    walk::{self, Found},
+};
+
+/// The condition of readings that name none.
+const NOMINAL: &str = "nominal";
+
+impl Campaign {
+    /// Finds the devices, conditions and readings in some files and folders. It reads only as many files as that takes.
+    ///
+    /// # Errors
+    ///
+    /// If a file that it reads is refused, or if the grouping is in doubt. [`Error::remedies`] tells what settles that.
+    pub fn open(paths: &[impl AsRef<Path>], options: &ReadOptions, grouping: &Grouping) -> Result<Self> {
+        let options = split::options(options, grouping)?;
+        let paths: Vec<_> = paths.iter().map(AsRef::as_ref).collect();
+        let (mut files, skipped) = walk::files(&paths, grouping.pattern.is_some())?;
+        if let Some(OtherHalf::Challenges(shared)) = &options.other_half {
+            let shared = shared.canonicalize().ok();
+            files.retain(|file| !file.is_in_folder || file.path.canonicalize().ok() != shared);
+        }
+        if files.is_empty() {
+            return Err(Error::grouping("there are no files to read", []));
+        } else if files.len() > 1 && matches!(options.other_half, Some(OtherHalf::Responses(_))) {
+            let remedy = Remedy::give(Setting::ChallengesFile).when("each file holds responses to the same challenges");
+            return Err(Error::grouping("one file of responses serves one file of challenges", [remedy]));
+        }
+        let outline = Outline { skipped, ..Outline::default() };
+        let mut campaign =
+            Self { devices: Vec::new(), outline, options, grouping: grouping.clone(), is_assumed: false };
+        let by_pattern =
+            grouping.pattern.as_ref().map(|pattern| campaign.match_paths(&mut files, pattern, paths.len() > 1));
+        let by_pattern = by_pattern.transpose()?;
+        let first = Arc::new(campaign.load(&files[0].path)?);
+        campaign.outline.how.extend(first.how.iter().cloned());
+        let is_split = first.pieces.iter().any(|piece| piece.label != Label::default());
+        let (labels, is_flat) = match by_pattern {
+            Some(labels) => (labels, false),
+            None => campaign.label_files(&files, &first)?,
+        };
+        campaign.place(&files, &labels, is_flat, is_split, first)?;
+        Ok(campaign)
+    }
+
+    /// A campaign of captures that are in memory, each with the names of its device and its condition.
+    ///
+    /// # Errors
+    ///
+    /// If there are none.
+    pub fn from_captures(captures: impl IntoIterator<Item = (String, String, Capture)>) -> Result<Self> {
+        let piece =
+            |(device, condition, capture)| split::Piece { label: Label { device, condition }, column: None, capture };
+        let pieces: Vec<_> = captures.into_iter().map(piece).collect();
+        if pieces.is_empty() {
+            return Err(Error::grouping("there are no captures", []));
+        }
+        let (outline, options, grouping) = Default::default();
+        let mut campaign = Self { devices: Vec::new(), outline, options, grouping, is_assumed: false };
+        let loaded = Loaded { pieces, layout: None, metadata: Metadata::new(), how: Vec::new() };
+        let file = Found { path: PathBuf::new(), parts: Vec::new(), is_in_folder: false };
+        campaign.place(&[file], &[Label::default()], false, true, Arc::new(loaded))?;
+        campaign.outline.files = 0;
+        Ok(campaign)
+    }
+
+    /// Keeps the files that match, and gives their labels.
+    fn match_paths(
+        &mut self,
+        files: &mut Vec<Found>,
+        pattern: &Pattern,
+        has_several_roots: bool,
+    ) -> Result<Vec<Label>> {
+        let (mut labels, mut others) = (Vec::new(), Vec::new());
+        files.retain(|file| {
+            let is_relative = file.is_in_folder && !has_several_roots;
+            let start = if is_relative { 0 } else { file.parts.len().saturating_sub(pattern.depth()) };
+            let label = pattern.label(&file.parts[start..].join("/"));
+            others.extend(label.is_none().then(|| file.parts.join("/")));
+            label.map(|label| labels.push(label)).is_some()
+        });
+        if files.is_empty() {
+            let cause = format!("no file matches the pattern `{pattern}`; there are {}", names::listing(others.iter()));
+            return Err(Error::grouping(cause, []));
+        } else if !others.is_empty() {
+            self.outline
+                .skipped
+                .push(format!("files that do not match the pattern: {}", names::listing(others.iter())));
+        }
+        self.outline.how.push(format!("paths are {pattern}"));
+        Ok(labels)
+    }
+
+    /// Labels the files by their metadata, or else by their paths. Tells too whether each file is a device.
+    fn label_files(&mut self, files: &[Found], first: &Loaded) -> Result<(Vec<Label>, bool)> {
+        let is_ours = |file: &&Found| {
+            file.path.extension().is_some_and(|end| ["crp", "npz"].iter().any(|known| end.eq_ignore_ascii_case(known)))
+        };
+        let read =
+            |file: &Found| Some(file).filter(is_ours).map(|file| puf_io::read_metadata(&file.path)).unwrap_or_default();
+        let metadata: Vec<_> = files.iter().map(read).collect();
+        let names_devices = first.pieces.iter().any(|piece| !piece.label.device.is_empty() && piece.column.is_none());
+        let by_metadata = infer::from_metadata(&metadata);
+        let (mut labels, is_flat) = if let Some(labels) = by_metadata {
+            self.outline.how.push("the metadata names the device".into());
+            (labels, false)
+        } else if names_devices && self.grouping.rows != Some(crate::Rows::Devices) {
+            (vec![Label::default(); files.len()], false)
+        } else {
+            let inferred = infer::from_paths(files, &mut |a, b| {
+                let read = |file: usize| if file == 0 { Ok(first.clone()) } else { self.load(&files[file].path) };
+                Ok(read(a)?.pieces[0].capture.is_near_copy_of(&read(b)?.pieces[0].capture))
+            })?;
+            self.is_assumed =
+                inferred.pattern.is_none() && !inferred.is_named && first.pieces[0].label == Label::default();
+            let how = inferred.pattern.as_ref().map(|pattern| format!("paths are {pattern}"));
+            self.outline.how.extend(how.or(
+                (files.len() > 1 && first.pieces[0].label.device.is_empty()).then(|| "each file is a device".into()),
+            ));
+            (inferred.labels, inferred.pattern.is_none())
+        };
+        // Devices that each have a condition of their own are compared as they are.
+        let conditions = metadata.iter().map(|metadata| metadata.get(infer::CONDITION));
+        if !is_flat && conditions.clone().any(|condition| condition.is_some()) {
+            labels.iter_mut().zip(conditions).for_each(|(label, condition)| {
+                label.condition = condition.map_or(label.condition.clone(), |name| joined(name, ""))
+            });
+            self.outline.how.push("the metadata names the condition".into());
+        }
+        Ok((labels, is_flat))
+    }
+
+    /// Gives each file, or each piece of one if they are `split`, to its device.
+    fn place(
+        &mut self,
+        files: &[Found],
+        labels: &[Label],
+        is_flat: bool,
+        is_split: bool,
+        first: Arc<Loaded>,
+    ) -> Result<()> {
+        let mut places = HashMap::new();
+        let names_devices = self.grouping.pattern.as_ref().is_some_and(|pattern| pattern.names(Factor::Device));
+        for (index, (file, label)) in files.iter().zip(labels).enumerate() {
+            let held = match index {
+                0 => Some(first.clone()),
+                // A pipe cannot be read again.
+                _ if is_split || !file.is_in_folder && !file.path.is_file() => {
+                    let mut loaded = self.load(&file.path)?;
+                    let known = first.pieces[0].capture.challenges.as_ref();
+                    loaded.pieces.iter_mut().for_each(|piece| _ = piece.capture.share(known));
+                    Some(Arc::new(loaded))
+                }
+                _ => None,
+            };
+            for piece in 0..held.as_ref().map_or(1, |file| file.pieces.len()) {
+                let (inner, column) = held
+                    .as_ref()
+                    .map(|file| (file.pieces[piece].label.clone(), file.pieces[piece].column))
+                    .unwrap_or_default();
+                let mut name = joined(&label.device, &inner.device);
+                if name.is_empty() {
+                    let stem = file.path.file_stem().filter(|_| files.len() == 1 && !names_devices);
+                    name = stem.map_or("device".into(), |stem| joined(&stem.to_string_lossy(), ""));
+                }
+                let place = *places.entry((is_flat.then_some(index), name.clone())).or_insert(self.devices.len());
+                if place == self.devices.len() {
+                    self.devices.push(Device { name, column, sources: Vec::new() });
+                }
+                let condition = Some(joined(&label.condition, &inner.condition))
+                    .filter(|name| !name.is_empty())
+                    .unwrap_or(NOMINAL.into());
+                let sources = &mut self.devices[place].sources;
+                match sources
+                    .iter_mut()
+                    .rev()
+                    .take_while(|source| source.path == file.path)
+                    .find(|source| source.condition == condition)
+                {
+                    Some(Source { held: Some((_, pieces)), .. }) if piece > 0 => pieces.push(piece),
+                    _ => sources.push(Source {
+                        condition,
+                        path: file.path.clone(),
+                        held: held.clone().map(|file| (file, vec![piece])),
+                    }),
+                }
+            }
+        }
+        let sources = self.devices.iter().flat_map(|device| &device.sources);
+        let conditions: std::collections::BTreeSet<_> = sources.map(|source| source.condition.clone()).collect();
+        self.outline.conditions = conditions.into_iter().collect();
+        names::sort_conditions(&mut self.outline.conditions);
+        (self.outline.devices, self.outline.files) = (self.devices.len(), files.len());
+        Ok(())
+    }
+}

@@ -1,0 +1,127 @@
+//! Adding up readings, in memory that does not grow with them.
+//!
+//! Single readings of the same challenges go into bit-sliced counters: plane `p` holds binary digit `p` of the count of
+//! every response bit, so one logic instruction adds hundreds. Anything else is merged by challenge.
+
+use puf_core::{Bits, Challenges, Counts, Responses, with_simd};
+use puf_metrics::Error;
+
+use crate::{Capture, capture::is_same};
+
+#[derive(Default)]
+pub(crate) struct Pool {
+    /// The first single reading, which also breaks ties.
+    first: Option<Capture>,
+    /// The planes, each with the words of one response column after another.
+    planes: Vec<Vec<u64>>,
+    readings: u32,
+    carry: Vec<u64>,
+    /// All that did not go into the planes.
+    merged: Option<Capture>,
+}
+
+impl Pool {
+    /// Adds readings in which no challenge stands twice.
+    pub fn add(&mut self, capture: &Capture) -> Result<(), Error> {
+        let columns = capture.responses.bits()?;
+        let shape = |capture: &Capture| (capture.responses.len(), capture.responses.width());
+        let fits = |first: &Capture| {
+            shape(first) == shape(capture) && is_same(first.challenges.as_ref(), capture.challenges.as_ref())
+        };
+        if capture.responses.counts().is_some() || !self.first.as_ref().is_none_or(fits) {
+            self.flush()?;
+        }
+        if capture.responses.counts().is_some() {
+            return self.merge(capture.clone());
+        }
+        self.first.get_or_insert_with(|| capture.clone());
+        self.carry.clear();
+        columns.iter().for_each(|column| self.carry.extend_from_slice(column.as_raw_slice()));
+        self.readings += 1;
+        if self.readings.is_power_of_two() {
+            self.planes.push(vec![0; self.carry.len()]);
+        }
+        with_simd!(_ => for plane in &mut self.planes {
+            for (digit, carry) in plane.iter_mut().zip(&mut self.carry) {
+                (*digit, *carry) = (*digit ^ *carry, *digit & *carry);
+            }
+        });
+        Ok(())
+    }
+
+    /// All the readings as counts, in the order in which their challenges first came.
+    pub fn finish(mut self) -> Result<Capture, Error> {
+        self.flush()?;
+        self.merged.ok_or(Error::Empty)
+    }
+
+    /// Moves what the planes hold to `merged`.
+    fn flush(&mut self) -> Result<(), Error> {
+        let (planes, readings) = (std::mem::take(&mut self.planes), std::mem::take(&mut self.readings));
+        let Some(mut first) = self.first.take() else { return Ok(()) };
+        if readings > 1 {
+            let (rows, words) = (first.responses.len(), first.responses.len().div_ceil(64));
+            let ones = (0..first.responses.width()).map(|column| counts(&planes, column * words, rows)).collect();
+            let counts = Counts { trials: vec![readings; rows], ones };
+            let responses = Responses::from_counts(counts, first.responses.bits()?.to_vec())?;
+            first.responses = responses.with_final_bit(first.responses.final_bit())?;
+        }
+        self.merge(first)
+    }
+
+    fn merge(&mut self, more: Capture) -> Result<(), Error> {
+        self.merged = Some(match self.merged.take() {
+            Some(earlier) => together(&earlier, &more)?,
+            None => more,
+        });
+        Ok(())
+    }
+}
+
+/// The counts of `rows` rows, whose digits start at word `start` of each plane.
+fn counts(planes: &[Vec<u64>], start: usize, rows: usize) -> Vec<u32> {
+    let mut counts = vec![0; rows.next_multiple_of(32)];
+    with_simd!(_ => for (half, counts) in counts.as_chunks_mut::<32>().0.iter_mut().enumerate() {
+        for plane in planes.iter().rev() {
+            let digits = (plane[start + half / 2] >> (half % 2 * 32)) as u32;
+            counts.iter_mut().enumerate().for_each(|(row, count)| *count = *count << 1 | digits >> row & 1);
+        }
+    });
+    counts.truncate(rows);
+    counts
+}
+
+/// The tallies of some responses, even if each was read once.
+pub(crate) fn tallies(responses: &Responses) -> puf_core::Result<Counts> {
+    if let Some(counts) = responses.counts() {
+        return Ok(counts.clone());
+    }
+    let ones = |votes: &Bits| counts(&[votes.as_raw_slice().to_vec()], 0, votes.len());
+    Ok(Counts { trials: vec![1; responses.len()], ones: responses.bits()?.iter().map(ones).collect() })
+}
+
+/// The readings of both: the challenges of the first, and then those that only the second has.
+fn together(first: &Capture, second: &Capture) -> Result<Capture, Error> {
+    // This refuses captures of different shapes.
+    let (more, _) = second.in_rows_of(first)?;
+    let (mut counts, mut votes) = (tallies(&first.responses)?, first.responses.bits()?.to_vec());
+    let with_counts =
+        |counts, votes| Responses::from_counts(counts, votes)?.with_final_bit(first.responses.final_bit());
+    let (Some(own), Some(other), false) =
+        (&first.challenges, &second.challenges, is_same(first.challenges.as_ref(), second.challenges.as_ref()))
+    else {
+        let more = tallies(&more)?;
+        for (sums, more) in
+            counts.ones.iter_mut().chain([&mut counts.trials]).zip(more.ones.iter().chain([&more.trials]))
+        {
+            sums.iter_mut().zip(more).for_each(|(sum, more)| *sum = sum.saturating_add(*more));
+        }
+        return Ok(Capture { challenges: first.challenges.clone(), responses: with_counts(counts, votes)? });
+    };
+    let more = tallies(&second.responses)?;
+    counts.trials.extend(more.trials);
+    counts.ones.iter_mut().zip(more.ones).for_each(|(ones, more)| ones.extend(more));
+    votes.iter_mut().zip(second.responses.bits()?).for_each(|(votes, more)| votes.extend_from_bitslice(more));
+    let challenges = Challenges::from_words(own.bits(), [own.words(), other.words()].concat())?;
+    Ok(puf_core::CrpSet::new(challenges, with_counts(counts, votes)?)?.merge_repeats()?.into())
+}

@@ -1,0 +1,87 @@
+//! The options of every command that takes a campaign.
+
+use std::{fmt, path::PathBuf};
+
+use puf_campaign::{Campaign, Grouping, Outline, Pairs, Pattern, Rows, Settings};
+use puf_io::Columns;
+
+use super::input::ReadArgs;
+use crate::output::progress;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Devices, conditions and readings (inferred unless given)")]
+pub struct GroupArgs {
+    /// Where a path names each, such as '{device}/T{condition}/rep{reading}.csv', relative to the folder
+    #[arg(long)]
+    pattern: Option<Pattern>,
+    /// What each row of a file of responses is: readings or devices
+    #[arg(long, value_name = "KIND")]
+    rows: Option<Rows>,
+    /// Each response column is a device
+    #[arg(long)]
+    columns_as_devices: bool,
+    /// The column that names each row's device
+    #[arg(long, value_name = "NAME")]
+    device_column: Option<Columns>,
+    /// The columns that name each row's condition
+    #[arg(long, value_name = "LIST")]
+    condition_column: Option<Columns>,
+    /// Make bits by comparing counters or frequencies: neighbours, or disjoint pairs
+    #[arg(long, value_name = "KIND")]
+    pairs: Option<Pairs>,
+    /// Make bits of voltages: 1 above this level
+    #[arg(long, value_name = "LEVEL", allow_negative_numbers = true)]
+    one_above: Option<f64>,
+    /// The condition that the others are compared with [default: the nominal one, or the nearest to 25 °C]
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    pub reference_condition: Option<String>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Figures")]
+pub struct FigureArgs {
+    /// The bits in an ID, for false accept and false reject rates [default: 128, or all if there are fewer]
+    #[arg(long, value_name = "N")]
+    id_bits: Option<usize>,
+    /// How often a key may fail, for the errors that a code must correct
+    #[arg(long, value_name = "RATE", default_value_t = Settings::default().failure_rate)]
+    failure_rate: f64,
+}
+
+impl GroupArgs {
+    pub fn grouping(&self) -> Grouping {
+        Grouping {
+            pattern: self.pattern.clone(),
+            rows: self.rows,
+            columns_as_devices: self.columns_as_devices,
+            device_column: self.device_column.clone(),
+            condition_column: self.condition_column.clone(),
+            pairs: self.pairs,
+            one_above: self.one_above,
+        }
+    }
+
+    pub fn open(&self, paths: &[PathBuf], read: &ReadArgs) -> puf_campaign::Result<Campaign> {
+        let _spinner = progress("reading", None);
+        Campaign::open(paths, &read.options(), &self.grouping())
+    }
+}
+
+impl FigureArgs {
+    pub fn settings(&self, group: &GroupArgs) -> Settings {
+        Settings {
+            reference_condition: group.reference_condition.clone(),
+            id_bits: self.id_bits,
+            failure_rate: self.failure_rate,
+            ..Settings::default()
+        }
+    }
+}
+
+/// Shows how the files were grouped, unless there is nothing to group.
+pub fn show_outline(f: &mut fmt::Formatter<'_>, outline: &Outline) -> fmt::Result {
+    if !outline.how.is_empty() {
+        writeln!(f, "Grouped as     {outline}")?;
+    }
+    outline.skipped.iter().try_for_each(|files| writeln!(f, "Skipped        {files}"))
+}
