@@ -109,6 +109,11 @@ impl Campaign {
         &self.outline
     }
 
+    /// Whether each device is one whole file, under one condition.
+    pub fn is_file_for_each_device(&self) -> bool {
+        self.devices.len() == self.outline.files && self.devices.iter().all(|device| device.sources.len() == 1)
+    }
+
     /// The device of this name, or the only one.
     ///
     /// # Errors

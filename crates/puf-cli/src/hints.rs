@@ -3,6 +3,7 @@
 use std::error::Error;
 
 use puf_io::{Remedy, Setting};
+use puf_save::Problem;
 
 /// The hints for an error and its causes.
 pub fn of(error: &anyhow::Error) -> Vec<String> {
@@ -10,7 +11,31 @@ pub fn of(error: &anyhow::Error) -> Vec<String> {
 }
 
 fn hints(error: &(dyn Error + 'static)) -> Vec<String> {
+    if let Some(Problem::Kept(_)) = save_problem(error) {
+        return vec!["choose another name, or give --force to replace it".into()];
+    }
     remedies(error).iter().map(words).collect()
+}
+
+/// Why a file was not saved, through whichever library tried to save it.
+fn save_problem<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a Problem> {
+    if let Some(puf_io::Error { problem: puf_io::Problem::Save(problem), .. }) = error.downcast_ref() {
+        return Some(problem);
+    }
+    let cause: &puf_save::Error = if let Some(puf_report::Error::Save(cause)) = error.downcast_ref() {
+        cause
+    } else if let Some(puf_study::Error::Save(cause)) = error.downcast_ref() {
+        cause
+    } else if let Some(nn_sbox::Error::Save(cause)) = error.downcast_ref() {
+        cause
+    } else if let Some(fpga_link::Error::Save(cause)) = error.downcast_ref() {
+        cause
+    } else if let Some(fpga_link::Error::Crps(cause)) = error.downcast_ref() {
+        return save_problem(cause);
+    } else {
+        error.downcast_ref()?
+    };
+    Some(&cause.problem)
 }
 
 /// A transparent wrapper hides the error inside it from the chain of causes, so each is unwrapped here.

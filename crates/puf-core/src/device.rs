@@ -1,12 +1,16 @@
 //! A PUF with measurement noise.
 
+use fearless_simd::{mask32x16, prelude::*, u32x16};
+
 use crate::{
-    Challenges, Counts, CrpSet, DelayPuf, Error, Puf, Responses, Result,
-    kernel::{Precision, TILE},
+    Challenges, Counts, CrpSet, DelayPuf, Drift, Error, Margins, Puf, Responses, Result,
+    circuit::simulate,
+    kernel::{Packed, Precision, TILE},
     pack,
-    race::{Circuit, sign_words},
-    reader::{Noise, Reader},
+    race::{Layers, map_tiles},
+    reader::{Noise, Reader, Readings},
     responses::from_words,
+    seed, with_simd,
 };
 
 /// The most readings of one challenge in a measurement.
@@ -19,12 +23,15 @@ pub const MAX_REPEATS: u32 = 1_000_000;
 pub struct Device {
     puf: DelayPuf,
     sigma: f64,
+    /// The bits of the temperature and of the supply, unless both are nominal.
+    condition: Option<[u64; 2]>,
 }
 
 /// How a [`Device`] is read.
 ///
-/// The noise on a reading is a function of `seed`, the challenge's index and the repeat's number alone. So a list
-/// measured in pieces, with `first_index` set for each, equals the list measured whole.
+/// The noise on a reading is a function of `seed`, the challenge's index, the repeat's number and the device's
+/// temperature and supply alone. So a list measured in pieces, with `first_index` set for each, equals the list measured
+/// whole.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Measurement {
     /// The seed of the noise.
@@ -47,7 +54,23 @@ impl Measurement {
 impl Device {
     /// A device whose noise has standard deviation `sigma`, in the units of the weights.
     pub fn new(puf: DelayPuf, sigma: f64) -> Result<Self> {
-        Ok(Self { puf, sigma: Error::check_range("the noise", sigma, 0.0..=1e12)? })
+        Ok(Self { puf, sigma: Error::check_range("the noise", sigma, 0.0..=1e12)?, condition: None })
+    }
+
+    /// The same device, with the noise that belongs to a temperature and a supply.
+    pub(crate) fn in_condition(self, Drift { celsius, supply, .. }: Drift) -> Self {
+        let nominal = Drift::default();
+        let is_nominal = celsius == nominal.celsius && supply == nominal.supply;
+        // Adding zero turns -0 into 0.
+        Self { condition: (!is_nominal).then(|| [celsius, supply].map(|value| (value + 0.0).to_bits())), ..self }
+    }
+
+    /// The seed of a measurement's noise. Readings in two conditions are taken at two times, so they share no noise.
+    fn noise_seed(&self, how: Measurement) -> u64 {
+        match self.condition {
+            None => how.seed,
+            Some([celsius, supply]) => seed::derive(how.seed, &[seed::label("ambient"), celsius, supply]),
+        }
     }
 
     /// The device without its noise.
@@ -73,26 +96,38 @@ impl Device {
     }
 
     fn read(&self, challenges: &Challenges, how: Measurement) -> Result<Responses> {
-        let (circuit, design, len) = (Circuit::new(&self.puf, Precision::Fine), self.puf.design(), challenges.len());
-        let columns = design.outputs().len() + if how.chains { design.chains() } else { 0 };
-        let noise = Noise::new(&circuit, design, self.sigma, how.seed);
-        let start = |row: usize| Reader::new(&noise, how.first_index.wrapping_add(row as u64));
+        let (design, noise) = (self.puf.design(), Noise { seed: self.noise_seed(how), sigma: self.sigma });
+        let columns = self.puf.response_bits() + if how.chains { design.chains() } else { 0 };
+        if let Some(simulation) = self.puf.simulation(Precision::Fine) {
+            return Self::tally(challenges, how, columns, || simulate::Reader::new(&simulation, &noise));
+        }
+        let layers = Layers::new(&self.puf, Precision::Fine);
+        Self::tally(challenges, how, columns, || Reader::new(&layers, design, &noise))
+    }
+
+    fn tally<'a, R: Readings<'a>>(
+        challenges: &'a Challenges,
+        how: Measurement,
+        columns: usize,
+        reader: impl Fn() -> R + Sync,
+    ) -> Result<Responses> {
+        let len = challenges.len();
+        let index = |row: usize| how.first_index.wrapping_add(row as u64);
         if how.repeats == 1 {
-            let words = circuit.map_tiles(challenges, columns, |race, row, out| {
-                for (out, bits) in out.iter_mut().rev().zip(start(row).read(race, 0).iter().rev()) {
-                    *out = sign_words(bits);
-                }
+            let words = map_tiles(challenges, columns, reader, |reader, rows, row, out| {
+                reader.load(rows, index(row));
+                reader.read(0, out);
             });
             return Responses::from_columns(words.into_iter().map(|words| from_words(words, len)).collect());
         }
         // Each count carries the first reading in its top bit, to break ties with.
-        let mut ones = circuit.map_tiles(challenges, columns, |race, row, out: &mut [[u32; TILE]]| {
-            let mut reader = start(row);
+        let scratch = || (reader(), vec![Packed::default(); columns]);
+        let mut ones = map_tiles(challenges, columns, scratch, |(reader, bits), rows, row, out| {
+            reader.load(rows, index(row));
             for repeat in 0..how.repeats {
-                let first = u32::from(repeat == 0) << 31;
-                for (out, bits) in out.iter_mut().rev().zip(reader.read(race, repeat).iter().rev()) {
-                    out.iter_mut().zip(bits.0).for_each(|(count, bit)| *count += (bit >> 31) + (bit & first));
-                }
+                reader.read(repeat, bits);
+                let step = if repeat == 0 { 1 << 31 | 1 } else { 1 };
+                out.iter_mut().zip(&*bits).for_each(|(counts, bits)| add_where(counts, bits, step));
             }
         });
         ones.iter_mut().for_each(|counts| counts.truncate(len));
@@ -102,6 +137,15 @@ impl Device {
     }
 }
 
+/// Adds `step` to the count of each challenge whose bit is set.
+fn add_where(counts: &mut [u32; TILE], bits: &Packed, step: u32) {
+    with_simd!(simd => for (vector, counts) in counts.as_chunks_mut().0.iter_mut().enumerate() {
+        let is_set = mask32x16::from_bitmask(simd, bits[vector / 4] >> (vector % 4 * 16));
+        let before = u32x16::load_array_ref(simd, counts);
+        is_set.select(before + step, before).store_array(counts);
+    })
+}
+
 impl Puf for Device {
     fn challenge_bits(&self) -> usize {
         self.puf.challenge_bits()
@@ -109,5 +153,9 @@ impl Puf for Device {
 
     fn eval(&self, challenges: &Challenges) -> Result<Responses> {
         self.puf.eval(challenges)
+    }
+
+    fn margins(&self, challenges: &Challenges) -> Result<Option<Margins>> {
+        self.puf.margins(challenges)
     }
 }

@@ -64,7 +64,7 @@ pub(crate) fn undo_parity(contents: &mut Contents, job: Job) -> Result<(), Probl
 /// To a model, the constant after parity features looks like a response that it may ignore.
 fn check_last_column(contents: &Contents, job: Job) -> Result<(), Problem> {
     let (layout, is_given) = (&contents.layout, job.options.stages.is_some());
-    let is_plus = |last: &Responses| last.votes().len() == 1 && last.len() >= MIN_ROWS && last.votes()[0].not_any();
+    let is_plus = |last: &Responses| last.len() >= MIN_ROWS && matches!(last.bits(), Ok([only]) if only.not_any());
     if job.expected_bits().is_some()
         && !is_given
         && [layout.challenge_values, layout.response_values] == [Values::PlusMinus; 2]

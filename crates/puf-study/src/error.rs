@@ -29,6 +29,12 @@ pub enum Error {
     /// A measured file that cannot be read.
     #[error(transparent)]
     Read(#[from] puf_io::Error),
+    /// Measured files that do not make a campaign.
+    #[error(transparent)]
+    Campaign(#[from] puf_campaign::Error),
+    /// A file that could not be saved, or another of its name that is kept.
+    #[error(transparent)]
+    Save(#[from] puf_save::Error),
     /// Data that an attack cannot work with.
     #[error(transparent)]
     Attack(#[from] puf_attacks::Error),

@@ -153,6 +153,11 @@ impl ReadArgs {
             ..ReadOptions::default()
         }
     }
+
+    /// The file with the other half of the CRPs, if there is one.
+    pub fn other_half(&self) -> Option<&PathBuf> {
+        self.responses.as_ref().or(self.challenges.as_ref())
+    }
 }
 
 fn spinner(path: &Path) -> ProgressBar {

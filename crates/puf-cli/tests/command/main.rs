@@ -1,5 +1,6 @@
 //! The `puf` command, as scripts call it.
 
+mod advice;
 mod corpus;
 #[cfg(unix)]
 mod fpga;
@@ -7,6 +8,7 @@ mod measure;
 mod model;
 mod sbox;
 mod study;
+mod writing;
 
 use std::{path::Path, process::Command};
 

@@ -1,35 +1,67 @@
-//! A folder of measured files, one for each board.
+//! A folder of measured files: one for each board, or a campaign.
 
 use std::{
-    collections::BTreeMap,
     fs::{self, File},
     io::{BufRead, BufReader},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
-use puf_core::{CrpSet, Responses};
+use puf_campaign::Campaign;
+use puf_core::CrpSet;
+use puf_io::ChainFiles;
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Result, files::hex};
+use crate::{Error, Result, files::hex, outputs};
 
-/// One measured board.
+/// Where a board's CRPs are from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Simulated,
+    Measured,
+    Unstated,
+}
+
+impl Origin {
+    /// A file's own label of simulated outweighs what the user says of the folder.
+    fn of(files: &[PathBuf], is_told_measured: bool) -> Self {
+        let labels: Vec<_> = files.iter().map(puf_io::read_metadata).collect();
+        let is_sealed_simulation = |path: &PathBuf| puf_save::sealed_kind(path).is_some();
+        if labels.iter().any(puf_io::is_simulated) || files.iter().any(is_sealed_simulation) {
+            Self::Simulated
+        } else if is_told_measured || labels.iter().all(puf_io::is_measured) {
+            Self::Measured
+        } else {
+            Self::Unstated
+        }
+    }
+}
+
+/// One board of the folder.
 #[derive(Debug, Clone)]
 pub struct Board {
     pub name: String,
     /// A hash of its files' content.
     pub digest: String,
-    /// Whether a file of it is labelled as not from silicon.
-    pub is_simulated: bool,
-    /// The files of its chains, upper first, if it has such; and last that of its response.
+    pub origin: Origin,
     files: Vec<PathBuf>,
+    stored: Stored,
 }
 
-/// The boards of a folder, in the order of their names. Hidden files, folders and notes are passed over.
-///
-/// The public AM21 set keeps one board in seven files: `AM21_ipuf`, `AM21_top` and `AM21_b0` to `AM21_b4`. Files with
-/// those endings are one board, whatever comes before.
-pub fn find(folder: &Path) -> Result<Vec<Board>> {
-    let mut files = BTreeMap::new();
+/// How a board's CRPs lie in its files.
+#[derive(Debug, Clone)]
+enum Stored {
+    Whole,
+    ByChain(ChainFiles),
+    /// As this device of a campaign, whose readings at the reference condition are used.
+    InCampaign(Arc<Campaign>, usize),
+}
+
+/// The boards of a folder, in the order of their names. Hidden files, notes and pufkit's own reports and models are
+/// passed over, and so are folders if there are files beside them.
+pub fn find(folder: &Path, is_told_measured: bool) -> Result<Vec<Board>> {
+    let is_output = outputs::is_output_in(folder);
+    let (mut files, mut folders) = (Vec::new(), Vec::new());
     for entry in fs::read_dir(folder).map_err(Error::on(folder))? {
         let path = entry.map_err(Error::on(folder))?.path();
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -37,34 +69,43 @@ pub fn find(folder: &Path) -> Result<Vec<Board>> {
         let is_note =
             [".", "readme", "license", "licence", "thumbs.db", "desktop.ini"].iter().any(|s| lower.starts_with(s))
                 || [".md", ".toml", ".pdf"].iter().any(|ending| lower.ends_with(ending));
-        if !is_note && !path.is_dir() {
-            files.insert(name, path);
+        if !is_note && !is_output(&path) {
+            if path.is_dir() { folders.push(path) } else { files.push(path) }
         }
     }
-    let mut boards = BTreeMap::new();
-    for name in files.keys().cloned().collect::<Vec<_>>() {
-        let Some((stem, extension)) = name.rsplit_once("_ipuf.") else { continue };
-        let mut take = |part: String| files.remove(&format!("{stem}_{part}.{extension}"));
-        let Some(top) = take("top".into()) else { continue };
-        let mut parts: Vec<_> = [top].into_iter().chain((0..).map_while(|chain| take(format!("b{chain}")))).collect();
-        parts.extend(take("ipuf".into()));
-        boards.insert(name, parts);
+    files.sort();
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let by_chain = |board: ChainFiles| {
+        let files = board.chains.iter().chain([&board.response]).cloned().collect();
+        (name(&board.response), files, Stored::ByChain(board))
+    };
+    let mut boards: Vec<_> = ChainFiles::take_from(&mut files)?.into_iter().map(by_chain).collect();
+    let is_tree = files.is_empty() && boards.is_empty();
+    let tree = [folder.to_path_buf()];
+    match campaign(if is_tree && !folders.is_empty() { &tree } else { &files }, is_tree)? {
+        Some(campaign) => boards.extend(campaign.devices().iter().enumerate().map(|(index, device)| {
+            (device.name.clone(), device.files().map(Path::to_path_buf).collect(), Stored::InCampaign(campaign.clone(), index))
+        })),
+        None => boards.extend(files.into_iter().map(|path| (name(&path), vec![path], Stored::Whole))),
     }
-    if let Some((_, stray)) = files.iter().find(|(name, _)| is_am21_chain(name)) {
-        return Err(Error::file(stray, "this is one chain of the AM21 board; add the other files of that set"));
-    }
-    boards.extend(files.into_iter().map(|(name, path)| (name, vec![path])));
     if boards.is_empty() {
-        return Err(Error::file(folder, "there are no measured files here"));
+        return Err(Error::file(folder, "there are no CRP files here; notes and pufkit's own results do not count"));
     }
-    let board = |(name, files): (String, Vec<PathBuf>)| {
-        Ok(Board { name, digest: hash(&files)?, is_simulated: files.iter().any(puf_io::is_simulated_file), files })
+    boards.sort_by(|a, b| a.0.cmp(&b.0));
+    let board = |(name, files, stored): (String, Vec<PathBuf>, Stored)| {
+        Ok(Board { name, digest: hash(&files)?, origin: Origin::of(&files, is_told_measured), files, stored })
     };
     boards.into_iter().map(board).collect()
 }
 
-fn is_am21_chain(name: &str) -> bool {
-    ["top", "b0", "b1", "b2", "b3", "b4"].iter().any(|part| name.starts_with(&format!("AM21_{part}.")))
+/// The campaign in some paths, unless they are just a file for each board.
+fn campaign(paths: &[PathBuf], is_tree: bool) -> Result<Option<Arc<Campaign>>> {
+    match Campaign::open(paths, &Default::default(), &Default::default()) {
+        _ if paths.is_empty() => Ok(None),
+        // A board's own run reports what is wrong with its file.
+        Err(puf_campaign::Error::File(_)) if !is_tree => Ok(None),
+        campaign => Ok(Some(Arc::new(campaign?)).filter(|campaign| is_tree || !campaign.is_file_for_each_device())),
+    }
 }
 
 fn hash(files: &[PathBuf]) -> Result<String> {
@@ -89,22 +130,17 @@ pub fn digest(boards: &[Board]) -> String {
 impl Board {
     /// Its first `most` distinct challenges, with a response bit for each chain if `chains` is set and they are known.
     pub fn read(&self, most: Option<usize>, chains: bool) -> Result<CrpSet> {
-        let (last, parts) = (&self.files[self.files.len() - 1], &self.files[..self.files.len() - 1]);
-        let mut set = puf_io::read_crps(last)?;
-        if chains && !parts.is_empty() {
-            let mut columns = Vec::new();
-            for path in parts {
-                let chain = puf_io::read_crps(path)?;
-                if (chain.len(), chain.responses().width()) != (set.len(), 1) {
-                    let problem = format!("it must have one response bit for each of the {} CRPs", set.len());
-                    return Err(Error::file(path, format!("{problem} of {}", self.name)));
-                }
-                columns.push(chain.responses().votes()[0].clone());
+        let last = &self.files[self.files.len() - 1];
+        let mut set = match &self.stored {
+            Stored::ByChain(files) if chains => files.read()?,
+            Stored::Whole | Stored::ByChain(_) => puf_io::read_crps(last)?,
+            Stored::InCampaign(campaign, index) => {
+                let (capture, ..) = campaign.read(&campaign.devices()[*index], campaign.reference_condition(None)?)?;
+                let challenges = capture.challenges.ok_or_else(|| Error::file(last, "it holds responses alone"))?;
+                CrpSet::new(challenges, capture.responses)?
             }
-            columns.push(set.responses().votes()[0].clone());
-            let responses = Responses::from_columns(columns)?.with_final_bit(Some(parts.len()))?;
-            set = CrpSet::new(set.challenges().clone(), responses)?;
-        } else if !chains {
+        };
+        if !chains {
             set = set.bit(set.responses().output_bit().map_err(|error| Error::file(last, error))?)?;
         }
         // The result is filed under the earlier hash.
