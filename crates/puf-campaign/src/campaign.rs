@@ -6,11 +6,11 @@ use std::{
     sync::Arc,
 };
 
-use puf_io::{Layout, Metadata, ReadOptions, Remedy, Setting};
+use puf_io::{ReadOptions, Remedy, Setting};
 use serde::Serialize;
 
 use crate::{
-    Capture, Error, Grouping, Result,
+    Capture, Error, Grouping, Recording, Result,
     names::{self, Label, joined},
     pool::Pool,
     split::{self, Loaded},
@@ -88,12 +88,14 @@ impl Device {
         let is_whole =
             |source: &Source| source.held.as_ref().is_none_or(|(file, pieces)| pieces.len() == file.pieces.len());
         match &self.sources[..] {
+            [only] if only.path.as_os_str().is_empty() => self.name.clone(),
             [only] if is_whole(only) || self.column.is_some() => only.path.display().to_string(),
             _ => self.name.clone(),
         }
     }
 
-    pub(crate) fn has(&self, condition: &str) -> bool {
+    /// Whether it was measured under this condition.
+    pub fn has(&self, condition: &str) -> bool {
         self.sources.iter().any(|source| source.condition == condition)
     }
 }
@@ -150,13 +152,13 @@ impl Campaign {
         })
     }
 
-    /// A device's readings under one condition, with how its first file was read and that file's metadata. Several
+    /// A device's readings under one condition as one recording. Several
     /// captures become counts; a single one stays as it is.
     ///
     /// # Errors
     ///
     /// If a file is refused, or the readings do not fit one another.
-    pub fn read(&self, device: &Device, condition: &str) -> Result<(Capture, Option<Layout>, Metadata)> {
+    pub fn read(&self, device: &Device, condition: &str) -> Result<Recording> {
         let (mut pool, mut only, mut facts, mut captures) = (Pool::default(), None::<Capture>, None, 0);
         self.for_each_capture(device, condition, |path, file, capture| {
             let (layout, _) = facts.get_or_insert_with(|| (file.layout.clone(), file.metadata.clone()));
@@ -176,7 +178,8 @@ impl Campaign {
         })?;
         let capture = only.map_or_else(|| pool.finish(), Ok).map_err(Error::of(&device.name))?;
         let (layout, metadata) = facts.unwrap_or_default();
-        Ok((capture, layout, metadata))
+        let name = device.origin() + &device.column.map_or(String::new(), |column| format!(", column {column}"));
+        Ok(Recording { name, capture, layout, metadata })
     }
 
     /// Calls `visit` with each capture of a device under a condition, and with its path and its file.

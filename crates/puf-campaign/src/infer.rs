@@ -3,7 +3,7 @@
 //! Paths are cut into fields at `/`, `_` and the like. Each field that varies is judged by its name, such as `board3` or
 //! `85C`, and by its data: two files that differ in it are of one device only if they are near copies.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use puf_io::{Factor, Metadata, Remedy, Setting};
 
@@ -22,9 +22,12 @@ pub const CONDITION: &str = "condition";
 
 /// The devices that the files' metadata names, if all of them name one and some name the same.
 pub(crate) fn from_metadata(files: &[Metadata]) -> Option<Vec<Label>> {
+    // Boards that were loaded with one design may report one serial number, and would then share their conditions too.
+    let labelled = files.iter().filter_map(|metadata| Some((metadata.get("serial")?, metadata.get(CONDITION)?)));
+    let is_serial_enough = labelled.collect::<HashSet<_>>().len() == files.len();
     let (mut names, mut uses) = (HashMap::new(), HashMap::new());
     let mut label = |metadata: &Metadata| {
-        let name = joined(metadata.get(DEVICE)?, "");
+        let name = joined(metadata.get(DEVICE).or(metadata.get("serial").filter(|_| is_serial_enough))?, "");
         let identity = metadata.get(DEVICE_ID).unwrap_or(&name).clone();
         let device = names.entry(identity).or_insert_with(|| {
             match *uses.entry(name.clone()).and_modify(|uses| *uses += 1).or_insert(1) {

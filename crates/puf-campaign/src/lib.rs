@@ -20,11 +20,11 @@ mod split;
 mod walk;
 
 pub use campaign::{Campaign, Device, Outline};
-pub use capture::Capture;
+pub use capture::{Capture, Recording};
 pub use error::{Error, Result};
 pub use grouping::{Grouping, Pairs, Rows};
 pub use infer::{CONDITION, DEVICE, DEVICE_ID};
-pub use measure::Settings;
+pub use measure::{Reference, Settings};
 pub use pattern::Pattern;
 pub use real::{RealDevice, RealReport};
 pub use report::{ConditionReport, DeviceReport, Doubt, Hamming, Metrics, StableBits};

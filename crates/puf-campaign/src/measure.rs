@@ -8,7 +8,7 @@ use puf_metrics::{Authentication, Distances, Entropy, ErrorModel, Estimate, IdEr
 use rayon::prelude::*;
 
 use crate::{
-    Campaign, Capture, ConditionReport, Device, DeviceReport, Doubt, Error, Hamming, Metrics, Result, StableBits,
+    Campaign, Capture, ConditionReport, Device, DeviceReport, Doubt, Error, Hamming, Metrics, Recording, Result, StableBits,
     capture,
     enrolment::{AtCondition, Measured, Notes, Task},
     names, population,
@@ -19,13 +19,25 @@ const MOST_BITS_SIDE_BY_SIDE: usize = 1 << 23;
 /// A reading is doubted if it has this share of the errors that an unrelated response would have.
 const STRAY: f64 = 0.8;
 
+/// With fewer bits, a noisy reading may be that far by chance.
+const LEAST_BITS: usize = 64;
+
+/// A capture that a device is held against, such as one at enrolment.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Reference {
+    /// A file, which is read like the campaign's own.
+    File(PathBuf),
+    /// A capture in memory.
+    Capture(Capture),
+}
+
 /// What to measure a campaign against.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Settings {
     /// The condition that the others are compared with. By default the nominal one, or the one nearest to 25 °C.
     pub reference_condition: Option<String>,
-    /// For each device, a file that takes the place of its majority at the reference condition.
-    pub references: Vec<PathBuf>,
+    /// For each device, a capture that takes the place of its majority at the reference condition.
+    pub references: Vec<Reference>,
     /// The bits in an ID. By default 128, or all that a response has.
     pub id_bits: Option<usize>,
     /// How often a key may fail to be reconstructed.
@@ -91,8 +103,11 @@ impl Campaign {
     /// The capture that each device is held against, with what its file skipped; or none at all.
     pub(crate) fn references(&self, settings: &Settings) -> Result<Vec<(Capture, Vec<String>)>> {
         let mut references = Vec::new();
-        for path in &settings.references {
-            let file = self.load(path)?;
+        for reference in &settings.references {
+            let file = match reference {
+                Reference::File(path) => self.load(path)?,
+                Reference::Capture(capture) => crate::split::in_memory(Recording::new("the reference", capture.clone()), &self.grouping)?,
+            };
             let skipped =
                 file.layout.iter().flat_map(|layout| &layout.skipped).map(|part| format!("in the reference, {part}"));
             let mut skipped: Vec<_> = skipped.collect();
@@ -284,7 +299,7 @@ fn within_devices(
 fn strays(conditions: &[Vec<Option<AtCondition>>]) -> Option<Doubt> {
     let is_stray = |at: &&AtCondition| {
         let unrelated = 2.0 * at.uniformity.estimate * (1.0 - at.uniformity.estimate);
-        at.distances.count > 0 && at.uniformity.count >= 32 && at.distances.most > (STRAY * unrelated).max(0.1)
+        at.distances.count > 0 && at.distances.histogram.len() > LEAST_BITS && at.distances.most > (STRAY * unrelated).max(0.1)
     };
     let mut files: Vec<_> =
         conditions.iter().flatten().flatten().filter(is_stray).map(|at| at.farthest.clone()).collect();

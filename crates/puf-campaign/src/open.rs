@@ -6,10 +6,10 @@ use std::{
     sync::Arc,
 };
 
-use puf_io::{Factor, Metadata, OtherHalf, ReadOptions, Remedy, Setting};
+use puf_io::{Factor, Flat, Format, Metadata, OtherHalf, ReadOptions, Remedy, Setting};
 
 use crate::{
-    Campaign, Capture, Device, Error, Grouping, Outline, Pattern, Result,
+    Campaign, Capture, Device, Error, Grouping, Outline, Pattern, Recording, Result,
     campaign::Source,
     infer,
     names::{self, Label, joined},
@@ -19,6 +19,13 @@ use crate::{
 
 /// The condition of readings that name none.
 const NOMINAL: &str = "nominal";
+
+/// Whether a reading is lines of hex with no challenges. The place of a bit in its line then means nothing.
+fn is_hex_dump(file: &Loaded) -> bool {
+    let is_bare = |capture: &Capture| capture.challenges.is_none() && capture.responses.counts().is_none();
+    let is_hex = file.layout.as_ref().is_some_and(|layout| layout.format == Format::Hex);
+    is_hex && matches!(&file.pieces[..], [only] if is_bare(&only.capture))
+}
 
 impl Campaign {
     /// Finds the devices, conditions and readings in some files and folders. It reads only as many files as that takes.
@@ -46,14 +53,27 @@ impl Campaign {
         let by_pattern =
             grouping.pattern.as_ref().map(|pattern| campaign.match_paths(&mut files, pattern, paths.len() > 1));
         let by_pattern = by_pattern.transpose()?;
-        let first = Arc::new(campaign.load(&files[0].path)?);
+        let mut first = Arc::new(campaign.load(&files[0].path)?);
         campaign.outline.how.extend(first.how.iter().cloned());
         let is_split = first.pieces.iter().any(|piece| piece.label != Label::default());
         let (labels, is_flat) = match by_pattern {
             Some(labels) => (labels, false),
             None => campaign.label_files(&files, &first)?,
         };
-        campaign.place(&files, &labels, is_flat, is_split, first)?;
+        if !is_flat && !is_split && campaign.options.flat.is_none() && is_hex_dump(&first) && files[0].path.is_file() {
+            campaign.options.flat = Some(Flat::Rows);
+            first = Arc::new(campaign.load(&files[0].path)?);
+        }
+        let mut held = vec![Some(first.clone())];
+        for file in &files[1..] {
+            // The devices in a table are known only once it is read, and a pipe cannot be read again.
+            let is_held = is_split || !file.is_in_folder && !file.path.is_file();
+            let mut loaded = is_held.then(|| campaign.load(&file.path)).transpose()?;
+            let known = first.pieces[0].capture.challenges.as_ref();
+            loaded.iter_mut().flat_map(|file| &mut file.pieces).for_each(|piece| _ = piece.capture.share(known));
+            held.push(loaded.map(Arc::new));
+        }
+        campaign.place(&files.into_iter().map(|file| file.path).collect::<Vec<_>>(), &labels, is_flat, held);
         Ok(campaign)
     }
 
@@ -72,9 +92,34 @@ impl Campaign {
         let (outline, options, grouping) = Default::default();
         let mut campaign = Self { devices: Vec::new(), outline, options, grouping, is_assumed: false };
         let loaded = Loaded { pieces, layout: None, metadata: Metadata::new(), how: Vec::new() };
-        let file = Found { path: PathBuf::new(), parts: Vec::new(), is_in_folder: false };
-        campaign.place(&[file], &[Label::default()], false, true, Arc::new(loaded))?;
+        campaign.place(&[PathBuf::new()], &[Label::default()], false, vec![Some(Arc::new(loaded))]);
         campaign.outline.files = 0;
+        Ok(campaign)
+    }
+
+    /// A campaign of recordings that are in memory. Each is a device, unless their metadata says otherwise.
+    ///
+    /// # Errors
+    ///
+    /// If there are none, or `grouping` says more than that columns are devices.
+    pub fn from_recordings(recordings: Vec<Recording>, grouping: &Grouping) -> Result<Self> {
+        if recordings.is_empty() {
+            return Err(Error::grouping("there are no captures", []));
+        }
+        let (outline, options) = Default::default();
+        let mut campaign = Self { devices: Vec::new(), outline, options, grouping: grouping.clone(), is_assumed: false };
+        let metadata: Vec<_> = recordings.iter().map(|recording| recording.metadata.clone()).collect();
+        let by_metadata = infer::from_metadata(&metadata);
+        let is_flat = by_metadata.is_none();
+        let by_name = |recording: &Recording| Label { device: recording.name.clone(), ..Label::default() };
+        let mut labels = by_metadata.unwrap_or_else(|| recordings.iter().map(by_name).collect());
+        if !is_flat {
+            campaign.outline.how.push("the metadata names the device".into());
+            campaign.label_conditions(&mut labels, &metadata);
+        }
+        let names: Vec<_> = recordings.iter().map(|recording| PathBuf::from(&recording.name)).collect();
+        let hold = |recording| Ok(Some(Arc::new(split::in_memory(recording, grouping)?)));
+        campaign.place(&names, &labels, is_flat, recordings.into_iter().map(hold).collect::<Result<_>>()?);
         Ok(campaign)
     }
 
@@ -134,39 +179,27 @@ impl Campaign {
             (inferred.labels, inferred.pattern.is_none())
         };
         // Devices that each have a condition of their own are compared as they are.
-        let conditions = metadata.iter().map(|metadata| metadata.get(infer::CONDITION));
-        if !is_flat && conditions.clone().any(|condition| condition.is_some()) {
-            labels.iter_mut().zip(conditions).for_each(|(label, condition)| {
-                label.condition = condition.map_or(label.condition.clone(), |name| joined(name, ""))
-            });
-            self.outline.how.push("the metadata names the condition".into());
+        if !is_flat {
+            self.label_conditions(&mut labels, &metadata);
         }
         Ok((labels, is_flat))
     }
 
-    /// Gives each file, or each piece of one if they are `split`, to its device.
-    fn place(
-        &mut self,
-        files: &[Found],
-        labels: &[Label],
-        is_flat: bool,
-        is_split: bool,
-        first: Arc<Loaded>,
-    ) -> Result<()> {
+    /// Takes the conditions from the metadata, if it tells some apart.
+    fn label_conditions(&mut self, labels: &mut [Label], metadata: &[Metadata]) {
+        let conditions: Vec<_> = metadata.iter().map(|metadata| metadata.get(infer::CONDITION)).collect();
+        if conditions.iter().any(|condition| *condition != conditions[0]) {
+            let named = labels.iter_mut().zip(conditions).filter_map(|(label, name)| Some((label, name?)));
+            named.for_each(|(label, name)| label.condition = joined(name, ""));
+            self.outline.how.push("the metadata names the condition".into());
+        }
+    }
+
+    /// Gives each file, or each piece of one that is `held` in memory, to its device.
+    fn place(&mut self, files: &[PathBuf], labels: &[Label], is_flat: bool, held: Vec<Option<Arc<Loaded>>>) {
         let mut places = HashMap::new();
         let names_devices = self.grouping.pattern.as_ref().is_some_and(|pattern| pattern.names(Factor::Device));
-        for (index, (file, label)) in files.iter().zip(labels).enumerate() {
-            let held = match index {
-                0 => Some(first.clone()),
-                // A pipe cannot be read again.
-                _ if is_split || !file.is_in_folder && !file.path.is_file() => {
-                    let mut loaded = self.load(&file.path)?;
-                    let known = first.pieces[0].capture.challenges.as_ref();
-                    loaded.pieces.iter_mut().for_each(|piece| _ = piece.capture.share(known));
-                    Some(Arc::new(loaded))
-                }
-                _ => None,
-            };
+        for (index, ((path, label), held)) in files.iter().zip(labels).zip(held).enumerate() {
             for piece in 0..held.as_ref().map_or(1, |file| file.pieces.len()) {
                 let (inner, column) = held
                     .as_ref()
@@ -174,7 +207,7 @@ impl Campaign {
                     .unwrap_or_default();
                 let mut name = joined(&label.device, &inner.device);
                 if name.is_empty() {
-                    let stem = file.path.file_stem().filter(|_| files.len() == 1 && !names_devices);
+                    let stem = path.file_stem().filter(|_| files.len() == 1 && !names_devices);
                     name = stem.map_or("device".into(), |stem| joined(&stem.to_string_lossy(), ""));
                 }
                 let place = *places.entry((is_flat.then_some(index), name.clone())).or_insert(self.devices.len());
@@ -188,13 +221,13 @@ impl Campaign {
                 match sources
                     .iter_mut()
                     .rev()
-                    .take_while(|source| source.path == file.path)
+                    .take_while(|source| source.path == *path)
                     .find(|source| source.condition == condition)
                 {
                     Some(Source { held: Some((_, pieces)), .. }) if piece > 0 => pieces.push(piece),
                     _ => sources.push(Source {
                         condition,
-                        path: file.path.clone(),
+                        path: path.clone(),
                         held: held.clone().map(|file| (file, vec![piece])),
                     }),
                 }
@@ -205,6 +238,5 @@ impl Campaign {
         self.outline.conditions = conditions.into_iter().collect();
         names::sort_conditions(&mut self.outline.conditions);
         (self.outline.devices, self.outline.files) = (self.devices.len(), files.len());
-        Ok(())
     }
 }

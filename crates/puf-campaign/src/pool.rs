@@ -10,7 +10,7 @@ use crate::{Capture, capture::is_same};
 
 #[derive(Default)]
 pub(crate) struct Pool {
-    /// The first single reading, which also breaks ties.
+    /// The first of the readings in the planes.
     first: Option<Capture>,
     /// The planes, each with the words of one response column after another.
     planes: Vec<Vec<u64>>,
@@ -18,12 +18,18 @@ pub(crate) struct Pool {
     carry: Vec<u64>,
     /// All that did not go into the planes.
     merged: Option<Capture>,
+    /// The votes of the very first capture, which break ties in its rows.
+    first_votes: Vec<Bits>,
+    merges: usize,
 }
 
 impl Pool {
     /// Adds readings in which no challenge stands twice.
     pub fn add(&mut self, capture: &Capture) -> Result<(), Error> {
         let columns = capture.responses.bits()?;
+        if self.first_votes.is_empty() {
+            self.first_votes = columns.to_vec();
+        }
         let shape = |capture: &Capture| (capture.responses.len(), capture.responses.width());
         let fits = |first: &Capture| {
             shape(first) == shape(capture) && is_same(first.challenges.as_ref(), capture.challenges.as_ref())
@@ -52,7 +58,13 @@ impl Pool {
     /// All the readings as counts, in the order in which their challenges first came.
     pub fn finish(mut self) -> Result<Capture, Error> {
         self.flush()?;
-        self.merged.ok_or(Error::Empty)
+        let mut all = self.merged.ok_or(Error::Empty)?;
+        if let Some(counts) = all.responses.counts().filter(|_| self.merges > 1) {
+            let mut ties = all.responses.bits()?.to_vec();
+            ties.iter_mut().zip(&self.first_votes).for_each(|(ties, first)| ties[..first.len()].copy_from_bitslice(first));
+            all.responses = Responses::from_counts(counts.clone(), ties)?.with_final_bit(all.responses.final_bit())?;
+        }
+        Ok(all)
     }
 
     /// Moves what the planes hold to `merged`.
@@ -70,6 +82,7 @@ impl Pool {
     }
 
     fn merge(&mut self, more: Capture) -> Result<(), Error> {
+        self.merges += 1;
         self.merged = Some(match self.merged.take() {
             Some(earlier) => together(&earlier, &more)?,
             None => more,

@@ -6,7 +6,7 @@ use puf_core::Responses;
 use puf_io::{Factor, Flat, Labels, Layout, Metadata, OtherHalf, ReadOptions, Remedy, ResponseFile, Setting};
 
 use crate::{
-    Capture, Error, Grouping, Pairs, Result, Rows, counters, doubts,
+    Capture, Error, Grouping, Pairs, Recording, Result, Rows, counters, doubts,
     names::{Label, joined},
 };
 
@@ -94,6 +94,17 @@ pub(crate) fn load(path: &Path, options: &ReadOptions, grouping: &Grouping) -> R
     Ok(Loaded { pieces, layout: Some(file.layout), metadata: file.metadata, how })
 }
 
+/// A capture that is in memory, as if it were a file.
+pub(crate) fn in_memory(recording: Recording, grouping: &Grouping) -> Result<Loaded> {
+    if *grouping != (Grouping { columns_as_devices: grouping.columns_as_devices, ..Grouping::default() }) {
+        return Err(Error::grouping("only files are grouped by paths, rows and labels, or made into bits", []));
+    }
+    let Recording { name, capture, layout, metadata } = recording;
+    let whole = Piece { label: Label::default(), column: None, capture };
+    let pieces = if grouping.columns_as_devices { by_columns(&whole, &name)? } else { vec![whole] };
+    Ok(Loaded { pieces, layout, metadata, how: Vec::new() })
+}
+
 /// The columns that group the rows: those that are given, and those that vary and whose names leave no doubt.
 fn grouping_columns<'a>(file: &'a ResponseFile, grouping: &Grouping) -> Vec<(Factor, &'a Labels)> {
     let factor = |labels: &'a Labels| {
@@ -131,7 +142,14 @@ fn is_condition(labels: &Labels, file: &ResponseFile) -> bool {
 }
 
 fn label_of(used: &[(Factor, &Labels)], row: usize) -> Label {
-    Label::of(used.iter().map(|(factor, labels)| (*factor, labels.values[labels.rows[row] as usize].as_str())))
+    let value = |(factor, labels): &(Factor, &Labels)| {
+        let value = &labels.values[labels.rows[row] as usize];
+        // `dut 7` says more than `7`.
+        let is_bare = *factor == Factor::Device && value.parse::<u64>().is_ok() && labels.name.parse::<u64>().is_err();
+        (*factor, if is_bare { joined(&labels.name, value) } else { value.clone() })
+    };
+    let values: Vec<_> = used.iter().map(value).collect();
+    Label::of(values.iter().map(|(factor, value)| (*factor, value.as_str())))
 }
 
 fn by_labels(file: &ResponseFile, used: &[(Factor, &Labels)]) -> puf_core::Result<Vec<Piece>> {

@@ -41,7 +41,7 @@ pub(crate) fn files(paths: &[&Path], keeps_all: bool) -> Result<(Vec<Found>, Vec
             // With several folders, their own names tell them apart.
             let relative =
                 if paths.len() == 1 { entry.path().strip_prefix(path).unwrap_or(entry.path()) } else { entry.path() };
-            if entry.file_type().is_file() && !keeps_all && is_note(&name(&entry)) {
+            if entry.file_type().is_file() && !keeps_all && (is_note(&name(&entry)) || is_our_report(entry.path())) {
                 notes.push(relative.display().to_string());
             } else if entry.file_type().is_file() {
                 found.push(Found { parts: parts(relative), path: entry.path().into(), is_in_folder: true });
@@ -70,6 +70,11 @@ fn is_note(name: &str) -> bool {
     let name = name.to_lowercase();
     NOTE_NAMES.iter().any(|start| name.starts_with(start))
         || NOTE_EXTENSIONS.split(' ').any(|known| extension(&name) == known)
+}
+
+/// Whether pufkit wrote this file, and not as CRPs.
+fn is_our_report(path: &Path) -> bool {
+    puf_save::sealed_kind(path).is_some_and(|kind| kind != puf_io::SIMULATED_CRPS)
 }
 
 /// Takes out the few files of a folder that are of another kind, or lie at another depth, than nearly all the others.

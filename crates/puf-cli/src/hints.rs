@@ -3,57 +3,84 @@
 use std::error::Error;
 
 use puf_io::{Remedy, Setting};
-use puf_save::Problem;
+
+type Cause<'a> = &'a (dyn Error + 'static);
 
 /// The hints for an error and its causes.
 pub fn of(error: &anyhow::Error) -> Vec<String> {
-    error.chain().map(hints).find(|hints| !hints.is_empty()).unwrap_or_default()
-}
-
-fn hints(error: &(dyn Error + 'static)) -> Vec<String> {
-    if let Some(Problem::Kept(_)) = save_problem(error) {
-        return vec!["choose another name, or give --force to replace it".into()];
-    }
-    remedies(error).iter().map(words).collect()
-}
-
-/// Why a file was not saved, through whichever library tried to save it.
-fn save_problem<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a Problem> {
-    if let Some(puf_io::Error { problem: puf_io::Problem::Save(problem), .. }) = error.downcast_ref() {
-        return Some(problem);
-    }
-    let cause: &puf_save::Error = if let Some(puf_report::Error::Save(cause)) = error.downcast_ref() {
-        cause
-    } else if let Some(puf_study::Error::Save(cause)) = error.downcast_ref() {
-        cause
-    } else if let Some(nn_sbox::Error::Save(cause)) = error.downcast_ref() {
-        cause
-    } else if let Some(fpga_link::Error::Save(cause)) = error.downcast_ref() {
-        cause
-    } else if let Some(fpga_link::Error::Crps(cause)) = error.downcast_ref() {
-        return save_problem(cause);
-    } else {
-        error.downcast_ref()?
-    };
-    Some(&cause.problem)
+    let causes = error.chain().flat_map(|cause| std::iter::successors(Some(cause), |&cause| wrapped(cause)));
+    causes.map(hints).find(|hints| !hints.is_empty()).unwrap_or_default()
 }
 
 /// A transparent wrapper hides the error inside it from the chain of causes, so each is unwrapped here.
-fn remedies(error: &(dyn Error + 'static)) -> Vec<Remedy> {
-    if let Some(error) = error.downcast_ref::<puf_campaign::Error>() {
-        return error.remedies();
+fn wrapped(error: Cause<'_>) -> Option<Cause<'_>> {
+    macro_rules! unwrap {
+        ($($wrapper:path),*) => {
+            $(if let Some($wrapper(inner)) = error.downcast_ref() {
+                return Some(inner);
+            })*
+        };
+    }
+    use pufkit::Error::{Attack, Audit, Campaign, Core, File, Metrics, Save};
+    unwrap!(Attack, Audit, Campaign, Core, File, Metrics, Save);
+    unwrap!(puf_audit::Error::Campaign, puf_campaign::Error::File);
+    unwrap!(puf_attacks::Error::Core, puf_attacks::Error::Metrics, puf_metrics::Error::Data);
+    unwrap!(puf_audit::Error::Read, puf_audit::Error::Page, puf_report::Error::Save);
+    unwrap!(fpga_link::Error::Crps, fpga_link::Error::Save, nn_sbox::Error::Save, puf_study::Error::Save);
+    match (error.downcast_ref(), error.downcast_ref(), error.downcast_ref()) {
+        (Some(pufkit::Error::In { cause, .. }), ..) => Some(&**cause),
+        (_, Some(puf_audit::Error::Device { problem, .. }), _) => Some(&**problem),
+        (.., Some(puf_save::Error { problem, .. })) => Some(problem),
+        _ => None,
+    }
+}
+
+fn hints(error: Cause<'_>) -> Vec<String> {
+    if let Some(puf_io::Error { problem, .. }) = error.downcast_ref() {
+        return match problem {
+            puf_io::Problem::Save(problem) => hints(problem),
+            _ => problem.remedies().iter().map(words).collect(),
+        };
+    }
+    if let Some(error @ puf_campaign::Error::Grouping { .. }) = error.downcast_ref() {
+        return error.remedies().iter().map(words).collect();
+    } else if let Some(pufkit::Error::NoChallenges) = error.downcast_ref() {
+        return Remedy::for_missing_half().iter().map(words).collect();
     } else if let Some(puf_metrics::Error::OneColumn) = error.downcast_ref() {
-        return vec![
+        let remedies = [
             Remedy::give(Setting::ResponsesOnly).when("every column is a device"),
             Remedy::give(Setting::Stages).when("each row starts with a challenge of N bits"),
         ];
+        return remedies.iter().map(words).collect();
     }
-    let file = match (error.downcast_ref(), error.downcast_ref(), error.downcast_ref()) {
-        (Some(puf_audit::Error::Read(file)), ..) | (_, Some(fpga_link::Error::Crps(file)), _) => Some(file),
-        // A study takes no options for reading.
-        (.., file) => file,
-    };
-    file.map(|file: &puf_io::Error| file.problem.remedies()).unwrap_or_default()
+    advice(error).into_iter().map(String::from).collect()
+}
+
+/// The hint for an error that has just one.
+fn advice(error: Cause<'_>) -> Option<&'static str> {
+    macro_rules! advise {
+        ($($cause:pat => $hint:expr,)*) => {
+            $(if let Some($cause) = error.downcast_ref() {
+                return Some($hint);
+            })*
+        };
+    }
+    advise! {
+        puf_save::Problem::Kept(_) => "choose another name, or give --force to replace it",
+        puf_core::Error::NotBits => "`puf convert --threshold` makes bits of them",
+        puf_core::Error::NotReal => "if they are whole numbers, give --real",
+        puf_core::Error::SeveralBits(_) => "give --bit N",
+        puf_attacks::Error::NeedsReals => "if they are whole numbers, give --real",
+        puf_attacks::Error::NoDesign(_) => "give --design DESIGN",
+        puf_audit::Error::RealValues(_) => "use `puf metrics` and `puf attack`, or make bits with `puf convert --threshold`",
+        puf_audit::Error::SharedResponses => "--responses serves one file; list each device's responses, and name their challenges with --challenges",
+        pufkit::Error::SeveralModels(_) => "give --bit N",
+        pufkit::Error::MergedReals => "leave out --merge-repeats, or take their means with --majority",
+        fpga_link::Error::Link { .. } => "the options are --port, --baud and --protocol, and for raw --stages and --response-bits",
+        fpga_link::Error::NoChains(_) => "capture without --final-only",
+        fpga_link::Error::ChainsAsHex(_) => "or leave out the chains with --final-only",
+    }
+    None
 }
 
 /// A remedy in words, such as "if each row is a reading, give --rows readings".
@@ -69,8 +96,13 @@ pub fn words(remedy: &Remedy) -> String {
 fn option(setting: Setting, value: Option<&str>) -> String {
     let (flag, placeholder) = flag(setting);
     let is_plain = |value: &str| value.chars().all(|c| c.is_ascii_alphanumeric() || "._,-".contains(c));
-    let joint =
-        if setting == Setting::ParityFeatures || value.is_some_and(|value| value.starts_with('-')) { '=' } else { ' ' };
+    let joint = if setting == Setting::ParityFeatures
+        || value.is_some_and(|value| value.starts_with('-'))
+    {
+        '='
+    } else {
+        ' '
+    };
     match value.map(|value| value.replace(char::is_control, " ")) {
         Some(value) if is_plain(&value) => format!("{flag}{joint}{value}"),
         Some(value) => format!("{flag}{joint}'{}'", value.replace('\'', r"'\''")),

@@ -1,12 +1,10 @@
 //! `puf audit`
 
-use std::{fmt, path::PathBuf};
+use std::path::PathBuf;
 
-use puf_audit::{Audit, Page, Settings};
-use puf_core::Design;
-use serde::Serialize;
+use pufkit::{AuditOptions, AuditReport, Input};
 
-use super::input::ReadArgs;
+use super::{campaign::{FigureArgs, GroupArgs, say_saved}, input::ReadArgs, method::MethodArgs};
 use crate::{output::Output, search::SearchArgs};
 
 /// Measure, attack and compare devices, and write it all on one page
@@ -15,58 +13,40 @@ use crate::{output::Output, search::SearchArgs};
     after_help = "The time limit is for the whole audit.\n\nExample:\n  puf audit board1.npz board2.npz -o report.html"
 )]
 pub struct Args {
-    /// One file for each device, of CRPs or of responses alone
+    /// Files of CRPs or of responses alone, or folders of them
     #[arg(required = true)]
     files: Vec<PathBuf>,
     /// Save the page here
     #[arg(short, long, value_name = "PAGE", default_value = "puf-audit.html")]
     output: PathBuf,
-    /// The devices' design, as for `puf attack` [default: the simplest that fits]
-    #[arg(long)]
-    design: Option<Design>,
-    /// A JSON file with your own input transform or feed-forward loops, in place of a design
-    #[arg(long, value_name = "FILE", conflicts_with = "design")]
-    wiring: Option<PathBuf>,
-    /// The response bit to attack, from 0 [default: the final response if the file names one, else each]
-    #[arg(long, value_name = "N")]
-    bit: Option<usize>,
-    /// Each response column is a device
-    #[arg(long)]
-    columns_as_devices: bool,
+    #[command(flatten)]
+    method: MethodArgs,
     /// The most models that get a curve of accuracy against CRPs
-    #[arg(long, value_name = "N", default_value_t = Settings::default().curves)]
+    #[arg(long, value_name = "N", default_value_t = AuditOptions::default().curves)]
     curves: usize,
     #[command(flatten)]
     search: SearchArgs,
     #[command(flatten)]
+    figures: FigureArgs,
+    #[command(flatten)]
+    group: GroupArgs,
+    #[command(flatten)]
     read: ReadArgs,
 }
 
-#[derive(Serialize)]
-struct Report {
-    /// Where the page was saved, if it could be.
-    page: Option<String>,
-    #[serde(flatten)]
-    audit: Audit,
-}
-
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
-    let Args { files, output: path, design, wiring, bit, columns_as_devices, curves, search, read } = args;
-    let guard = output.guard.reading(&files).reading(read.other_half()).reading(&wiring);
-    guard.check([&Page::target(&path)])?;
-    let wiring = wiring.map(|path| puf_io::read_json(path, "a wiring")).transpose()?;
-    let settings = Settings { design, wiring, bit, columns_as_devices, curves };
-    let audit = search.run(|control| puf_audit::audit_files(&files, &read.options(), &settings, control))??;
+    let Args { files, output: path, method, curves, search, figures, group, read } = args;
+    let inputs = read.inputs(&files);
+    let guard = output.guard.reading(inputs.iter().flat_map(Input::paths)).reading(method.file());
+    guard.check([&AuditReport::target(&path)])?;
+    let options =
+        AuditOptions { design: method.design()?, method: method.spec(), bit: method.bit, grouping: group.grouping(), measuring: figures.settings(), curves };
+    let mut report = search.run(|control| pufkit::audit(inputs, &options, control))?;
     // The page is saved even if nobody reads the verdict, and the verdict printed even if the page cannot be saved.
-    let saved = audit.page().save(&path, &guard);
-    let printed = output.print(&Report { page: saved.is_ok().then(|| path.display().to_string()), audit });
+    let saved = report.save_guarded(&path, &guard);
+    let drawn = figures.folder.map(|folder| report.save_figures(folder, &guard)).transpose();
+    let printed = output.print(&report);
     saved?;
+    drawn?.iter().for_each(|files| say_saved(files));
     printed
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.audit)?;
-        self.page.iter().try_for_each(|page| writeln!(f, "The page is {page}"))
-    }
 }

@@ -1,12 +1,9 @@
 //! The options of every command that takes a campaign.
 
-use std::{fmt, path::PathBuf};
+use std::path::PathBuf;
 
-use puf_campaign::{Campaign, Grouping, Outline, Pairs, Pattern, Rows, Settings};
+use puf_campaign::{Grouping, Pairs, Pattern, Rows, Settings};
 use puf_io::Columns;
-
-use super::input::ReadArgs;
-use crate::output::progress;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Devices, conditions and readings (inferred unless given)")]
@@ -32,20 +29,34 @@ pub struct GroupArgs {
     /// Make bits of voltages: 1 above this level
     #[arg(long, value_name = "LEVEL", allow_negative_numbers = true)]
     one_above: Option<f64>,
-    /// The condition that the others are compared with [default: the nominal one, or the nearest to 25 °C]
-    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
-    pub reference_condition: Option<String>,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Figures")]
 pub struct FigureArgs {
+    /// Save each plot here as SVG, PNG and PDF, and each table as CSV and LaTeX
+    #[arg(long = "figures", value_name = "DIR")]
+    pub folder: Option<PathBuf>,
+    /// The condition that the others are compared with [default: the nominal one, or the nearest to 25 °C]
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    reference_condition: Option<String>,
     /// The bits in an ID, for false accept and false reject rates [default: 128, or all if there are fewer]
     #[arg(long, value_name = "N")]
     id_bits: Option<usize>,
     /// How often a key may fail, for the errors that a code must correct
     #[arg(long, value_name = "RATE", default_value_t = Settings::default().failure_rate)]
     failure_rate: f64,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "One part of a campaign")]
+pub struct ChoiceArgs {
+    /// The device to take
+    #[arg(long, value_name = "NAME")]
+    pub device: Option<String>,
+    /// The condition to take
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true, alias = "reference-condition")]
+    pub condition: Option<String>,
 }
 
 impl GroupArgs {
@@ -60,17 +71,12 @@ impl GroupArgs {
             one_above: self.one_above,
         }
     }
-
-    pub fn open(&self, paths: &[PathBuf], read: &ReadArgs) -> puf_campaign::Result<Campaign> {
-        let _spinner = progress("reading", None);
-        Campaign::open(paths, &read.options(), &self.grouping())
-    }
 }
 
 impl FigureArgs {
-    pub fn settings(&self, group: &GroupArgs) -> Settings {
+    pub fn settings(&self) -> Settings {
         Settings {
-            reference_condition: group.reference_condition.clone(),
+            reference_condition: self.reference_condition.clone(),
             id_bits: self.id_bits,
             failure_rate: self.failure_rate,
             ..Settings::default()
@@ -78,10 +84,9 @@ impl FigureArgs {
     }
 }
 
-/// Shows how the files were grouped, unless there is nothing to group.
-pub fn show_outline(f: &mut fmt::Formatter<'_>, outline: &Outline) -> fmt::Result {
-    if !outline.how.is_empty() {
-        writeln!(f, "Grouped as     {outline}")?;
+/// Tells of a folder's new files on stderr, since stdout may be JSON.
+pub fn say_saved(files: &[PathBuf]) {
+    if let Some(folder) = files.first().and_then(|file| file.parent()) {
+        eprintln!("Saved {} files in {}", files.len(), folder.display());
     }
-    outline.skipped.iter().try_for_each(|files| writeln!(f, "Skipped        {files}"))
 }

@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use indicatif::ProgressBar;
-use puf_core::Challenges;
-use puf_io::{Base, Columns, CrpFile, Flat, OtherHalf, ReadOptions, ResponseFile, Template};
+use puf_io::{Base, Columns, Flat, OtherHalf, ReadOptions, Template};
+use pufkit::Input;
 
-use crate::output::progress;
+
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Layout of the file (inferred unless given; `puf inspect` shows it)")]
@@ -101,23 +100,12 @@ fn separator(text: &str) -> Result<u8, &'static str> {
 }
 
 impl ReadArgs {
-    pub fn read(&self, path: &Path) -> puf_io::Result<CrpFile> {
-        let _spinner = spinner(path);
-        puf_io::read(path, &self.options())
+    pub fn input(&self, path: &Path) -> Input {
+        Input::file(path, &self.options())
     }
 
-    pub fn read_responses(&self, path: &Path) -> puf_io::Result<ResponseFile> {
-        let _spinner = spinner(path);
-        puf_io::read_responses(path, &self.options())
-    }
-
-    /// The challenges for a model of `bits` bits. What was skipped goes to stderr, since stdout is for the responses.
-    pub fn read_challenges(&self, path: &Path, bits: usize) -> puf_io::Result<Challenges> {
-        let spinner = spinner(path);
-        let (challenges, layout) = puf_io::read_challenges(path, Some(bits), &self.options())?;
-        drop(spinner);
-        layout.skipped.iter().for_each(|part| eprintln!("{}: skipped {part}", path.display()));
-        Ok(challenges)
+    pub fn inputs(&self, paths: &[PathBuf]) -> Vec<Input> {
+        paths.iter().map(|path| self.input(path)).collect()
     }
 
     pub fn options(&self) -> ReadOptions {
@@ -153,15 +141,4 @@ impl ReadArgs {
             ..ReadOptions::default()
         }
     }
-
-    /// The file with the other half of the CRPs, if there is one.
-    pub fn other_half(&self) -> Option<&PathBuf> {
-        self.responses.as_ref().or(self.challenges.as_ref())
-    }
 }
-
-fn spinner(path: &Path) -> ProgressBar {
-    progress(format!("reading {}", path.display()), None)
-}
-
-pub use puf_campaign::suspects_of as suspect;

@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use puf_core::seed;
 use serde_json::Value;
 
-use crate::{number, puf};
+use crate::{assert_refused, json, number, puf, text};
 
 /// The JSON of a command, after taking the first hint of each refusal.
 fn follow(folder: &Path, args: &str) -> Value {
@@ -62,9 +62,44 @@ fn the_first_hint_turns_each_layout_into_devices_and_readings() {
     for (name, content) in layouts {
         (0..2).for_each(|device| fs::write(folder.path().join(format!("{device}{name}")), content(device)).unwrap());
         let report = follow(folder.path(), &format!("metrics 0{name} 1{name}"));
+        assert!(report["reliability"][1].is_number(), "{name}");
         assert!((0.4..0.6).contains(&number(&report["uniqueness"])), "{name}: {}", report["uniqueness"]);
         assert!((0.96..0.998).contains(&number(&report["reliability"][1])), "{name}: {}", report["reliability"]);
     }
+}
+
+#[test]
+fn a_simulated_campaign_is_measured_attacked_converted_and_drawn() {
+    let folder = tempfile::tempdir().unwrap();
+    let simulate = "simulate --design arbiter --reliability 97 --devices 3 --temperatures -40,25,85 --repeats 3 --crps 1000";
+    text(&folder, &format!("{simulate} -o tree/board{{device}}/{{condition}}/rep{{reading}}.csv"));
+    text(&folder, &format!("{simulate} -o named/{{condition}}x{{device}}.crp"));
+    for campaign in ["tree", "named"] {
+        let report = json(&folder, &format!("metrics {campaign}"));
+        let reliability = |condition: usize| number(&report["conditions"][condition]["reliability"]);
+        assert_eq!((&report["reference_condition"], &report["grouping"]["devices"]), (&"25C".into(), &3.into()));
+        assert!(reliability(1) > reliability(0).max(reliability(2)) && reliability(0) > 0.9, "{campaign}");
+    }
+
+    // The second run must pass over the files of the first.
+    let measured = json(&folder, "metrics tree --figures tree/paper --masks tree/masks");
+    assert_eq!(json(&folder, "metrics tree --figures tree/paper")["hamming"], measured["hamming"]);
+    for file in ["hamming-distances.pdf", "bit-error-rate-by-condition.png", "authentication.tex", "devices.csv"] {
+        assert!(folder.path().join("tree/paper").join(file).is_file(), "{file}");
+    }
+    let mask = fs::read_to_string(folder.path().join("tree/masks/stable-board1.csv")).unwrap();
+    assert_eq!(measured["devices"][1]["stable_bits"]["count"], mask.matches('1').count());
+
+    text(&folder, "convert tree packed.crp");
+    let files = (0..3).flat_map(|board| ["-40C", "25C", "85C"].map(|condition| format!("packed-board{board}-{condition}.crp")));
+    let converted = json(&folder, &format!("metrics {}", files.collect::<Vec<_>>().join(" ")));
+    let audit = json(&folder, "audit tree --design arbiter --curves 0");
+    for key in ["uniformity", "reliability", "uniqueness", "min_entropy"] {
+        assert_eq!((&converted[key], &audit[key]), (&measured[key], &measured[key]), "{key}");
+    }
+    assert!(fs::read_to_string(folder.path().join("puf-audit.html")).unwrap().contains("Avalanche profile"));
+    assert_refused(&folder, "attack tree", "--device board0");
+    assert!(number(&json(&folder, "attack tree --device 2 --design arbiter")["accuracy"]) > 0.88);
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod advice;
 mod corpus;
 #[cfg(unix)]
 mod fpga;
+mod library;
 mod measure;
 mod model;
 mod sbox;

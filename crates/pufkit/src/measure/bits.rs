@@ -1,12 +1,12 @@
-//! The text of `puf metrics` on bits.
+//! The metrics of bits, as text.
 
 use std::fmt::{self, Formatter};
 
 use puf_campaign::{DeviceReport, Metrics};
 use puf_metrics::Measured;
-use serde::Serialize;
 
-use crate::{commands::campaign::show_outline, output::percent};
+use super::show_outline;
+use crate::text::percent;
 
 /// Longer lists of bits are in the JSON alone.
 const MOST_BITS: usize = 16;
@@ -15,12 +15,7 @@ const MOST_IN_FULL: usize = 6;
 /// More devices than this are summed up.
 const MOST_LINES: usize = 24;
 
-#[derive(Serialize)]
-pub struct Report(pub Metrics);
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let metrics = &self.0;
+pub(super) fn show_all(f: &mut Formatter<'_>, metrics: &Metrics) -> fmt::Result {
         show_outline(f, &metrics.grouping)?;
         metrics.doubts.iter().try_for_each(|doubt| writeln!(f, "Doubt          {doubt}"))?;
         if metrics.conditions.len() > 1 {
@@ -36,16 +31,15 @@ impl fmt::Display for Report {
         comparison(f, metrics)?;
         authentication(f, metrics)?;
         writeln!(f, "Ranges are 95% confidence intervals.")
-    }
 }
 
 fn show(f: &mut Formatter<'_>, name: &str, measured: &Measured) -> fmt::Result {
-    writeln!(f, "  {name:<12} {} over {} challenges", measured.overall, measured.overall.count)?;
+    writeln!(f, "  {name:<12} {} over {} responses", measured.overall, measured.overall.count)?;
     let bits: Vec<_> = measured.by_bit.iter().map(|share| percent(share.estimate)).collect();
     match bits.len() {
         1 => Ok(()),
         ..=MOST_BITS => writeln!(f, "    by bit     {}", bits.join(" ")),
-        _ => writeln!(f, "    by bit     {} .. (--json has all)", bits[..MOST_BITS].join(" ")),
+        _ => writeln!(f, "    by bit     {} .. (the JSON has all)", bits[..MOST_BITS].join(" ")),
     }
 }
 
@@ -107,7 +101,7 @@ fn in_brief(f: &mut Formatter<'_>, devices: &[DeviceReport]) -> fmt::Result {
         writeln!(f, "  {note} ({}{more})", names[0])?;
     }
     if notes.len() > MOST_LINES {
-        writeln!(f, "  {} more such notes (--json has all)", notes.len() - MOST_LINES)
+        writeln!(f, "  {} more such notes (the JSON has all)", notes.len() - MOST_LINES)
     } else {
         Ok(())
     }
