@@ -9,6 +9,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let options = ReadOptions { flat: (kind == "bin").then_some(Flat::Raw), ..ReadOptions::default() };
     let metrics = Campaign::open(&[folder], &options, &Grouping::default())?.measure(&Settings::default())?;
     let worst = metrics.hamming.intra.map(|intra| intra.most);
-    println!("{}", [metrics.uniqueness, metrics.min_entropy, worst].map(|figure| figure.unwrap_or(f64::NAN).to_string()).join(" "));
+    println!(
+        "{}",
+        [metrics.uniqueness, metrics.min_entropy, worst].map(|figure| figure.unwrap_or(f64::NAN).to_string()).join(" ")
+    );
     Ok(())
 }

@@ -38,7 +38,11 @@ pub fn audit_campaign(
     let sources = campaign.devices().iter().enumerate().map(|(index, device)| -> Result<Source> {
         if index == 0 && !campaign.is_real() {
             metrics = match campaign.measure(measuring) {
-                Err(puf_campaign::Error::Device { .. }) if campaign.is_file_for_each_device() && measuring.id_bits.is_none() => None,
+                Err(puf_campaign::Error::Device { .. })
+                    if campaign.is_file_for_each_device() && measuring.id_bits.is_none() =>
+                {
+                    None
+                }
                 metrics => Some(metrics?),
             };
         }

@@ -8,8 +8,8 @@ use puf_metrics::{Authentication, Distances, Entropy, ErrorModel, Estimate, IdEr
 use rayon::prelude::*;
 
 use crate::{
-    Campaign, Capture, ConditionReport, Device, DeviceReport, Doubt, Error, Hamming, Metrics, Recording, Result, StableBits,
-    capture,
+    Campaign, Capture, ConditionReport, Device, DeviceReport, Doubt, Error, Hamming, Metrics, Recording, Result,
+    StableBits, capture,
     enrolment::{AtCondition, Measured, Notes, Task},
     names, population,
 };
@@ -106,7 +106,9 @@ impl Campaign {
         for reference in &settings.references {
             let file = match reference {
                 Reference::File(path) => self.load(path)?,
-                Reference::Capture(capture) => crate::split::in_memory(Recording::new("the reference", capture.clone()), &self.grouping)?,
+                Reference::Capture(capture) => {
+                    crate::split::in_memory(Recording::new("the reference", capture.clone()), &self.grouping)?
+                }
             };
             let skipped =
                 file.layout.iter().flat_map(|layout| &layout.skipped).map(|part| format!("in the reference, {part}"));
@@ -299,7 +301,9 @@ fn within_devices(
 fn strays(conditions: &[Vec<Option<AtCondition>>]) -> Option<Doubt> {
     let is_stray = |at: &&AtCondition| {
         let unrelated = 2.0 * at.uniformity.estimate * (1.0 - at.uniformity.estimate);
-        at.distances.count > 0 && at.distances.histogram.len() > LEAST_BITS && at.distances.most > (STRAY * unrelated).max(0.1)
+        at.distances.count > 0
+            && at.distances.histogram.len() > LEAST_BITS
+            && at.distances.most > (STRAY * unrelated).max(0.1)
     };
     let mut files: Vec<_> =
         conditions.iter().flatten().flatten().filter(is_stray).map(|at| at.farthest.clone()).collect();

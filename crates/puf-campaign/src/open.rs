@@ -1,7 +1,7 @@
 //! Finding a campaign's devices, conditions and readings.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -107,7 +107,8 @@ impl Campaign {
             return Err(Error::grouping("there are no captures", []));
         }
         let (outline, options) = Default::default();
-        let mut campaign = Self { devices: Vec::new(), outline, options, grouping: grouping.clone(), is_assumed: false };
+        let mut campaign =
+            Self { devices: Vec::new(), outline, options, grouping: grouping.clone(), is_assumed: false };
         let metadata: Vec<_> = recordings.iter().map(|recording| recording.metadata.clone()).collect();
         let by_metadata = infer::from_metadata(&metadata);
         let is_flat = by_metadata.is_none();
@@ -159,7 +160,9 @@ impl Campaign {
             |file: &Found| Some(file).filter(is_ours).map(|file| puf_io::read_metadata(&file.path)).unwrap_or_default();
         let metadata: Vec<_> = files.iter().map(read).collect();
         let names_devices = first.pieces.iter().any(|piece| !piece.label.device.is_empty() && piece.column.is_none());
-        let by_metadata = infer::from_metadata(&metadata);
+        // One file that is given twice is not two readings.
+        let are_different = files.iter().map(|file| &file.path).collect::<HashSet<_>>().len() == files.len();
+        let by_metadata = infer::from_metadata(&metadata).filter(|_| are_different);
         let (mut labels, is_flat) = if let Some(labels) = by_metadata {
             self.outline.how.push("the metadata names the device".into());
             (labels, false)

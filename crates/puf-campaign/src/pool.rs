@@ -61,7 +61,9 @@ impl Pool {
         let mut all = self.merged.ok_or(Error::Empty)?;
         if let Some(counts) = all.responses.counts().filter(|_| self.merges > 1) {
             let mut ties = all.responses.bits()?.to_vec();
-            ties.iter_mut().zip(&self.first_votes).for_each(|(ties, first)| ties[..first.len()].copy_from_bitslice(first));
+            ties.iter_mut()
+                .zip(&self.first_votes)
+                .for_each(|(ties, first)| ties[..first.len()].copy_from_bitslice(first));
             all.responses = Responses::from_counts(counts.clone(), ties)?.with_final_bit(all.responses.final_bit())?;
         }
         Ok(all)

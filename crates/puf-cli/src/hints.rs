@@ -96,13 +96,8 @@ pub fn words(remedy: &Remedy) -> String {
 fn option(setting: Setting, value: Option<&str>) -> String {
     let (flag, placeholder) = flag(setting);
     let is_plain = |value: &str| value.chars().all(|c| c.is_ascii_alphanumeric() || "._,-".contains(c));
-    let joint = if setting == Setting::ParityFeatures
-        || value.is_some_and(|value| value.starts_with('-'))
-    {
-        '='
-    } else {
-        ' '
-    };
+    let joint =
+        if setting == Setting::ParityFeatures || value.is_some_and(|value| value.starts_with('-')) { '=' } else { ' ' };
     match value.map(|value| value.replace(char::is_control, " ")) {
         Some(value) if is_plain(&value) => format!("{flag}{joint}{value}"),
         Some(value) => format!("{flag}{joint}'{}'", value.replace('\'', r"'\''")),

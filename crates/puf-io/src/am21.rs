@@ -46,7 +46,9 @@ impl ChainFiles {
             ["top", "b0", "b1", "b2", "b3", "b4"].iter().any(|part| name(path).starts_with(&format!("AM21_{part}.")))
         };
         match files.iter().find(is_chain) {
-            Some(stray) => on_file(stray, || refuse!(Invalid, "this is one chain of the AM21 board; add the other files of that set")),
+            Some(stray) => on_file(stray, || {
+                refuse!(Invalid, "this is one chain of the AM21 board; add the other files of that set")
+            }),
             None => Ok(boards),
         }
     }
@@ -61,10 +63,16 @@ impl ChainFiles {
         let only_bit = |path: &Path, part: &CrpSet| {
             on_file(path, || match part.responses().bits() {
                 Ok([column]) if part.len() == set.len() => Ok(column.clone()),
-                _ => refuse!(Invalid, "it must have one response bit for each of the {} CRPs of {}", set.len(), self.response.display()),
+                _ => refuse!(
+                    Invalid,
+                    "it must have one response bit for each of the {} CRPs of {}",
+                    set.len(),
+                    self.response.display()
+                ),
             })
         };
-        let mut columns: Vec<_> = self.chains.iter().map(|path| only_bit(path, &read_crps(path)?)).collect::<Result<_>>()?;
+        let mut columns: Vec<_> =
+            self.chains.iter().map(|path| only_bit(path, &read_crps(path)?)).collect::<Result<_>>()?;
         columns.push(only_bit(&self.response, &set)?);
         on_file(&self.response, || {
             let responses = Responses::from_columns(columns)?.with_final_bit(Some(self.chains.len()))?;

@@ -135,7 +135,8 @@ impl Remedy {
 
     /// For a file that has no challenges, or no responses.
     pub fn for_missing_half() -> Vec<Self> {
-        let numbered = Self::give(Setting::RowChallenges).when("it holds responses, and the challenge is the row number");
+        let numbered =
+            Self::give(Setting::RowChallenges).when("it holds responses, and the challenge is the row number");
         Self::other_half().into_iter().chain([numbered]).collect()
     }
 

@@ -125,7 +125,9 @@ impl Page {
 
     /// Its tables, each after the heading that it stands under.
     pub fn tables(&self) -> impl Iterator<Item = (&str, &Table)> {
-        self.blocks.iter().filter_map(|block| if let Block::Table(table, heading) = block { Some((&heading[..], table)) } else { None })
+        self.blocks.iter().filter_map(|block| {
+            if let Block::Table(table, heading) = block { Some((&heading[..], table)) } else { None }
+        })
     }
 
     /// The whole document.

@@ -1,6 +1,9 @@
 //! Measuring, attacking and comparing devices in one go.
 
-use std::{fmt, path::{Path, PathBuf}};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
 
 use puf_audit::{Audit, Page, Settings};
 use puf_save::{Guard, Target};

@@ -62,6 +62,18 @@ pub(crate) fn file_for(path: &Path, values: &[(&str, &str, bool)]) -> PathBuf {
     path
 }
 
+/// Makes the folder of a file that [`file_for`] named after `template`, if that has placeholders which stand for folders.
+pub(crate) fn make_folder(template: &Path, file: &Path) -> Result<()> {
+    match file.parent().filter(|_| is_template(template)) {
+        Some(folder) => Ok(std::fs::create_dir_all(folder).map_err(|error| puf_save::Error::new(folder, error))?),
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn is_template(path: &Path) -> bool {
+    [puf_campaign::DEVICE, puf_campaign::CONDITION, "reading"].iter().any(|key| has_placeholder(path, key))
+}
+
 pub(crate) fn has_placeholder(path: &Path, key: &str) -> bool {
     path.to_str().is_some_and(|path| path.contains(&format!("{{{key}}}")))
 }

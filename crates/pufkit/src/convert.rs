@@ -7,7 +7,11 @@ use puf_io::{Format, Loss, Metadata};
 use puf_save::Batch;
 use serde::Serialize;
 
-use crate::{CrpSet, Grouping, Guard, Input, Result, Source, campaign::file_for, input::Crps};
+use crate::{
+    CrpSet, Grouping, Guard, Input, Result, Source,
+    campaign::{file_for, is_template, make_folder},
+    input::Crps,
+};
 
 /// What changes on the way. By default nothing does.
 #[derive(Debug, Clone, Default)]
@@ -67,20 +71,32 @@ pub fn convert(input: impl Into<Input>, output: impl AsRef<Path>, options: &Conv
     let (input, output) = (input.into(), output.as_ref());
     let guard = options.guard.reading(input.paths());
     // Whether the CRPs are simulated is known only once they are read.
-    guard.check([&puf_io::crps_target(output, &Metadata::new())?])?;
+    let target = puf_io::crps_target(output, &Metadata::new())?;
+    guard.check((!is_template(output)).then_some(&target))?;
     let campaign = crate::open([input], &options.grouping)?;
-    let (outline, guard) = (campaign.outline(), guard.reading(campaign.devices().iter().flat_map(|device| device.files())));
+    let (outline, guard) =
+        (campaign.outline(), guard.reading(campaign.devices().iter().flat_map(|device| device.files())));
     let device = options.device.as_deref().map(|name| campaign.device(Some(name))).transpose()?;
     let condition = options.condition.as_deref().map(|name| campaign.reference_condition(Some(name))).transpose()?;
     let devices = device.map_or(campaign.devices(), std::slice::from_ref);
     let conditions = condition.map_or(outline.conditions.iter().map(String::as_str).collect(), |only| vec![only]);
     let reports = guard.save_with(|batch| -> Result<Vec<_>> {
         let mut reports = Vec::new();
-        for (device, &condition) in devices.iter().flat_map(|device| conditions.iter().filter(|name| device.has(name)).map(move |name| (device, name))) {
+        for (device, &condition) in devices
+            .iter()
+            .flat_map(|device| conditions.iter().filter(|name| device.has(name)).map(move |name| (device, name)))
+        {
             let mut source = Source::from(campaign.read(device, condition)?);
-            let labels = [(DEVICE, &device.name[..], outline.devices), (CONDITION, condition, outline.conditions.len())];
-            source.metadata.extend(labels.iter().filter(|label| label.2 > 1).map(|label| (label.0.into(), label.1.into())));
-            let path = file_for(output, &[(DEVICE, &device.name, devices.len() > 1), (CONDITION, condition, conditions.len() > 1)]);
+            let labels =
+                [(DEVICE, &device.name[..], outline.devices), (CONDITION, condition, outline.conditions.len())];
+            source
+                .metadata
+                .extend(labels.iter().filter(|label| label.2 > 1).map(|label| (label.0.into(), label.1.into())));
+            let path = file_for(
+                output,
+                &[(DEVICE, &device.name, devices.len() > 1), (CONDITION, condition, conditions.len() > 1)],
+            );
+            make_folder(output, &path)?;
             reports.push(add(batch, source, &path, options)?);
         }
         Ok(reports)
@@ -115,7 +131,8 @@ fn add(batch: &mut Batch, source: Source, output: &Path, options: &ConvertOption
     }
     Ok(ConvertReport {
         losses: puf_io::add_crps(batch, output, &set, &metadata)?,
- grouping: None, other_files: Vec::new(),
+        grouping: None,
+        other_files: Vec::new(),
         file: output.display().to_string(),
         format: Format::from_path(output)?,
         crps: set.len(),

@@ -21,12 +21,18 @@ pub(crate) fn save_figures(page: &Page, folder: &Path, guard: &Guard) -> Result<
     };
     for figure in page.figures() {
         for path in paths(&figure.title, &["svg", "png", "pdf"]) {
-            files.push((Figure::target(&path).with_folders(), figure.to_format_of(&path).map_err(puf_audit::Error::Page)?));
+            files.push((
+                Figure::target(&path).with_folders(),
+                figure.to_format_of(&path).map_err(puf_audit::Error::Page)?,
+            ));
         }
     }
     for (heading, table) in page.tables() {
         for path in paths(heading, &["csv", "tex"]) {
-            files.push((Table::target(&path).with_folders(), table.to_format_of(&path).map_err(puf_audit::Error::Page)?));
+            files.push((
+                Table::target(&path).with_folders(),
+                table.to_format_of(&path).map_err(puf_audit::Error::Page)?,
+            ));
         }
     }
     save(files, guard)

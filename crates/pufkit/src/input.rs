@@ -66,7 +66,9 @@ impl Input {
 
     pub(crate) fn load(self) -> Result<Source> {
         match self {
-            Self::File(ref path, _) if path.is_dir() => crate::read_device(&crate::open([self], &Default::default())?, None, None),
+            Self::File(ref path, _) if path.is_dir() => {
+                crate::read_device(&crate::open([self], &Default::default())?, None, None)
+            }
             Self::File(path, options) => read(path, &options),
             Self::Memory(source) => Ok(*source),
         }

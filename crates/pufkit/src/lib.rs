@@ -44,6 +44,7 @@ pub use simulate::{SimulatedDevice, Simulation, SimulationFiles, SimulationRepor
 pub use text::percent;
 pub use weights::{WeightsReport, weights};
 pub use {
-    fpga_link as fpga, nn_sbox as sbox, puf_attacks as attacks, puf_audit as audits, puf_campaign as campaigns, puf_core as core, puf_io as io,
-    puf_learn as learn, puf_metrics as metrics, puf_report as plots, puf_save as save, puf_study as studies,
+    fpga_link as fpga, nn_sbox as sbox, puf_attacks as attacks, puf_audit as audits, puf_campaign as campaigns,
+    puf_core as core, puf_io as io, puf_learn as learn, puf_metrics as metrics, puf_report as plots, puf_save as save,
+    puf_study as studies,
 };

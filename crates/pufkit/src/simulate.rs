@@ -10,7 +10,11 @@ use puf_core::{Challenges, CrpSet, Mapping, Measurement, Puf, seed};
 use puf_io::Metadata;
 use serde::Serialize;
 
-use crate::{DeviceSpec, Guard, Model, Result, Source, campaign::{file_for, has_placeholder}, text::percent};
+use crate::{
+    DeviceSpec, Guard, Model, Result, Source,
+    campaign::{file_for, has_placeholder, make_folder},
+    text::percent,
+};
 
 /// The most devices of one simulation.
 const MAX_DEVICES: usize = 100_000;
@@ -45,7 +49,18 @@ pub struct Simulation {
 impl Default for Simulation {
     fn default() -> Self {
         let (device, challenge_seed, temperatures, voltages) = Default::default();
-        Self { device, devices: 1, crps: 10_000, repeats: 1, majority: false, chains: false, seed: 0, challenge_seed, temperatures, voltages }
+        Self {
+            device,
+            devices: 1,
+            crps: 10_000,
+            repeats: 1,
+            majority: false,
+            chains: false,
+            seed: 0,
+            challenge_seed,
+            temperatures,
+            voltages,
+        }
     }
 }
 
@@ -103,7 +118,8 @@ pub struct SimulatedDevice {
 pub fn simulate(simulation: &Simulation) -> Result<SimulationReport> {
     let (mut sources, mut models) = (Vec::new(), Vec::new());
     let report = simulation.run(false, |take, crps, model| {
-        let condition = if simulation.conditions().len() > 1 { format!(" at {}", take.metadata[CONDITION]) } else { String::new() };
+        let condition =
+            if simulation.conditions().len() > 1 { format!(" at {}", take.metadata[CONDITION]) } else { String::new() };
         let mut source = Source::new(format!("device {}{condition}", take.device), crps);
         source.metadata = take.metadata.clone();
         let name = source.name.clone();
@@ -125,10 +141,18 @@ pub fn simulate_to_files(
 ) -> Result<SimulationReport> {
     let by_reading = has_placeholder(&files.crps, "reading");
     let path = |path: &Path, take: &Take| {
-        let (device, reading) = (padded(take.device, simulation.devices), padded(take.reading, simulation.repeats as usize));
+        let (device, reading) =
+            (padded(take.device, simulation.devices), padded(take.reading, simulation.repeats as usize));
         let condition = take.metadata.get(CONDITION).map_or("", String::as_str);
         let has_conditions = simulation.conditions().len() > 1;
-        file_for(path, &[(DEVICE, &device, simulation.devices > 1), (CONDITION, condition, has_conditions), ("reading", &reading, false)])
+        file_for(
+            path,
+            &[
+                (DEVICE, &device, simulation.devices > 1),
+                (CONDITION, condition, has_conditions),
+                ("reading", &reading, false),
+            ],
+        )
     };
     let weights = |take: &Take| files.weights.as_ref().filter(|_| take.reading == 0).map(|weights| path(weights, take));
     let mut targets = Vec::new();
@@ -136,12 +160,7 @@ pub fn simulate_to_files(
         targets.push(puf_io::crps_target(path(&files.crps, &take), &take.metadata)?);
         targets.extend(weights(&take).map(Model::target));
     }
-    // The placeholders stand for folders that are not there yet.
-    if [DEVICE, CONDITION, "reading"].iter().any(|key| has_placeholder(&files.crps, key)) {
-        for folder in targets.iter().filter_map(|target| target.path().parent()) {
-            std::fs::create_dir_all(folder).map_err(|error| puf_save::Error::new(folder, error))?;
-        }
-    }
+    targets.iter().try_for_each(|target| make_folder(&files.crps, target.path()))?;
     files.guard.check(&targets)?;
     files.guard.save_with(|batch| {
         simulation.run(by_reading, |take, crps, model| {
@@ -167,9 +186,12 @@ struct Take {
 impl Simulation {
     /// The kind of device under each condition.
     fn conditions(&self) -> Vec<DeviceSpec> {
-        let or_own = |list: &[f64], own| if list.is_empty() { vec![own] } else { list.iter().copied().map(Some).collect() };
+        let or_own =
+            |list: &[f64], own| if list.is_empty() { vec![own] } else { list.iter().copied().map(Some).collect() };
         let voltages = or_own(&self.voltages, self.device.voltage);
-        let at = |temperature| voltages.iter().map(move |&voltage| DeviceSpec { temperature, voltage, ..self.device.clone() });
+        let at = |temperature| {
+            voltages.iter().map(move |&voltage| DeviceSpec { temperature, voltage, ..self.device.clone() })
+        };
         or_own(&self.temperatures, self.device.temperature).into_iter().flat_map(at).collect()
     }
 
@@ -187,7 +209,8 @@ impl Simulation {
         let kind = format!("{:?}", DeviceSpec { temperature: None, voltage: None, ..self.device.clone() });
         let kind = seed::hash(self.seed, &kind.bytes().map(u64::from).collect::<Vec<_>>());
         let take = |index: usize| {
-            let (device, condition, reading) = (index / readings / conditions.len(), index / readings % conditions.len(), index % readings);
+            let (device, condition, reading) =
+                (index / readings / conditions.len(), index / readings % conditions.len(), index % readings);
             let mut metadata = facts[condition].clone();
             metadata.insert(DEVICE.into(), format!("device{}", padded(device, self.devices)));
             metadata.insert(DEVICE_ID.into(), format!("{:016x}", seed::derive(kind, &[device as u64])));
@@ -202,7 +225,10 @@ impl Simulation {
         let mut metadata = Metadata::new();
         let (design, stages) = if let Some(optical) = spec.optical(self.seed, 0)? {
             if self.repeats > 1 || self.chains || self.conditions().len() > 1 {
-                return Err(puf_core::Error::Unsupported("an optical PUF has no noise to repeat, no drift, and no chains").into());
+                return Err(puf_core::Error::Unsupported(
+                    "an optical PUF has no noise to repeat, no drift, and no chains",
+                )
+                .into());
             }
             (format!("optical:{}", optical.pixels().count()), optical.challenge_bits())
         } else {
@@ -223,7 +249,11 @@ impl Simulation {
     }
 
     /// Gives each device's CRPs and weights to `keep`, which answers with its name.
-    fn run(&self, by_reading: bool, mut keep: impl FnMut(&Take, CrpSet, Model) -> Result<String>) -> Result<SimulationReport> {
+    fn run(
+        &self,
+        by_reading: bool,
+        mut keep: impl FnMut(&Take, CrpSet, Model) -> Result<String>,
+    ) -> Result<SimulationReport> {
         let takes = self.takes(by_reading)?;
         let mut report = self.describe(&takes[0].spec)?.0;
         let challenge_seed = self.challenge_seed.unwrap_or(self.seed);
@@ -235,8 +265,10 @@ impl Simulation {
             } else {
                 let device = take.spec.blueprint(self.seed, index)?.member(self.seed, index)?;
                 let noise = seed::derive(challenge_seed, &[self.seed, index as u64]);
-                let once = Measurement::once(if by_reading { seed::derive(noise, &[take.reading as u64]) } else { noise });
-                let how = Measurement { repeats: if by_reading { 1 } else { self.repeats }, chains: self.chains, ..once };
+                let once =
+                    Measurement::once(if by_reading { seed::derive(noise, &[take.reading as u64]) } else { noise });
+                let how =
+                    Measurement { repeats: if by_reading { 1 } else { self.repeats }, chains: self.chains, ..once };
                 (device.measure(&challenges, how)?, device.puf().clone().into(), device.sigma())
             };
             if self.majority {
@@ -269,7 +301,11 @@ impl fmt::Display for SimulationReport {
             && self.devices.len() > MOST_LISTED
         {
             let files = self.devices.len();
-            return writeln!(f, "{} to {}: {files} files of {crps} simulated CRPs of {design}, {stages} stages", first.file, last.file);
+            return writeln!(
+                f,
+                "{} to {}: {files} files of {crps} simulated CRPs of {design}, {stages} stages",
+                first.file, last.file
+            );
         }
         self.devices.iter().try_for_each(|SimulatedDevice { file, uniformity, .. }| {
             let uniformity = uniformity.map_or(String::new(), |share| format!(", uniformity {}", percent(share)));

@@ -13,7 +13,10 @@ impl Writer<'_> {
             self.page.paragraph(format!("Grouped as {outline}."));
         }
         if outline.conditions.len() > 1 {
-            self.page.paragraph(format!("Devices are attacked and compared at the reference condition, {}.", metrics.reference_condition));
+            self.page.paragraph(format!(
+                "Devices are attacked and compared at the reference condition, {}.",
+                metrics.reference_condition
+            ));
         }
         outline.skipped.iter().for_each(|files| _ = self.page.small(format!("Skipped {files}.")));
         if !metrics.doubts.is_empty() {

@@ -59,7 +59,8 @@ impl Paper<'_> {
         }
         table(self.page, rows);
         let ones = metrics.devices.iter().enumerate().map(|(at, device)| point(at, device.metrics.uniformity.overall));
-        let figure = self.figure("Uniformity", self.device_axis(), Axis::linear("Share of ones").percent().range(0.4, 0.6));
+        let figure =
+            self.figure("Uniformity", self.device_axis(), Axis::linear("Share of ones").percent().range(0.4, 0.6));
         self.page.figure(figure.with(Series::scatter("", ones)).horizontal(0.5, "Ideal"), "");
         if let Some(comparison) = metrics.comparison.as_ref().filter(|_| metrics.devices.len() > 2) {
             self.page.figure(aliasing(self.title("Bit aliasing"), &comparison.aliasing.histogram), "");
@@ -84,12 +85,19 @@ impl Paper<'_> {
             let shares = [distances.mean, distances.deviation, distances.least, distances.most].map(Cell::percent);
             rows.row([name.into(), Cell::count(distances.count)].into_iter().chain(shares));
             let worst = if style == 0 { distances.most } else { distances.least };
-            figure = figure.with(histogram(name, distances).style(style)).vertical(worst, format!("Worst {}: {}", name.to_lowercase(), percent(worst)));
+            figure = figure
+                .with(histogram(name, distances).style(style))
+                .vertical(worst, format!("Worst {}: {}", name.to_lowercase(), percent(worst)));
         }
         table(self.page, rows);
-        let farthest = hamming.farthest_reading.iter().map(|[device, condition, _]| format!("The farthest reading is of {device}, at {condition}."));
+        let farthest = hamming
+            .farthest_reading
+            .iter()
+            .map(|[device, condition, _]| format!("The farthest reading is of {device}, at {condition}."));
         let closest = hamming.closest_devices.iter().map(|[a, b]| format!("The closest devices are {a} and {b}."));
-        let dealt = hamming.from_counts.then(|| "Some files hold counts, so their single readings were drawn at random to fit them.".into());
+        let dealt = hamming
+            .from_counts
+            .then(|| "Some files hold counts, so their single readings were drawn at random to fit them.".into());
         self.page.figure(figure, farthest.chain(closest).chain(dealt).collect::<Vec<String>>().join(" "));
     }
 
@@ -104,7 +112,16 @@ impl Paper<'_> {
              if bits fail independently.",
             metrics.reference_condition, metrics.id_bits, metrics.failure_rate
         ));
-        let header = ["Condition", "Devices", "Uniformity", "Reliability", "Bit error rate", "Worst device", "Worst reading", "Errors to correct"];
+        let header = [
+            "Condition",
+            "Devices",
+            "Uniformity",
+            "Reliability",
+            "Bit error rate",
+            "Worst device",
+            "Worst reading",
+            "Errors to correct",
+        ];
         let mut rows = Table::new(header);
         for condition in &metrics.conditions {
             rows.row([
@@ -124,22 +141,32 @@ impl Paper<'_> {
             let by_condition = |point: fn(f64, &ConditionReport) -> Option<Point>| {
                 metrics.conditions.iter().enumerate().filter_map(move |(at, condition)| point(at as f64, condition))
             };
-            let mean = by_condition(|x, at| at.bit_error_rate.map(|rate| (x, rate.estimate, rate.low, rate.high).into()));
+            let mean =
+                by_condition(|x, at| at.bit_error_rate.map(|rate| (x, rate.estimate, rate.low, rate.high).into()));
             let worst = by_condition(|x, at| at.worst_reliability.map(|reliability| (x, 1.0 - reliability).into()));
             let x = places("Condition", metrics.conditions.iter().map(|condition| condition.name.clone()).collect());
-            let figure = self.figure("Bit error rate by condition", x, errors()).with(Series::line("Mean of the devices", mean));
-            self.page.figure(figure.with_all((metrics.devices.len() > 1).then(|| Series::scatter("Worst device", worst))), "");
+            let figure =
+                self.figure("Bit error rate by condition", x, errors()).with(Series::line("Mean of the devices", mean));
+            self.page.figure(
+                figure.with_all((metrics.devices.len() > 1).then(|| Series::scatter("Worst device", worst))),
+                "",
+            );
         }
         if metrics.devices.len() > 1 {
             let series = |(index, condition): (usize, &ConditionReport)| {
-                let rate = |(at, device): (usize, &DeviceReport)| Some((at as f64, 1.0 - device.reliability_by_condition[index]?));
+                let rate = |(at, device): (usize, &DeviceReport)| {
+                    Some((at as f64, 1.0 - device.reliability_by_condition[index]?))
+                };
                 Series::scatter(&condition.name, metrics.devices.iter().enumerate().filter_map(rate))
             };
             let figure = self.figure("Bit error rate by device", self.device_axis(), errors());
             let caption = if metrics.conditions.len() > MOST_SERIES { "The first eight conditions." } else { "" };
-            self.page.figure(figure.with_all(metrics.conditions.iter().enumerate().take(MOST_SERIES).map(series)), caption);
+            self.page
+                .figure(figure.with_all(metrics.conditions.iter().enumerate().take(MOST_SERIES).map(series)), caption);
         }
-        self.page.subheading("Stable bits").paragraph("A bit is stable if it is the same in every reading, under every condition.");
+        self.page
+            .subheading("Stable bits")
+            .paragraph("A bit is stable if it is the same in every reading, under every condition.");
         let mut rows = Table::new(["Device", "Readings", "Stable bits", "Share"]);
         for device in &metrics.devices {
             let (readings, stable) = (device.readings.iter().sum::<u32>(), device.stable_bits.as_ref());
@@ -160,17 +187,28 @@ impl Paper<'_> {
         let shown = |found: Estimate| Cell::shown(found.estimate, format!("{found:.3}"));
         rows.row(["Shannon entropy".into(), shown(entropy.shannon), Cell::fixed(entropy.ideal_shannon, 3)]);
         rows.row(["Min-entropy".into(), shown(entropy.min), Cell::fixed(entropy.ideal_min, 3)]);
-        neighbours.iter().take(1).for_each(|&r| _ = rows.row(["Correlation with the next bit".into(), shown(r), Cell::fixed(0.0, 3)]));
+        neighbours
+            .iter()
+            .take(1)
+            .for_each(|&r| _ = rows.row(["Correlation with the next bit".into(), shown(r), Cell::fixed(0.0, 3)]));
         table(self.page, rows);
 
         // More points than this run together.
         let run = entropy.min_by_bit.len().div_ceil(64);
         let along = |values: &[f64]| -> Vec<_> {
-            let mean = |(at, run_of): (usize, &[f64])| ((at * run * entropy.bits_per_point) as f64, run_of.iter().sum::<f64>() / run_of.len() as f64);
+            let mean = |(at, run_of): (usize, &[f64])| {
+                ((at * run * entropy.bits_per_point) as f64, run_of.iter().sum::<f64>() / run_of.len() as f64)
+            };
             values.chunks(run).enumerate().map(mean).collect()
         };
-        let figure = self.figure("Entropy along the response", Axis::whole("Bit"), Axis::linear("Entropy of one bit").range(0.0, 1.0));
-        let figure = figure.with(Series::line("Shannon", along(&entropy.shannon_by_bit))).with(Series::line("Min-entropy", along(&entropy.min_by_bit)));
+        let figure = self.figure(
+            "Entropy along the response",
+            Axis::whole("Bit"),
+            Axis::linear("Entropy of one bit").range(0.0, 1.0),
+        );
+        let figure = figure
+            .with(Series::line("Shannon", along(&entropy.shannon_by_bit)))
+            .with(Series::line("Min-entropy", along(&entropy.min_by_bit)));
         let caption = match run * entropy.bits_per_point {
             1 => String::new(),
             bits => format!("Each point is the mean of {} bits.", grouped(bits as u64)),
@@ -210,7 +248,11 @@ impl Paper<'_> {
             all.filter(|&(_, &rate)| rate >= least).map(|(threshold, &rate)| (threshold as f64, rate)).collect()
         };
         let figure = self
-            .figure("False accept and false reject rates", Axis::whole("Threshold: differing bits accepted"), Axis::log("Rate"))
+            .figure(
+                "False accept and false reject rates",
+                Axis::whole("Threshold: differing bits accepted"),
+                Axis::log("Rate"),
+            )
             .with(Series::band("False reject, modelled", points(&rates.false_reject)).style(0))
             .with(Series::scatter("False reject, measured", points(&rates.measured_false_reject)).style(0))
             .with(Series::band("False accept, modelled", points(&rates.false_accept)).style(1))

@@ -13,7 +13,11 @@ fn measure(all: &Readings, width: usize, has_challenges: bool, id_bits: usize) -
         let responses = Responses::from_columns((0..width).map(column).collect()).unwrap();
         let (rows, challenges) = (responses.len(), Challenges::random(64, responses.len(), 0).unwrap());
         match has_challenges {
-            true => CrpSet::new(challenges, responses).unwrap().select((0..rows).map(|row| (row + turn) % rows)).unwrap().into(),
+            true => CrpSet::new(challenges, responses)
+                .unwrap()
+                .select((0..rows).map(|row| (row + turn) % rows))
+                .unwrap()
+                .into(),
             false => responses.into(),
         }
     };
@@ -21,10 +25,15 @@ fn measure(all: &Readings, width: usize, has_challenges: bool, id_bits: usize) -
     for (device, conditions) in all.iter().enumerate() {
         for (condition, readings) in conditions.iter().enumerate() {
             let names = || (format!("d{device}"), format!("{}C", 25 + 30 * condition));
-            captures.extend(readings.iter().enumerate().map(|(turn, bits)| (names().0, names().1, capture(bits, turn / 2))));
+            captures.extend(
+                readings.iter().enumerate().map(|(turn, bits)| (names().0, names().1, capture(bits, turn / 2))),
+            );
         }
     }
-    Campaign::from_captures(captures).unwrap().measure(&Settings { id_bits: Some(id_bits), ..Settings::default() }).unwrap()
+    Campaign::from_captures(captures)
+        .unwrap()
+        .measure(&Settings { id_bits: Some(id_bits), ..Settings::default() })
+        .unwrap()
 }
 
 /// The bits in which each reading of a device under a condition is in error. Among an even number of readings, the
@@ -121,8 +130,13 @@ fn modelled_error_rates_match_simulated_authentications() {
         let rejected = mean(own.iter().chain(&hot).map(|&errors| f64::from(errors > threshold)));
         let accepted = mean(others.iter().map(|&errors| f64::from(errors <= threshold)));
         let rates = &ids.by_threshold;
-        for (modelled, simulated) in [(rates.false_reject[threshold], rejected), (rates.false_accept[threshold], accepted)] {
-            assert!((modelled - simulated).abs() < 0.1 * modelled + 4.0 * (modelled / 20_000.0).sqrt(), "{threshold}: {modelled} and {simulated}");
+        for (modelled, simulated) in
+            [(rates.false_reject[threshold], rejected), (rates.false_accept[threshold], accepted)]
+        {
+            assert!(
+                (modelled - simulated).abs() < 0.1 * modelled + 4.0 * (modelled / 20_000.0).sqrt(),
+                "{threshold}: {modelled} and {simulated}"
+            );
         }
     }
     let correctable = found.conditions[1].errors_to_correct.unwrap();
@@ -137,7 +151,8 @@ fn readings_of_other_challenges_count_where_they_overlap() {
         Capture::from(CrpSet::new(challenges.slice(rows), responses).unwrap())
     };
     let captures = [("25", part(0..100, 999)), ("25", part(100..150, 999)), ("85", part(50..200, 60))];
-    let campaign = Campaign::from_captures(captures.map(|(condition, capture)| ("a".into(), condition.into(), capture)));
+    let campaign =
+        Campaign::from_captures(captures.map(|(condition, capture)| ("a".into(), condition.into(), capture)));
     let found = campaign.unwrap().measure(&Settings::default()).unwrap();
     assert_eq!([found.conditions[0].reliability, found.conditions[1].reliability], [None, Some(0.99)]);
     assert_eq!((found.hamming.intra.unwrap().most, found.devices[0].stable_bits.as_ref().unwrap().count), (0.01, 149));

@@ -54,9 +54,19 @@ fn paths_are_grouped_without_a_pattern_where_names_and_data_agree() {
     for name in names {
         let (folder, files) = write(&all, name);
         for paths in [vec![folder.path().into()], files] {
-            let found = measure(&paths, &Grouping::default()).unwrap_or_else(|error| panic!("{}: {error}", name(0, 25, 0)));
-            assert_eq!((found.devices.len(), &found.devices[2].readings[..]), (3, &[3, 3, 3][..]), "{}", found.grouping);
-            assert!(found.reference_condition.contains("25") && found.conditions[0].name.contains("-40"), "{}", found.grouping);
+            let found =
+                measure(&paths, &Grouping::default()).unwrap_or_else(|error| panic!("{}: {error}", name(0, 25, 0)));
+            assert_eq!(
+                (found.devices.len(), &found.devices[2].readings[..]),
+                (3, &[3, 3, 3][..]),
+                "{}",
+                found.grouping
+            );
+            assert!(
+                found.reference_condition.contains("25") && found.conditions[0].name.contains("-40"),
+                "{}",
+                found.grouping
+            );
             assert_near(found.uniqueness.unwrap(), uniqueness(&all));
             assert_eq!(found.doubts, []);
         }
@@ -71,7 +81,9 @@ fn groups_of_near_copies_are_refused_until_a_pattern_says_what_they_are() {
     assert_near(measure(&files, &by("b{device}r{reading}.txt")).unwrap().uniqueness.unwrap(), uniqueness(&all));
     let [(Setting::Pattern, Some(each))] = &remedies[1].give[..] else { panic!("{remedies:?}") };
     let flat = measure(&files, &by(each)).unwrap();
-    assert!(flat.devices.len() == 9 && matches!(&flat.doubts[..], [Doubt::NearCopies { devices }] if devices.len() == 9));
+    assert!(
+        flat.devices.len() == 9 && matches!(&flat.doubts[..], [Doubt::NearCopies { devices }] if devices.len() == 9)
+    );
 }
 
 #[test]
@@ -80,14 +92,18 @@ fn a_reading_in_the_wrong_folder_is_doubted() {
     all[1][0][3] = all[2][0][0].clone();
     let (folder, _) = write(&all, |d, _, r| format!("board{d}/boot{r}.txt"));
     let doubts = measure(&[folder.path().into()], &Grouping::default()).unwrap().doubts;
-    assert!(matches!(&doubts[..], [Doubt::StrayReadings { files }] if files.len() == 1 && files[0].ends_with("boot3.txt")), "{doubts:?}");
+    assert!(
+        matches!(&doubts[..], [Doubt::StrayReadings { files }] if files.len() == 1 && files[0].ends_with("boot3.txt")),
+        "{doubts:?}"
+    );
 }
 
 #[test]
 fn columns_of_any_name_group_the_rows() {
     let all = readings([3, 2, 3, 64], 0.3, 4);
     let mut rows = String::new();
-    for (device, condition, number, bit) in (0..3 * 2 * 3 * 64).map(|row| (row % 3, row / 3 % 2, row / 6 % 3, row / 18)) {
+    for (device, condition, number, bit) in (0..3 * 2 * 3 * 64).map(|row| (row % 3, row / 3 % 2, row / 6 % 3, row / 18))
+    {
         let response = u8::from(all[device][condition][number][bit]);
         rows += &format!("{device},{},{:016x},{response}\n", CELSIUS[condition], seed::derive(0, &[bit as u64]));
     }

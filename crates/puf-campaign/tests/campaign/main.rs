@@ -15,8 +15,11 @@ fn readings([devices, conditions, readings, bits]: [usize; 4], noise: f64, key: 
     let mut rng = seed::rng(key, &[]);
     let device = |_| {
         let cells: Vec<f64> = (0..bits).map(|_| rng.random_range(-1.0..1.0)).collect();
-        let mut reading = |reach: f64| cells.iter().map(|cell| cell + reach * rng.random_range(-1.0..1.0) > 0.0).collect();
-        (0..conditions).map(|condition| (0..readings).map(|_| reading(noise * (1.0 + condition as f64 / 2.0))).collect()).collect()
+        let mut reading =
+            |reach: f64| cells.iter().map(|cell| cell + reach * rng.random_range(-1.0..1.0) > 0.0).collect();
+        (0..conditions)
+            .map(|condition| (0..readings).map(|_| reading(noise * (1.0 + condition as f64 / 2.0))).collect())
+            .collect()
     };
     (0..devices).map(device).collect()
 }

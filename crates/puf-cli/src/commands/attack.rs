@@ -4,8 +4,15 @@ use std::path::PathBuf;
 
 use pufkit::{AttackOptions, Input, Model};
 
-use super::{campaign::{ChoiceArgs, GroupArgs}, input::ReadArgs, method::MethodArgs};
-use crate::{output::{Output, with_spinner}, search::SearchArgs};
+use super::{
+    campaign::{ChoiceArgs, GroupArgs},
+    input::ReadArgs,
+    method::MethodArgs,
+};
+use crate::{
+    output::{Output, with_spinner},
+    search::SearchArgs,
+};
 
 /// Learn a model of a device from its CRPs, and score it on CRPs that it has not seen
 #[derive(clap::Args)]

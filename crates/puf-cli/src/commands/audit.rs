@@ -4,7 +4,11 @@ use std::path::PathBuf;
 
 use pufkit::{AuditOptions, AuditReport, Input};
 
-use super::{campaign::{FigureArgs, GroupArgs, say_saved}, input::ReadArgs, method::MethodArgs};
+use super::{
+    campaign::{FigureArgs, GroupArgs, say_saved},
+    input::ReadArgs,
+    method::MethodArgs,
+};
 use crate::{output::Output, search::SearchArgs};
 
 /// Measure, attack and compare devices, and write it all on one page
@@ -39,8 +43,14 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     let inputs = read.inputs(&files);
     let guard = output.guard.reading(inputs.iter().flat_map(Input::paths)).reading(method.file());
     guard.check([&AuditReport::target(&path)])?;
-    let options =
-        AuditOptions { design: method.design()?, method: method.spec(), bit: method.bit, grouping: group.grouping(), measuring: figures.settings(), curves };
+    let options = AuditOptions {
+        design: method.design()?,
+        method: method.spec(),
+        bit: method.bit,
+        grouping: group.grouping(),
+        measuring: figures.settings(),
+        curves,
+    };
     let mut report = search.run(|control| pufkit::audit(inputs, &options, control))?;
     // The page is saved even if nobody reads the verdict, and the verdict printed even if the page cannot be saved.
     let saved = report.save_guarded(&path, &guard);

@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use pufkit::ConvertOptions;
 
-use super::{campaign::{ChoiceArgs, GroupArgs}, input::ReadArgs};
+use super::{
+    campaign::{ChoiceArgs, GroupArgs},
+    input::ReadArgs,
+};
 use crate::output::{Output, with_spinner};
 
 /// Save a CRP file in another format
@@ -37,6 +40,15 @@ pub struct Args {
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     let Args { bit, merge_repeats, majority, threshold, .. } = args;
-    let options = ConvertOptions { bit, merge_repeats, majority, threshold, grouping: args.group.grouping(), device: args.choice.device, condition: args.choice.condition, guard: output.guard.clone() };
+    let options = ConvertOptions {
+        bit,
+        merge_repeats,
+        majority,
+        threshold,
+        grouping: args.group.grouping(),
+        device: args.choice.device,
+        condition: args.choice.condition,
+        guard: output.guard.clone(),
+    };
     output.print(&with_spinner("converting", || pufkit::convert(args.read.input(&args.input), &args.output, &options))?)
 }

@@ -5,8 +5,6 @@ use std::path::{Path, PathBuf};
 use puf_io::{Base, Columns, Flat, OtherHalf, ReadOptions, Template};
 use pufkit::Input;
 
-
-
 #[derive(clap::Args)]
 #[command(next_help_heading = "Layout of the file (inferred unless given; `puf inspect` shows it)")]
 pub struct ReadArgs {

@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::{campaign::{ChoiceArgs, GroupArgs}, input::ReadArgs};
+use super::{
+    campaign::{ChoiceArgs, GroupArgs},
+    input::ReadArgs,
+};
 use crate::output::{Output, with_spinner};
 
 /// Show how a CRP file is read, and anything suspect in it
@@ -20,7 +23,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
-    let (input, grouping, ChoiceArgs { device, condition }) = (args.read.input(&args.file), args.group.grouping(), args.choice);
+    let (input, grouping, ChoiceArgs { device, condition }) =
+        (args.read.input(&args.file), args.group.grouping(), args.choice);
     let is_campaign = args.file.is_dir() || grouping != Default::default() || device.is_some() || condition.is_some();
     let inspect = || {
         if !is_campaign {

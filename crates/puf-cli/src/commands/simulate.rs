@@ -33,7 +33,13 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     devices: u32,
     /// Read each device at each of these temperatures in °C, such as -40,25,85
-    #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true, conflicts_with = "temperature")]
+    #[arg(
+        long,
+        value_name = "LIST",
+        value_delimiter = ',',
+        allow_hyphen_values = true,
+        conflicts_with = "temperature"
+    )]
     temperatures: Vec<f64>,
     /// And at each of these supply voltages, divided by the nominal one
     #[arg(long, value_name = "LIST", value_delimiter = ',', conflicts_with = "voltage")]
@@ -57,7 +63,8 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
         SimulationFiles { crps: args.output, weights: args.weights, guard: output.guard.reading(args.device.file()) };
     let (device, devices, crps) = (args.device.spec()?, args.devices as usize, args.crps as usize);
     let (temperatures, voltages) = (args.temperatures, args.voltages);
-    let simulation = Simulation { device, devices, crps, repeats, majority, chains, seed, challenge_seed, temperatures, voltages };
+    let simulation =
+        Simulation { device, devices, crps, repeats, majority, chains, seed, challenge_seed, temperatures, voltages };
     let bar = progress("simulating", (devices > 1).then_some(devices as u64));
     let report = pufkit::simulate_to_files(&simulation, &files, || bar.inc(1))?;
     bar.finish_and_clear();

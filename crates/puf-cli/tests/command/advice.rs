@@ -41,7 +41,8 @@ fn lines(count: u64, line: impl Fn(u64) -> String) -> Vec<u8> {
 }
 
 fn npy(device: u64, readings: u64, cells: u64) -> Vec<u8> {
-    let header = format!("{:<117}\n", format!("{{'descr': '|i1', 'fortran_order': False, 'shape': ({readings}, {cells}), }}"));
+    let header =
+        format!("{:<117}\n", format!("{{'descr': '|i1', 'fortran_order': False, 'shape': ({readings}, {cells}), }}"));
     let data = (0..readings).flat_map(|reading| (0..cells).map(move |at| u8::from(cell(device, reading, at) > 0.5)));
     b"\x93NUMPY\x01\x00\x76\x00".iter().copied().chain(header.bytes()).chain(data).collect()
 }
@@ -54,9 +55,13 @@ fn the_first_hint_turns_each_layout_into_devices_and_readings() {
         ("long.txt", |d| lines(9, |r| bits(d, r, 5000, ""))),
         ("matrix.npy", |d| npy(d, 9, 4096)),
         ("table.csv", |d| lines(9, |r| bits(d, r, 201, ","))),
-        ("columns.csv", |d| lines(400, |at| (0..9).map(|r| u8::from(cell(d, r, at) > 0.5).to_string()).collect::<Vec<_>>().join(","))),
+        ("columns.csv", |d| {
+            lines(400, |at| (0..9).map(|r| u8::from(cell(d, r, at) > 0.5).to_string()).collect::<Vec<_>>().join(","))
+        }),
         ("wide.csv", |d| lines(1, |_| (0..61).map(|r| bits(d, r, 256, "")).collect::<Vec<_>>().join(","))),
-        ("rings.csv", |d| lines(300, |at| (0..9).map(|r| format!("{:.0}", 2e8 + 4e6 * cell(d, r, at))).collect::<Vec<_>>().join(","))),
+        ("rings.csv", |d| {
+            lines(300, |at| (0..9).map(|r| format!("{:.0}", 2e8 + 4e6 * cell(d, r, at))).collect::<Vec<_>>().join(","))
+        }),
     ];
     let folder = tempfile::tempdir().unwrap();
     for (name, content) in layouts {
@@ -71,7 +76,8 @@ fn the_first_hint_turns_each_layout_into_devices_and_readings() {
 #[test]
 fn a_simulated_campaign_is_measured_attacked_converted_and_drawn() {
     let folder = tempfile::tempdir().unwrap();
-    let simulate = "simulate --design arbiter --reliability 97 --devices 3 --temperatures -40,25,85 --repeats 3 --crps 1000";
+    let simulate =
+        "simulate --design arbiter --reliability 97 --devices 3 --temperatures -40,25,85 --repeats 3 --crps 1000";
     text(&folder, &format!("{simulate} -o tree/board{{device}}/{{condition}}/rep{{reading}}.csv"));
     text(&folder, &format!("{simulate} -o named/{{condition}}x{{device}}.crp"));
     for campaign in ["tree", "named"] {
@@ -91,7 +97,8 @@ fn a_simulated_campaign_is_measured_attacked_converted_and_drawn() {
     assert_eq!(measured["devices"][1]["stable_bits"]["count"], mask.matches('1').count());
 
     text(&folder, "convert tree packed.crp");
-    let files = (0..3).flat_map(|board| ["-40C", "25C", "85C"].map(|condition| format!("packed-board{board}-{condition}.crp")));
+    let files =
+        (0..3).flat_map(|board| ["-40C", "25C", "85C"].map(|condition| format!("packed-board{board}-{condition}.crp")));
     let converted = json(&folder, &format!("metrics {}", files.collect::<Vec<_>>().join(" ")));
     let audit = json(&folder, "audit tree --design arbiter --curves 0");
     for key in ["uniformity", "reliability", "uniqueness", "min_entropy"] {
@@ -107,7 +114,13 @@ fn a_simulated_campaign_is_measured_attacked_converted_and_drawn() {
 fn corpus_cases_give_their_known_values() {
     let cases = Path::new(&std::env::var_os("PUF_CORPUS").expect("PUF_CORPUS is set")).with_file_name("cases");
     let crps = |crps: f64, ones: f64| vec![("/crps", crps), ("/ones", ones)];
-    let figures = |figures: [f64; 3]| ["/uniformity/0", "/reliability/0", "/uniqueness"].into_iter().zip(figures).filter(|pair| pair.1 > 0.0).collect();
+    let figures = |figures: [f64; 3]| {
+        ["/uniformity/0", "/reliability/0", "/uniqueness"]
+            .into_iter()
+            .zip(figures)
+            .filter(|pair| pair.1 > 0.0)
+            .collect()
+    };
     let mut all = vec![
         ("inspect files/empty-comment.csv".to_string(), crps(300.0, 141.0)),
         ("inspect files/resp-02x.csv".into(), crps(1000.0, 509.0)),
@@ -143,7 +156,12 @@ fn corpus_cases_give_their_known_values() {
         let report = follow(&cases, &args);
         for (key, value) in known {
             let found = report.pointer(key).and_then(Value::as_f64);
-            assert!(found.is_some_and(|found| (found - value).abs() <= 0.6e-4 * value.max(1.0) + f64::from(key.ends_with("row")) * 9.0), "{args}: {key} is {found:?}");
+            assert!(
+                found
+                    .is_some_and(|found| (found - value).abs()
+                        <= 0.6e-4 * value.max(1.0) + f64::from(key.ends_with("row")) * 9.0),
+                "{args}: {key} is {found:?}"
+            );
         }
     }
 }

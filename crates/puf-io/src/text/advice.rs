@@ -68,7 +68,11 @@ pub(super) fn refuse_lists(sample: &[Line], rest: &mut Lines<impl Read>) -> Resu
     let assignments = sample.iter().filter(|(_, line)| line.contains(&b'=')).count();
     let opens_list = first.windows(2).any(|two| two == b"=[") || first.windows(3).any(|three| three == b"= [");
     let is_other = |line: &[u8]| line.split(|&byte| byte == b'=').next() != first.split(|&byte| byte == b'=').next();
-    if !opens_list || assignments > 2 || template::suggest_lists(first, first).is_none() || !later.iter().all(|(_, line)| is_other(line)) {
+    if !opens_list
+        || assignments > 2
+        || template::suggest_lists(first, first).is_none()
+        || !later.iter().all(|(_, line)| is_other(line))
+    {
         return Ok(());
     }
     let mut template = later.iter().find_map(|(_, line)| template::suggest_lists(first, line));

@@ -84,7 +84,11 @@ pub fn find(folder: &Path, is_told_measured: bool) -> Result<Vec<Board>> {
     let tree = [folder.to_path_buf()];
     match campaign(if is_tree && !folders.is_empty() { &tree } else { &files }, is_tree)? {
         Some(campaign) => boards.extend(campaign.devices().iter().enumerate().map(|(index, device)| {
-            (device.name.clone(), device.files().map(Path::to_path_buf).collect(), Stored::InCampaign(campaign.clone(), index))
+            (
+                device.name.clone(),
+                device.files().map(Path::to_path_buf).collect(),
+                Stored::InCampaign(campaign.clone(), index),
+            )
         })),
         None => boards.extend(files.into_iter().map(|path| (name(&path), vec![path], Stored::Whole))),
     }

@@ -16,21 +16,21 @@ const MOST_IN_FULL: usize = 6;
 const MOST_LINES: usize = 24;
 
 pub(super) fn show_all(f: &mut Formatter<'_>, metrics: &Metrics) -> fmt::Result {
-        show_outline(f, &metrics.grouping)?;
-        metrics.doubts.iter().try_for_each(|doubt| writeln!(f, "Doubt          {doubt}"))?;
-        if metrics.conditions.len() > 1 {
-            writeln!(f, "Reference      {}", metrics.reference_condition)?;
-        }
-        if metrics.devices.len() <= MOST_IN_FULL {
-            metrics.devices.iter().try_for_each(|device| in_full(f, device))?;
-        } else {
-            in_brief(f, &metrics.devices)?;
-        }
-        conditions(f, metrics)?;
-        metrics.not_compared.iter().try_for_each(|why| writeln!(f, "No uniqueness: {why}"))?;
-        comparison(f, metrics)?;
-        authentication(f, metrics)?;
-        writeln!(f, "Ranges are 95% confidence intervals.")
+    show_outline(f, &metrics.grouping)?;
+    metrics.doubts.iter().try_for_each(|doubt| writeln!(f, "Doubt          {doubt}"))?;
+    if metrics.conditions.len() > 1 {
+        writeln!(f, "Reference      {}", metrics.reference_condition)?;
+    }
+    if metrics.devices.len() <= MOST_IN_FULL {
+        metrics.devices.iter().try_for_each(|device| in_full(f, device))?;
+    } else {
+        in_brief(f, &metrics.devices)?;
+    }
+    conditions(f, metrics)?;
+    metrics.not_compared.iter().try_for_each(|why| writeln!(f, "No uniqueness: {why}"))?;
+    comparison(f, metrics)?;
+    authentication(f, metrics)?;
+    writeln!(f, "Ranges are 95% confidence intervals.")
 }
 
 fn show(f: &mut Formatter<'_>, name: &str, measured: &Measured) -> fmt::Result {
