@@ -33,7 +33,7 @@ pub fn audit_campaign(
     control: &Control,
 ) -> Result<Audit> {
     let reference = campaign.reference_condition(measuring.reference_condition.as_deref())?;
-    let mut metrics = None;
+    let mut metrics: Option<Metrics> = None;
     // Measuring counts towards the time limit, so it is done once the audit asks for its first device.
     let sources = campaign.devices().iter().enumerate().map(|(index, device)| -> Result<Source> {
         if index == 0 && !campaign.is_real() {
@@ -46,7 +46,9 @@ pub fn audit_campaign(
                 metrics => Some(metrics?),
             };
         }
-        Ok(campaign.read(device, reference)?.into())
+        let source = Source::from(campaign.read(device, reference)?);
+        let is_simulated = metrics.as_ref().is_some_and(|metrics| metrics.devices[index].simulated);
+        Ok(if is_simulated { source.simulated() } else { source })
     });
     let mut audit = audit_lazily::<Error>(sources, settings, control)?;
     audit.figures = metrics.map(|metrics| Figures {

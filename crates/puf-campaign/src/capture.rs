@@ -1,6 +1,6 @@
 //! The responses of one device under one condition, and lining two of them up.
 
-use std::collections::HashMap;
+use std::{borrow::Cow, collections::HashMap};
 
 use puf_core::{Bits, Challenges, CrpSet, Responses, pack, seed};
 use puf_io::{Layout, Metadata};
@@ -107,23 +107,26 @@ impl Capture {
     }
 
     /// Its responses in the rows of `other`, with the rows that it has if it lacks some. Those have any response.
-    pub(crate) fn in_rows_of(&self, other: &Self) -> Result<(Responses, Option<Bits>), Error> {
+    pub(crate) fn in_rows_of(&self, other: &Self) -> Result<(Cow<'_, Responses>, Option<Bits>), Error> {
         let widths = [other, self].map(|capture| capture.responses.width());
         puf_core::Error::check_equal("response bits, as in the first reading", widths[0], widths[1])?;
+        if outputs(&self.responses) != outputs(&other.responses) {
+            return Err(Error::FinalBits);
+        }
         match (&self.challenges, &other.challenges) {
             (None, None) => {
                 let rows = [other, self].map(|capture| capture.responses.len());
                 puf_core::Error::check_equal("responses, as in the first reading", rows[0], rows[1])?;
-                Ok((self.responses.clone(), None))
+                Ok((Cow::Borrowed(&self.responses), None))
             }
-            (own, others) if is_same(own.as_ref(), others.as_ref()) => Ok((self.responses.clone(), None)),
+            (own, others) if is_same(own.as_ref(), others.as_ref()) => Ok((Cow::Borrowed(&self.responses), None)),
             (Some(own), Some(others)) => {
                 puf_core::Error::check_equal("challenge bits, as in the first reading", others.bits(), own.bits())?;
                 let places: HashMap<&[u64], usize> = own.rows().zip(0..).collect();
                 let rows: Vec<_> = others.rows().map(|challenge| places.get(challenge).copied()).collect();
                 let present = pack(rows.iter().map(Option::is_some));
                 Ok((
-                    self.responses.select(rows.iter().map(|row| row.unwrap_or(0)))?,
+                    Cow::Owned(self.responses.select(rows.iter().map(|row| row.unwrap_or(0)))?),
                     Some(present).filter(|rows| !rows.all()),
                 ))
             }

@@ -32,6 +32,7 @@ pub(crate) struct Notes {
     pub skipped: Vec<String>,
     pub suspects: Vec<Suspect>,
     pub is_simulated: bool,
+    has_file: bool,
 }
 
 pub(crate) struct AtCondition {
@@ -135,7 +136,10 @@ impl Notes {
     pub fn add(&mut self, path: &Path, file: &Loaded, device: &Device) {
         /// Every file of a device may skip the same title.
         const MOST_LISTED: usize = 24;
-        self.is_simulated |= puf_io::is_simulated(&file.metadata);
+        // Text has no metadata, but its seal tells what wrote it.
+        let is_sealed = || puf_save::sealed_kind(path).is_some_and(|kind| kind == puf_io::SIMULATED_CRPS);
+        let is_first = !std::mem::replace(&mut self.has_file, true);
+        self.is_simulated |= puf_io::is_simulated(&file.metadata) || is_first && is_sealed();
         let Some(layout) = &file.layout else { return };
         let place = if device.sources.len() > 1 { format!("in {}, ", path.display()) } else { String::new() };
         for part in layout.skipped.iter().filter(|_| device.column.is_none_or(|column| column == 0)) {
@@ -196,7 +200,7 @@ impl<'a> Enrolment<'a> {
     ) -> Result<AtCondition, puf_metrics::Error> {
         let aligned = (!is_enrolment).then(|| pooled.in_rows_of(self.capture)).transpose()?;
         let (responses, present) =
-            aligned.as_ref().map_or((&pooled.responses, None), |(own, present)| (own, present.as_ref()));
+            aligned.as_ref().map_or((&pooled.responses, None), |(own, present)| (&**own, present.as_ref()));
         let mut unstable = where_counts(responses, |ones, zeros, _| (ones > 0) & (zeros > 0))?;
         unstable |= capture::cells(responses)? ^ &self.majority;
         if let Some(present) = present {
@@ -278,8 +282,7 @@ impl Tally {
         let (responses, present) = reading.in_rows_of(enrolment.capture)?;
         let present = present.map(|rows| by_cell(&rows, &responses));
         self.is_dealt |= responses.counts().is_some();
-        Ok(capture::for_each_reading(
-            &responses.with_final_bit(enrolment.capture.responses.final_bit())?,
+        Ok(capture::for_each_reading(&responses,
             |mut wrong| {
                 let masks = if_one.as_raw_slice().iter().zip(if_zero.as_raw_slice());
                 for (word, (if_one, if_zero)) in wrong.as_raw_mut_slice().iter_mut().zip(masks) {

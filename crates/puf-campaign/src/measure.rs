@@ -217,7 +217,7 @@ impl Campaign {
 
 impl Gathered {
     fn add(&mut self, device: &Device, measured: Measured, enrolled: Option<&(Capture, Vec<String>)>) -> Result<()> {
-        let Measured { reference, conditions, stable, id_bits, notes: Notes { mut skipped, suspects, is_simulated } } =
+        let Measured { reference, conditions, stable, id_bits, notes: Notes { mut skipped, suspects, is_simulated, .. } } =
             measured;
         let file = device.origin();
         let mut metrics =

@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use puf_io::{Factor, Flat, Format, Metadata, OtherHalf, ReadOptions, Remedy, Setting};
+use puf_io::{Factor, Flat, Format, KnownChallenges, Metadata, OtherHalf, ReadOptions, Remedy, Setting};
 
 use crate::{
     Campaign, Capture, Device, Error, Grouping, Outline, Pattern, Recording, Result,
@@ -55,6 +55,10 @@ impl Campaign {
         let by_pattern = by_pattern.transpose()?;
         let mut first = Arc::new(campaign.load(&files[0].path)?);
         campaign.outline.how.extend(first.how.iter().cloned());
+        if let ([only], Some(layout)) = (&first.pieces[..], &first.layout) {
+            let challenges = only.capture.challenges.as_ref();
+            campaign.options.known_challenges = challenges.and_then(|challenges| KnownChallenges::of(layout, challenges));
+        }
         let is_split = first.pieces.iter().any(|piece| piece.label != Label::default());
         let (labels, is_flat) = match by_pattern {
             Some(labels) => (labels, false),

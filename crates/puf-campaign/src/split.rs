@@ -78,6 +78,10 @@ pub(crate) fn load(path: &Path, options: &ReadOptions, grouping: &Grouping) -> R
 
     let mut pieces = match grouping.rows {
         Some(rows) => by_rows(&file, &used, rows, options, &name)?,
+        None if used.is_empty() => {
+            let capture = Capture { challenges: file.challenges, responses: file.responses };
+            vec![Piece { label: Label::default(), column: None, capture }]
+        }
         None => by_labels(&file, &used).map_err(Error::of(&name))?,
     };
     how.extend(grouping.rows.map(|rows| format!("the rows are {rows:?}").to_lowercase()));
@@ -154,9 +158,6 @@ fn label_of(used: &[(Factor, &Labels)], row: usize) -> Label {
 
 fn by_labels(file: &ResponseFile, used: &[(Factor, &Labels)]) -> puf_core::Result<Vec<Piece>> {
     let whole = Capture { challenges: file.challenges.clone(), responses: file.responses.clone() };
-    if used.is_empty() {
-        return Ok(vec![Piece { label: Label::default(), column: None, capture: whole }]);
-    }
     let (mut places, mut groups, mut key) = (HashMap::<Vec<u32>, usize>::new(), Vec::<Vec<usize>>::new(), Vec::new());
     for row in 0..file.responses.len() {
         key.clear();

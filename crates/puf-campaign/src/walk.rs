@@ -74,7 +74,9 @@ fn is_note(name: &str) -> bool {
 
 /// Whether pufkit wrote this file, and not as CRPs.
 fn is_our_report(path: &Path) -> bool {
-    puf_save::sealed_kind(path).is_some_and(|kind| kind != puf_io::SIMULATED_CRPS)
+    // The extension tells the others, and looking for a seal takes longer than reading a small dump.
+    let may_be_either = path.extension().is_some_and(|extension| extension == "csv" || extension == "json");
+    may_be_either && puf_save::sealed_kind(path).is_some_and(|kind| kind != puf_io::SIMULATED_CRPS)
 }
 
 /// Takes out the few files of a folder that are of another kind, or lie at another depth, than nearly all the others.

@@ -52,7 +52,8 @@ pub(crate) fn unpack(bytes: &[u8]) -> Bits {
 /// The bits of the columns of some [`Responses`] as one string, row after row.
 pub fn row_after_row(columns: &[Bits]) -> Bits {
     if let [only] = columns {
-        return only.clone();
+        // This is several times quicker than cloning the bits.
+        return Values::ZeroOne.column(only.as_raw_slice().to_vec(), only.len());
     }
     let (rows, width) = (columns.first().map_or(0, Bits::len), columns.len());
     let mut words = vec![0; rows.div_ceil(64) * width + 1];

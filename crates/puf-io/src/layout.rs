@@ -43,6 +43,8 @@ pub(crate) struct Facts {
     pub has_parts: bool,
     pub is_transposed: bool,
     pub is_one_array: bool,
+    /// The CRC-32 and the length of the challenges in an archive of just pypuf's two arrays.
+    pub challenge_checksum: Option<(u32, u64)>,
     pub used_template: bool,
     /// Whether pufkit marked the responses as real values.
     pub is_marked_real: bool,

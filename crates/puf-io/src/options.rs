@@ -4,7 +4,7 @@ use std::{ops::RangeInclusive, path::PathBuf, str::FromStr};
 
 use serde::Serialize;
 
-use crate::Template;
+use crate::{KnownChallenges, Template};
 
 /// What the caller knows about a file: an override for each part of its [`Layout`](crate::Layout). The default infers
 /// everything. An option that cannot apply to a file is refused.
@@ -57,6 +57,8 @@ pub struct ReadOptions {
     pub label_columns: Option<Columns>,
     /// Whether the caller groups the rows by their labels. Otherwise rows that may not belong together are refused.
     pub grouped: bool,
+    /// The challenges of an earlier file that was read with these options, which spares reading the same again.
+    pub known_challenges: Option<KnownChallenges>,
 }
 
 /// How a file of responses alone becomes one column of any length, row after row.

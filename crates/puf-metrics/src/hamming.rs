@@ -37,7 +37,7 @@ impl Distances {
 
     /// Adds the distance of two responses, given the bits in which they differ, and returns it.
     pub fn add(&mut self, differing: &Bits) -> f64 {
-        let distance = ones_in(differing, 0, differing.len()) as f64 / differing.len().max(1) as f64;
+        let distance = ones(differing) as f64 / differing.len().max(1) as f64;
         self.count_in(distance, 1);
         self.pool(&Self {
             count: 1,
@@ -92,9 +92,13 @@ impl IdErrors {
     pub fn add(&mut self, differing: &Bits) {
         let bits = self.0.len() - 1;
         let ids = differing.len() / bits;
-        with_simd!(_ => for id in (0..ids).step_by(ids.div_ceil(MOST_IDS).max(1)) {
-            self.0[ones_in(differing, id * bits, bits) as usize] += 1;
-        });
+        let sampled = (0..ids).step_by(ids.div_ceil(MOST_IDS).max(1));
+        match differing.domain().region() {
+            Some((None, words, _)) if bits.is_multiple_of(64) => with_simd!(_ => for id in sampled {
+                self.0[words[id * bits / 64..][..bits / 64].iter().map(|word| word.count_ones() as usize).sum::<usize>()] += 1;
+            }),
+            _ => sampled.for_each(|id| self.0[differing[id * bits..][..bits].count_ones()] += 1),
+        }
     }
 
     /// Adds those of `more`, if its IDs are equally long.
@@ -105,18 +109,9 @@ impl IdErrors {
     }
 }
 
-#[inline(always)]
-fn ones_in(bits: &Bits, start: usize, len: usize) -> u64 {
-    let Some((head, words, tail)) = bits[start..start + len].domain().region() else {
-        return bits[start..start + len].count_ones() as u64;
-    };
-    let ends = head.into_iter().chain(tail).map(|part| u64::from(part.load_value().count_ones())).sum::<u64>();
-    // Choosing a vector unit costs more than a few words do.
-    ends + if words.len() < 64 {
-        words.iter().map(|word| u64::from(word.count_ones())).sum()
-    } else {
-        counter::ones(words)
-    }
+fn ones(bits: &Bits) -> u64 {
+    let Some((head, words, tail)) = bits.domain().region() else { return bits.count_ones() as u64 };
+    counter::ones(words) + head.into_iter().chain(tail).map(|end| u64::from(end.load_value().count_ones())).sum::<u64>()
 }
 
 /// The mean bit error rate of some devices, given the reliability of each.

@@ -254,9 +254,9 @@ impl Paper<'_> {
                 Axis::log("Rate"),
             )
             .with(Series::band("False reject, modelled", points(&rates.false_reject)).style(0))
-            .with(Series::scatter("False reject, measured", points(&rates.measured_false_reject)).style(0))
+            .with(Series::scatter("False reject, measured", points(&rates.measured_false_reject)).style(2))
             .with(Series::band("False accept, modelled", points(&rates.false_accept)).style(1))
-            .with(Series::scatter("False accept, measured", points(&rates.measured_false_accept)).style(1));
+            .with(Series::scatter("False accept, measured", points(&rates.measured_false_accept)).style(3));
         self.page.figure(figure.vertical(ids.threshold as f64, "Equal-error point").size(720, 260), "");
     }
 }

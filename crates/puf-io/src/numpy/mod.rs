@@ -2,9 +2,11 @@
 //! (N × m × r).
 
 mod header;
+mod known;
 mod read;
 mod write;
 
+pub use known::KnownChallenges;
 pub(crate) use read::{read_extras, read_npy, read_npz};
 use serde::{Deserialize, Serialize};
 pub(crate) use write::write;

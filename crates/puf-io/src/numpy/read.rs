@@ -10,7 +10,7 @@ use crate::{
     arrays::{self, Entry},
     container::{Source, Unpacked, unopened},
     error::{damaged, excerpt, refuse},
-    job::{Contents, Job},
+    job::{Contents, Job, Want},
 };
 
 const MAX_ARRAYS: usize = 4096;
@@ -41,11 +41,22 @@ pub(crate) fn read_npz(
     let extras = others.iter().any(|name| name == EXTRAS).then(|| read_extras(&mut zip)).transpose()?;
     let real = job.options.real || extras.as_ref().is_some_and(|extras| extras.real);
     let job = Job { options: &ReadOptions { real, ..job.options.clone() }, ..job };
-    let mut contents = arrays::read(Format::Npz, &entries, job, &mut |index, take| {
+    let is_pypufs = matches!(&members[..], [a, b] if a == "challenges.npy" && b == "information.npy");
+    let checksum = match is_pypufs && job.want == Want::Both && job.options.response_array.is_none() {
+        true => zip.by_name(&members[0]).map(|member| (member.crc32(), member.size())).ok(),
+        false => None,
+    };
+    let mut read = |job| arrays::read(Format::Npz, &entries, job, &mut |index, take| {
         let mut member = Unpacked::new(zip.by_name(&members[index]).map_err(damaged)?, job);
         let _ = header::read(&mut member, 0)?;
         take(&mut member)
-    })?;
+    });
+    let known = job.options.known_challenges.as_ref().filter(|known| Some(known.checksum) == checksum);
+    let quickly = known.and_then(|known| {
+        known.complete(read(Job { want: Want::Responses { rows: Some(known.challenges.len()) }, ..job }).ok()?)
+    });
+    let mut contents = quickly.map_or_else(|| read(job), Ok)?;
+    contents.layout.facts.challenge_checksum = checksum;
     contents.is_literal =
         ["challenges", "information"].iter().all(|name| entries.iter().any(|entry| entry.name == *name));
     contents.layout.facts.is_marked_real = real;

@@ -32,6 +32,7 @@ impl Half {
         Self { words: vec![0; bits.div_ceil(64) + 1], bits, filled: 0, seen: Seen::default(), scratch: Vec::new() }
     }
 
+    #[inline]
     pub fn clear(&mut self) {
         self.words[0] = 0;
         self.filled = 0;
@@ -47,7 +48,7 @@ impl Half {
     }
 
     #[inline]
-    fn put_bit(&mut self, field: &[u8]) -> bool {
+    pub fn put_bit(&mut self, field: &[u8]) -> bool {
         fields::bit(field).is_some_and(|value| {
             self.seen.zero |= value == 0;
             self.seen.minus |= value < 0;
@@ -77,8 +78,9 @@ impl Half {
     }
 
     #[inline]
-    fn put_number(&mut self, field: &[u8], number: Number) -> bool {
-        let digits = fields::digits(field, number.base);
+    pub fn put_number(&mut self, field: &[u8], number: Number) -> bool {
+        // Digits of the right length have no room for a prefix.
+        let digits = if number.digits == Some(field.len()) && number.base == Base::Hex { field } else { fields::digits(field, number.base) };
         match number.base {
             _ if number.digits.is_some_and(|length| length != digits.len()) => false,
             Base::Binary if digits.len() == number.bits => self.put_bit_string(digits),

@@ -14,6 +14,17 @@ const HOLE_BYTES: usize = 512;
 /// A quoted cell may run over several lines, up to this length.
 const MAX_CELL_BYTES: usize = 1 << 15;
 
+/// A table, since a branch on whether a random hex digit is a letter is often mispredicted.
+const IS_DIGIT: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        table[byte] = (byte as u8).is_ascii_hexdigit();
+        byte += 1;
+    }
+    table
+};
+
 /// A line, with its number from 1.
 pub(super) type Line = (u64, Vec<u8>);
 
@@ -87,6 +98,14 @@ impl<R: Read> Lines<R> {
                 range = self.with_whole_cells(range)?;
             }
             self.number += 1;
+            // Nearly every line starts and ends in a digit, and is then neither blank, padded nor a comment.
+            if let [first, .., last] = self.buffer[range.clone()]
+                && IS_DIGIT[usize::from(first)] & IS_DIGIT[usize::from(last)]
+                && self.number > self.skip
+            {
+                self.started = true;
+                return Ok(Some((self.number, &self.buffer[range])));
+            }
             let line = self.buffer[range.clone()].trim_ascii();
             // DOS ends a file with Ctrl-Z.
             if self.number <= self.skip || is_blank(line) || line == b"\x1a" {
@@ -135,6 +154,7 @@ impl<R: Read> Lines<R> {
         }
     }
 
+    #[inline]
     fn next_range(&mut self) -> Result<Option<Range<usize>>, Problem> {
         let mut searched = 0;
         loop {

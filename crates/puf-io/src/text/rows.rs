@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use puf_core::{Error, MAX_RESPONSE_BITS, MAX_STAGES, Responses};
 
-use super::{Encoding, Number, Role, Table, cells::Cells, fields, half::Half, misfit::Misfit, real, watch::Watch};
+use super::{Column, Encoding, Number, Role, Table, cells::Cells, fields, half::Half, misfit::Misfit, real, watch::Watch};
 use crate::{
     Base, Format, Layout, Problem, ReadOptions, Remedy, Setting, Values, derive, error::grow, job::Contents,
     values::Seen,
@@ -17,6 +17,8 @@ pub(super) struct Rows {
     pub table: Table,
     /// If the other columns are single bits, the challenge's first: the ignored columns that come before them.
     plain_after: Option<usize>,
+    /// If a row is one number of a fixed length and one bit, as in `HEX;bit`: how that number is written.
+    number_and_bit: Option<Number>,
     /// What follows each bit's digit in the first row, and the part of it that the last bit lacks.
     gap: Option<(Vec<u8>, usize)>,
     padded: Vec<u8>,
@@ -63,7 +65,14 @@ impl Rows {
         let is_plain = table.separator.is_some()
             && data.iter().all(|column| column.encoding == Encoding::Bit)
             && data.is_sorted_by_key(|column| column.role == Role::Response);
+        let number_and_bit = match table.columns[..] {
+            [Column { role: Role::Challenge, encoding: Encoding::Number(number) }, Column { role: Role::Response, encoding: Encoding::Bit }] => {
+                Some(number).filter(|number| number.groups == 1 && number.digits.is_some() && table.separator.is_some())
+            }
+            _ => None,
+        };
         Ok(Self {
+            number_and_bit,
             plain_after: is_plain.then_some(ignored),
             is_padded: true,
             watches: watches.into_iter().map(|watch| (watch, Vec::new())).collect(),
@@ -86,7 +95,8 @@ impl Rows {
     #[inline]
     pub fn push(&mut self, line: &[u8]) -> Result<Result<(), Misfit>, Problem> {
         let before = [self.challenge.seen, self.response.seen];
-        let mut parsed = if self.parse_plain(line).is_some() { Ok(()) } else { self.parse_fields(line) };
+        let is_plain = self.parse_number_and_bit(line) || self.parse_plain(line).is_some();
+        let mut parsed = if is_plain { Ok(()) } else { self.parse_fields(line) };
         if parsed.is_ok() && (self.challenge.seen.is_mixed() || self.response.seen.is_mixed()) {
             let means = Remedy::give(Setting::MeanOf).when("each response is the mean of N readings");
             parsed = Err(match self.response.seen.is_mixed() {
@@ -116,6 +126,15 @@ impl Rows {
         self.watches.retain_mut(|(watch, cell)| watch.note(cell));
         self.len += 1;
         Ok(Ok(()))
+    }
+
+    /// The quick way for `HEX;bit`, which needs no search for the separator.
+    #[inline]
+    fn parse_number_and_bit(&mut self, line: &[u8]) -> bool {
+        let (Some(number), [field @ .., separator, bit]) = (self.number_and_bit, line) else { return false };
+        self.challenge.clear();
+        self.response.clear();
+        *separator == self.table.separator_byte() && self.challenge.put_number(field, number) && self.response.put_bit(&[*bit])
     }
 
     /// The quick ways, for a line of single bits that are all spelled alike.

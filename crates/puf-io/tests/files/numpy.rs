@@ -48,3 +48,23 @@ fn a_header_that_claims_more_than_there_is_is_refused() {
     zip.write_all(&[b"\x93NUMPY\x01\0", &[header.len() as u8, 0][..], header.as_bytes(), &[1; 64]].concat()).unwrap();
     assert_refused(parse(zip.finish().unwrap().into_inner()), "claims (1000000000, 64) of int8, but it holds 64 bytes");
 }
+
+#[test]
+fn known_challenges_serve_only_a_file_that_has_the_same() {
+    let folder = tempfile::tempdir().unwrap();
+    let first = random_set(64, 100, 1, 1, 1);
+    let path = folder.path().join("first.npz");
+    puf_io::write_crps(&path, &first).unwrap();
+    let file = puf_io::read(&path, &ReadOptions::default()).unwrap();
+    let known = options(|options| options.known_challenges = puf_io::KnownChallenges::of(&file.layout, first.challenges()));
+    let with = |responses: Responses| CrpSet::new(first.challenges().clone(), responses).unwrap();
+    let sets = [with(random_set(64, 100, 2, 3, 2).into_parts().1), with(pack([false; 100]).into()), random_set(64, 100, 1, 1, 3)];
+    for (index, set) in sets.iter().enumerate() {
+        let path = folder.path().join(format!("{index}.npz"));
+        puf_io::write_crps(&path, set).unwrap();
+        let read = puf_io::read(&path, &known).unwrap().set;
+        assert_eq!(&read, set);
+        let is_shared = std::ptr::eq(read.challenges().words(), first.challenges().words());
+        assert_eq!(is_shared, index == 0);
+    }
+}
