@@ -282,24 +282,22 @@ impl Tally {
         let (responses, present) = reading.in_rows_of(enrolment.capture)?;
         let present = present.map(|rows| by_cell(&rows, &responses));
         self.is_dealt |= responses.counts().is_some();
-        Ok(capture::for_each_reading(&responses,
-            |mut wrong| {
-                let masks = if_one.as_raw_slice().iter().zip(if_zero.as_raw_slice());
-                for (word, (if_one, if_zero)) in wrong.as_raw_mut_slice().iter_mut().zip(masks) {
-                    *word = *word & if_one | !*word & if_zero;
+        Ok(capture::for_each_reading(&responses, |mut wrong| {
+            let masks = if_one.as_raw_slice().iter().zip(if_zero.as_raw_slice());
+            for (word, (if_one, if_zero)) in wrong.as_raw_mut_slice().iter_mut().zip(masks) {
+                *word = *word & if_one | !*word & if_zero;
+            }
+            wrong.set_uninitialized(false);
+            if let Some(present) = &present {
+                wrong = puf_core::pack(present.iter_ones().map(|cell| wrong[cell]));
+            }
+            if !wrong.is_empty() {
+                let farthest = self.distances.most;
+                if self.distances.add(&wrong) > farthest || self.farthest.is_empty() {
+                    self.farthest = path.display().to_string();
                 }
-                wrong.set_uninitialized(false);
-                if let Some(present) = &present {
-                    wrong = puf_core::pack(present.iter_ones().map(|cell| wrong[cell]));
-                }
-                if !wrong.is_empty() {
-                    let farthest = self.distances.most;
-                    if self.distances.add(&wrong) > farthest || self.farthest.is_empty() {
-                        self.farthest = path.display().to_string();
-                    }
-                    self.ids.add(&wrong);
-                }
-            },
-        )?)
+                self.ids.add(&wrong);
+            }
+        })?)
     }
 }

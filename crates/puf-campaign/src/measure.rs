@@ -217,8 +217,13 @@ impl Campaign {
 
 impl Gathered {
     fn add(&mut self, device: &Device, measured: Measured, enrolled: Option<&(Capture, Vec<String>)>) -> Result<()> {
-        let Measured { reference, conditions, stable, id_bits, notes: Notes { mut skipped, suspects, is_simulated, .. } } =
-            measured;
+        let Measured {
+            reference,
+            conditions,
+            stable,
+            id_bits,
+            notes: Notes { mut skipped, suspects, is_simulated, .. },
+        } = measured;
         let file = device.origin();
         let mut metrics =
             self.survey.add(&reference, enrolled.map(|(capture, _)| capture.into())).map_err(Error::of(&file))?;

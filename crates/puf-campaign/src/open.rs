@@ -57,7 +57,8 @@ impl Campaign {
         campaign.outline.how.extend(first.how.iter().cloned());
         if let ([only], Some(layout)) = (&first.pieces[..], &first.layout) {
             let challenges = only.capture.challenges.as_ref();
-            campaign.options.known_challenges = challenges.and_then(|challenges| KnownChallenges::of(layout, challenges));
+            campaign.options.known_challenges =
+                challenges.and_then(|challenges| KnownChallenges::of(layout, challenges));
         }
         let is_split = first.pieces.iter().any(|piece| piece.label != Label::default());
         let (labels, is_flat) = match by_pattern {

@@ -46,11 +46,13 @@ pub(crate) fn read_npz(
         true => zip.by_name(&members[0]).map(|member| (member.crc32(), member.size())).ok(),
         false => None,
     };
-    let mut read = |job| arrays::read(Format::Npz, &entries, job, &mut |index, take| {
-        let mut member = Unpacked::new(zip.by_name(&members[index]).map_err(damaged)?, job);
-        let _ = header::read(&mut member, 0)?;
-        take(&mut member)
-    });
+    let mut read = |job| {
+        arrays::read(Format::Npz, &entries, job, &mut |index, take| {
+            let mut member = Unpacked::new(zip.by_name(&members[index]).map_err(damaged)?, job);
+            let _ = header::read(&mut member, 0)?;
+            take(&mut member)
+        })
+    };
     let known = job.options.known_challenges.as_ref().filter(|known| Some(known.checksum) == checksum);
     let quickly = known.and_then(|known| {
         known.complete(read(Job { want: Want::Responses { rows: Some(known.challenges.len()) }, ..job }).ok()?)

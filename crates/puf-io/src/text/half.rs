@@ -80,7 +80,11 @@ impl Half {
     #[inline]
     pub fn put_number(&mut self, field: &[u8], number: Number) -> bool {
         // Digits of the right length have no room for a prefix.
-        let digits = if number.digits == Some(field.len()) && number.base == Base::Hex { field } else { fields::digits(field, number.base) };
+        let digits = if number.digits == Some(field.len()) && number.base == Base::Hex {
+            field
+        } else {
+            fields::digits(field, number.base)
+        };
         match number.base {
             _ if number.digits.is_some_and(|length| length != digits.len()) => false,
             Base::Binary if digits.len() == number.bits => self.put_bit_string(digits),

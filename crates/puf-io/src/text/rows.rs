@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use puf_core::{Error, MAX_RESPONSE_BITS, MAX_STAGES, Responses};
 
-use super::{Column, Encoding, Number, Role, Table, cells::Cells, fields, half::Half, misfit::Misfit, real, watch::Watch};
+use super::{
+    Column, Encoding, Number, Role, Table, cells::Cells, fields, half::Half, misfit::Misfit, real, watch::Watch,
+};
 use crate::{
     Base, Format, Layout, Problem, ReadOptions, Remedy, Setting, Values, derive, error::grow, job::Contents,
     values::Seen,
@@ -66,7 +68,10 @@ impl Rows {
             && data.iter().all(|column| column.encoding == Encoding::Bit)
             && data.is_sorted_by_key(|column| column.role == Role::Response);
         let number_and_bit = match table.columns[..] {
-            [Column { role: Role::Challenge, encoding: Encoding::Number(number) }, Column { role: Role::Response, encoding: Encoding::Bit }] => {
+            [
+                Column { role: Role::Challenge, encoding: Encoding::Number(number) },
+                Column { role: Role::Response, encoding: Encoding::Bit },
+            ] => {
                 Some(number).filter(|number| number.groups == 1 && number.digits.is_some() && table.separator.is_some())
             }
             _ => None,
@@ -134,7 +139,9 @@ impl Rows {
         let (Some(number), [field @ .., separator, bit]) = (self.number_and_bit, line) else { return false };
         self.challenge.clear();
         self.response.clear();
-        *separator == self.table.separator_byte() && self.challenge.put_number(field, number) && self.response.put_bit(&[*bit])
+        *separator == self.table.separator_byte()
+            && self.challenge.put_number(field, number)
+            && self.response.put_bit(&[*bit])
     }
 
     /// The quick ways, for a line of single bits that are all spelled alike.

@@ -56,9 +56,14 @@ fn known_challenges_serve_only_a_file_that_has_the_same() {
     let path = folder.path().join("first.npz");
     puf_io::write_crps(&path, &first).unwrap();
     let file = puf_io::read(&path, &ReadOptions::default()).unwrap();
-    let known = options(|options| options.known_challenges = puf_io::KnownChallenges::of(&file.layout, first.challenges()));
+    let known =
+        options(|options| options.known_challenges = puf_io::KnownChallenges::of(&file.layout, first.challenges()));
     let with = |responses: Responses| CrpSet::new(first.challenges().clone(), responses).unwrap();
-    let sets = [with(random_set(64, 100, 2, 3, 2).into_parts().1), with(pack([false; 100]).into()), random_set(64, 100, 1, 1, 3)];
+    let sets = [
+        with(random_set(64, 100, 2, 3, 2).into_parts().1),
+        with(pack([false; 100]).into()),
+        random_set(64, 100, 1, 1, 3),
+    ];
     for (index, set) in sets.iter().enumerate() {
         let path = folder.path().join(format!("{index}.npz"));
         puf_io::write_crps(&path, set).unwrap();
