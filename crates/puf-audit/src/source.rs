@@ -40,9 +40,7 @@ impl Source {
 
     /// What is suspect about the file itself.
     pub fn file_suspects(&self) -> Vec<Suspect> {
-        let Some(layout) = &self.layout else { return Vec::new() };
-        let skewed = (layout.skewing_rows > 0).then_some(Suspect::SkewedByRecovery { rows: layout.skewing_rows });
-        layout.cut_line.map(|line| Suspect::CutLastLine { line }).into_iter().chain(skewed).collect()
+        self.layout.as_ref().map(puf_campaign::suspects_of).unwrap_or_default()
     }
 
     /// Labels the capture as simulated.

@@ -21,8 +21,9 @@ fn wrapped(error: Cause<'_>) -> Option<Cause<'_>> {
             })*
         };
     }
-    use pufkit::Error::{Attack, Audit, Core, File, Metrics, Save};
-    unwrap!(Attack, Audit, Core, File, Metrics, Save);
+    use pufkit::Error::{Attack, Audit, Campaign, Core, File, Metrics, Save};
+    unwrap!(Attack, Audit, Campaign, Core, File, Metrics, Save);
+    unwrap!(puf_audit::Error::Campaign, puf_campaign::Error::File);
     unwrap!(puf_attacks::Error::Core, puf_attacks::Error::Metrics, puf_metrics::Error::Data);
     unwrap!(puf_audit::Error::Read, puf_audit::Error::Page, puf_report::Error::Save);
     unwrap!(fpga_link::Error::Crps, fpga_link::Error::Save, nn_sbox::Error::Save, puf_study::Error::Save);
@@ -41,7 +42,11 @@ fn hints(error: Cause<'_>) -> Vec<String> {
             _ => problem.remedies().iter().map(words).collect(),
         };
     }
-    if let Some(puf_metrics::Error::OneColumn) = error.downcast_ref() {
+    if let Some(error @ puf_campaign::Error::Grouping { .. }) = error.downcast_ref() {
+        return error.remedies().iter().map(words).collect();
+    } else if let Some(pufkit::Error::NoChallenges) = error.downcast_ref() {
+        return Remedy::for_missing_half().iter().map(words).collect();
+    } else if let Some(puf_metrics::Error::OneColumn) = error.downcast_ref() {
         let remedies = [
             Remedy::give(Setting::ResponsesOnly).when("every column is a device"),
             Remedy::give(Setting::Stages).when("each row starts with a challenge of N bits"),
@@ -71,7 +76,6 @@ fn advice(error: Cause<'_>) -> Option<&'static str> {
         puf_audit::Error::SharedResponses => "--responses serves one file; list each device's responses, and name their challenges with --challenges",
         pufkit::Error::SeveralModels(_) => "give --bit N",
         pufkit::Error::MergedReals => "leave out --merge-repeats, or take their means with --majority",
-        pufkit::Error::References { .. } => "give --reference once for each file, in the same order",
         fpga_link::Error::Link { .. } => "the options are --port, --baud and --protocol, and for raw --stages and --response-bits",
         fpga_link::Error::NoChains(_) => "capture without --final-only",
         fpga_link::Error::ChainsAsHex(_) => "or leave out the chains with --final-only",
@@ -92,13 +96,8 @@ pub fn words(remedy: &Remedy) -> String {
 fn option(setting: Setting, value: Option<&str>) -> String {
     let (flag, placeholder) = flag(setting);
     let is_plain = |value: &str| value.chars().all(|c| c.is_ascii_alphanumeric() || "._,-".contains(c));
-    let joint = if matches!(setting, Setting::ParityFeatures | Setting::Threshold)
-        || value.is_some_and(|value| value.starts_with('-'))
-    {
-        '='
-    } else {
-        ' '
-    };
+    let joint =
+        if setting == Setting::ParityFeatures || value.is_some_and(|value| value.starts_with('-')) { '=' } else { ' ' };
     match value.map(|value| value.replace(char::is_control, " ")) {
         Some(value) if is_plain(&value) => format!("{flag}{joint}{value}"),
         Some(value) => format!("{flag}{joint}'{}'", value.replace('\'', r"'\''")),
@@ -142,7 +141,7 @@ fn flag(setting: Setting) -> (&'static str, &'static str) {
         Setting::Pattern => ("--pattern", "PATTERN"),
         Setting::Rows => ("--rows", "KIND"),
         Setting::Pairs => ("--pairs", "KIND"),
-        Setting::Threshold => ("--threshold", ""),
+        Setting::Threshold => ("--one-above", "LEVEL"),
         Setting::ReferenceCondition => ("--reference-condition", "NAME"),
         Setting::IdBits => ("--id-bits", "N"),
         Setting::Device => ("--device", "NAME"),

@@ -38,7 +38,7 @@ impl Factor {
         let name = name.to_lowercase();
         let words: Vec<_> = name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
         let has = |list: &str| list.split(' ').any(|known| words.contains(&known));
-        let is_celsius = words == ["c"] && name.ends_with('c') && name.len() > 1;
+        let is_celsius = words == ["c"] && name.ends_with('c') && name.contains(char::is_numeric);
         match () {
             () if has(CONDITION) || is_celsius => Some(Self::Condition),
             () if has(READING) => Some(Self::Reading),

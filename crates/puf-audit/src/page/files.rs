@@ -1,11 +1,30 @@
 //! How the files were read, and what is suspect in them.
 
-use puf_report::{Cell, Table};
+use puf_report::{Cell, Table, Tone};
 
 use super::Writer;
 use crate::names::listing;
 
 impl Writer<'_> {
+    pub(super) fn grouping(&mut self) {
+        let Some(metrics) = self.audit.figures.as_ref().map(|figures| &figures.metrics) else { return };
+        let outline = &metrics.grouping;
+        if !outline.how.is_empty() {
+            self.page.paragraph(format!("Grouped as {outline}."));
+        }
+        if outline.conditions.len() > 1 {
+            self.page.paragraph(format!(
+                "Devices are attacked and compared at the reference condition, {}.",
+                metrics.reference_condition
+            ));
+        }
+        outline.skipped.iter().for_each(|files| _ = self.page.small(format!("Skipped {files}.")));
+        if !metrics.doubts.is_empty() {
+            let doubts: Vec<_> = metrics.doubts.iter().map(ToString::to_string).collect();
+            self.page.callout(Tone::Warning, "The grouping is in doubt", &doubts);
+        }
+    }
+
     pub(super) fn suspects(&mut self) {
         let mut found = Grouped::default();
         for (at, device) in self.audit.devices.iter().enumerate() {

@@ -4,16 +4,19 @@ use std::path::PathBuf;
 
 use pufkit::ConvertOptions;
 
-use super::input::ReadArgs;
+use super::{
+    campaign::{ChoiceArgs, GroupArgs},
+    input::ReadArgs,
+};
 use crate::output::{Output, with_spinner};
 
 /// Save a CRP file in another format
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  puf convert board.txt board.npz")]
 pub struct Args {
-    /// A file of CRPs: text, .npz, .npy, .mat, .xlsx or .crp, perhaps in .gz or .zip; - is standard input
+    /// A file of CRPs: text, .npz, .npy, .mat, .xlsx or .crp, perhaps in .gz or .zip; a folder of them; or - for standard input
     input: PathBuf,
-    /// The new file: .crp (packed), .npz (pypuf), .csv (0/1 table) or .txt (HEX;bit)
+    /// The new file: .crp (packed), .npz (pypuf), .csv (0/1 table) or .txt (HEX;bit). A campaign gets one for each device and condition
     output: PathBuf,
     /// Keep this response bit alone, counted from 0
     #[arg(long, value_name = "N")]
@@ -28,11 +31,24 @@ pub struct Args {
     #[arg(long, value_name = "LEVEL", num_args = 0..=1, require_equals = true)]
     threshold: Option<Option<f64>>,
     #[command(flatten)]
+    choice: ChoiceArgs,
+    #[command(flatten)]
+    group: GroupArgs,
+    #[command(flatten)]
     read: ReadArgs,
 }
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     let Args { bit, merge_repeats, majority, threshold, .. } = args;
-    let options = ConvertOptions { bit, merge_repeats, majority, threshold, guard: output.guard.clone() };
+    let options = ConvertOptions {
+        bit,
+        merge_repeats,
+        majority,
+        threshold,
+        grouping: args.group.grouping(),
+        device: args.choice.device,
+        condition: args.choice.condition,
+        guard: output.guard.clone(),
+    };
     output.print(&with_spinner("converting", || pufkit::convert(args.read.input(&args.input), &args.output, &options))?)
 }

@@ -3,9 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use puf_io::{Base, Columns, Flat, OtherHalf, ReadOptions, Template};
-use pufkit::{Input, Source};
-
-use crate::output::with_spinner;
+use pufkit::Input;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Layout of the file (inferred unless given; `puf inspect` shows it)")]
@@ -106,10 +104,6 @@ impl ReadArgs {
 
     pub fn inputs(&self, paths: &[PathBuf]) -> Vec<Input> {
         paths.iter().map(|path| self.input(path)).collect()
-    }
-
-    pub fn read_crps(&self, path: &Path) -> pufkit::Result<Source> {
-        with_spinner(&format!("reading {}", path.display()), || pufkit::read_crps(path, &self.options()))
     }
 
     pub fn options(&self) -> ReadOptions {

@@ -2,6 +2,7 @@
 
 mod attack;
 mod audit;
+mod campaign;
 mod convert;
 mod demo;
 mod device;

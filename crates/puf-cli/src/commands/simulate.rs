@@ -16,7 +16,8 @@ pub struct Args {
     /// The number of challenges, such as 50000, 100k or 1M
     #[arg(long, value_name = "N", value_parser = crate::values::whole)]
     crps: u32,
-    /// A .crp, .npz, .csv or .txt file. With several devices, board.crp becomes board-0.crp and so on
+    /// A .crp, .npz, .csv or .txt file. With several devices, board.crp becomes board-0.crp and so on. The name may
+    /// have {device}, {condition} and {reading} in it, as in 'boards/board{device}/{condition}/rep{reading}.csv'
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Readings of each challenge
@@ -31,6 +32,18 @@ pub struct Args {
     /// Devices of this kind, each in a file of its own and all given the same challenges
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     devices: u32,
+    /// Read each device at each of these temperatures in °C, such as -40,25,85
+    #[arg(
+        long,
+        value_name = "LIST",
+        value_delimiter = ',',
+        allow_hyphen_values = true,
+        conflicts_with = "temperature"
+    )]
+    temperatures: Vec<f64>,
+    /// And at each of these supply voltages, divided by the nominal one
+    #[arg(long, value_name = "LIST", value_delimiter = ',', conflicts_with = "voltage")]
+    voltages: Vec<f64>,
     /// The seed of the devices, and by default of the challenges and the noise
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -49,7 +62,9 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     let files =
         SimulationFiles { crps: args.output, weights: args.weights, guard: output.guard.reading(args.device.file()) };
     let (device, devices, crps) = (args.device.spec()?, args.devices as usize, args.crps as usize);
-    let simulation = Simulation { device, devices, crps, repeats, majority, chains, seed, challenge_seed };
+    let (temperatures, voltages) = (args.temperatures, args.voltages);
+    let simulation =
+        Simulation { device, devices, crps, repeats, majority, chains, seed, challenge_seed, temperatures, voltages };
     let bar = progress("simulating", (devices > 1).then_some(devices as u64));
     let report = pufkit::simulate_to_files(&simulation, &files, || bar.inc(1))?;
     bar.finish_and_clear();

@@ -1,5 +1,6 @@
 //! The `puf` command, as scripts call it.
 
+mod advice;
 mod corpus;
 #[cfg(unix)]
 mod fpga;
