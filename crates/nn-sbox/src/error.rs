@@ -40,6 +40,20 @@ pub enum Error {
         /// The accepted forms.
         forms: String,
     },
+    /// A setting was given that would have no effect.
+    #[error("{what} applies only to {scope}")]
+    Inapplicable {
+        /// The setting.
+        what: &'static str,
+        /// Where it has an effect.
+        scope: &'static str,
+    },
+    /// An AES core was asked of a network that computes something else.
+    #[error("an AES core needs a network that computes the aes table, under any key; this one computes {found}")]
+    NotAes {
+        /// What the network computes.
+        found: String,
+    },
     /// The text is not a network file that this release reads.
     #[error("not a network file: {0}; `puf sbox build` and `puf sbox train` write one")]
     Format(String),
@@ -94,6 +108,14 @@ impl Error {
         }
         let (least, most) = (range.start().to_string(), range.end().to_string());
         Err(Self::OutOfRange { what: what.to_string(), least, most, value: value.to_string() })
+    }
+
+    /// The one of `all` whose name is `text`, in either case.
+    pub(crate) fn choose<T: Copy>(what: &'static str, text: &str, all: &[T], name: fn(T) -> &'static str) -> Result<T> {
+        all.iter().copied().find(|&choice| name(choice).eq_ignore_ascii_case(text)).ok_or_else(|| {
+            let names: Vec<_> = all.iter().copied().map(name).collect();
+            Self::Unknown { what, text: text.into(), forms: names.join(", ") }
+        })
     }
 }
 

@@ -3,6 +3,10 @@
 
 pub mod aes;
 #[cfg(feature = "std")]
+pub mod attack;
+#[cfg(feature = "std")]
+pub mod baseline;
+#[cfg(feature = "std")]
 pub mod build;
 #[cfg(feature = "std")]
 mod error;

@@ -92,6 +92,13 @@ impl Table {
     }
 }
 
+impl ByteMap for Table {
+    /// A lookup, so its address depends on `input`. Bits past the table's inputs are ignored.
+    fn apply(&self, input: u8) -> u8 {
+        self.0[usize::from(input) & (self.0.len() - 1)]
+    }
+}
+
 /// Reads a byte in decimal, or in hexadecimal after `0x`.
 pub fn parse_byte(text: &str) -> Result<u8> {
     let lower = text.trim().to_ascii_lowercase();

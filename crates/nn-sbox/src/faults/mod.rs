@@ -8,9 +8,11 @@ mod analysis;
 mod certificate;
 mod space;
 mod sweep;
+mod worst;
 
 pub use adversary::{Adversary, Target};
 pub use analysis::{Analysis, Count, Exposure};
 pub(crate) use certificate::certify_any_order;
 pub use certificate::{Certificate, Counterexample, MAX_FAULTS, certify};
 pub use space::Space;
+pub(crate) use worst::worst_faults;

@@ -88,10 +88,6 @@ impl FromStr for Space {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Self::ALL.into_iter().find(|space| space.name().eq_ignore_ascii_case(text)).ok_or_else(|| Error::Unknown {
-            what: "a fault space",
-            text: text.into(),
-            forms: Self::ALL.map(Self::name).join(", "),
-        })
+        Error::choose("a fault space", text, &Self::ALL, Self::name)
     }
 }

@@ -2,6 +2,8 @@
 
 mod aes;
 mod analysis;
+mod attack;
+mod baseline;
 mod build;
 mod certificate;
 mod file;

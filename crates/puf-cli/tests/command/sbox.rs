@@ -79,3 +79,15 @@ fn a_core_is_protected_unless_the_papers_is_chosen() {
     assert_refused(folder.path(), "sbox verilog net.json -o core --multipliers 0", "from 1 to 256");
     assert_refused(folder.path(), "sbox verilog net.json -o net.json", "net.json: ");
 }
+
+#[test]
+fn an_attack_reports_whether_it_recovered_the_key() {
+    let folder = tempfile::tempdir().unwrap();
+    let attack = |options: &str| json(folder.path(), &format!("sbox attack {options}"));
+    let broken = attack("--target table --attack pfa --ciphertexts 5k --seed 3");
+    assert!(broken["recovered"] == true && broken["found"] == broken["key"]);
+    let kept = attack("--target core --attack dfa");
+    assert_eq!(json!(["recovered", "ciphertexts", "withheld"].map(|key| &kept[key])), json!([false, 400, 400]));
+    assert!(text(folder.path(), "sbox attack --target network --attack dfa").contains("Key:         recovered"));
+    assert_refused(folder.path(), "sbox attack --target aes --attack dfa", "table, copies, coded, network");
+}

@@ -10,6 +10,7 @@
 module campaign;
     /* verilator lint_off WIDTH */
     `include "harness.vh"
+    `include "draw.vh"
 
     localparam INPUTS = `SBOX_INPUTS, HIDDEN = `SBOX_HIDDEN, LANES = `SBOX_LANES, WORD_BITS = `SBOX_WORD_BITS;
     // A trial runs from the idle cycle that takes x to the cycle that gives y.
@@ -52,11 +53,11 @@ module campaign;
             end
         end
         for (i = 0; i < LANES; i = i + 1) begin : lane
-            `REGISTER(LANE_IDS + 8 * i, CONTROL, core.lane[i].bias)
-            `REGISTER(LANE_IDS + 8 * i + 1, NEURONS, core.lane[i].h)
-            `REGISTER(LANE_IDS + 8 * i + 2, SUMS, core.lane[i].sum)
+            `REGISTER(LANE_IDS + 8 * i, CONTROL, core.lanes.lane[i].bias)
+            `REGISTER(LANE_IDS + 8 * i + 1, NEURONS, core.lanes.lane[i].h)
+            `REGISTER(LANE_IDS + 8 * i + 2, SUMS, core.lanes.lane[i].sum)
         end
-        `REGISTER(OTHER_IDS, ARGMAX, core.score)
+        `REGISTER(OTHER_IDS, ARGMAX, core.lanes.score)
         for (i = 0; i < LANES * `SBOX_PROTECTED; i = i + 1) begin : checksum
             `REGISTER(LANE_IDS + 8 * i + 3, CHECKS, core.guard.checksum.delay[i].held)
             `REGISTER(LANE_IDS + 8 * i + 4, CHECKS, core.guard.checksum.adders.stage[i].sum)
@@ -69,15 +70,6 @@ module campaign;
             `REGISTER(OTHER_IDS + 5, CHECKS, core.guard.checksum.actual)
         end
     endgenerate
-
-    // Simulators differ in $random. This is Knuth's MMIX generator.
-    reg [63:0] state;
-    task draw(input integer below, output integer value);
-        begin
-            state = state * 64'd6364136223846793005 + 64'd1442695040888963407;
-            value = state[63:33] % below;
-        end
-    endtask
 
     // Strikes in cycle `moment`, where 0 is the one that takes x.
     task trial(input integer block, input integer moment);

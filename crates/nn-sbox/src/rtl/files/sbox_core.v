@@ -47,7 +47,8 @@ module sbox_core #(
     wire [COPIES*TICK_BITS-1:0] ticks;
     wire [COPIES*ROW1_BITS-1:0] rows1;
     wire [COPIES*ROW2_BITS-1:0] rows2;
-    reg [SCORE_BITS-1:0] score;
+    wire [SCORE_BITS-1:0] score;
+    wire [H_BITS:0] last_lane;
 
     sbox_memory #(.WIDTH(ROW1_BITS), .DEPTH(STEPS), .PORTS(COPIES), .IMAGE(LAYER1_IMAGE))
         layer1 (.clk(clk), .addresses(steps), .rows(rows1));
@@ -75,25 +76,11 @@ module sbox_core #(
         end
     endgenerate
 
-    // Each lane runs a cycle behind the one before, so they finish one at a time and need no output buffer.
-    wire [SCORE_BITS-1:0] sums[0:LANES-1];
-    generate
-        for (i = 0; i < LANES; i = i + 1) begin : lane
-            reg bias;
-            reg [H_BITS-1:0] h;
-            reg signed [SCORE_BITS-1:0] sum;
-            wire signed [SCORE_BITS-1:0] kept = bias ? {SCORE_BITS{1'b0}} : sum;
-            wire signed [WORD_BITS-1:0] word = rows2[i*WORD_BITS+:WORD_BITS];
-            if (i == 0) begin : head
-                always @(posedge clk) {bias, h} <= {copy[0].bias, copy[0].h};
-            end else begin : rest
-                always @(posedge clk) {bias, h} <= {lane[i-1].bias, lane[i-1].h};
-            end
-            always @(posedge clk) sum <= kept + $signed({1'b0, h}) * word;
-            assign sums[i] = sum;
-        end
-    endgenerate
-    always @(posedge clk) score <= sums[steps[LANE_BITS-1:0]];
+    sbox_lanes #(
+        .LANES(LANES), .LANE_BITS(LANE_BITS), .WORD_BITS(WORD_BITS), .H_BITS(H_BITS), .SCORE_BITS(SCORE_BITS)
+    ) lanes (
+        .clk(clk), .neuron({copy[0].bias, copy[0].h}), .row(rows2[0+:ROW2_BITS]), .finished(steps[LANE_BITS-1:0]),
+        .last_lane(last_lane), .score(score));
 
     generate
         if (PROTECTED != 0) begin : guard
@@ -104,7 +91,7 @@ module sbox_core #(
                 .TICK_BITS(TICK_BITS), .WORD_BITS(WORD_BITS), .H_BITS(H_BITS), .SCORE_BITS(SCORE_BITS)
             ) checksum (
                 .clk(clk), .busy(copy[1].busy), .tick(copy[1].tick), .row(rows2[ROW2_BITS+:ROW2_BITS]),
-                .neuron({copy[1].bias, copy[1].h}), .last_lane({lane[LANES-1].bias, lane[LANES-1].h}),
+                .neuron({copy[1].bias, copy[1].h}), .last_lane(last_lane),
                 .scored(copy[1].scored), .score(score), .astray(astray), .balanced(balanced));
 
             wire out_of_step = {copy[0].busy, copy[0].done, copy[0].step, copy[0].tick}
@@ -117,6 +104,7 @@ module sbox_core #(
             assign fault = alarm || done && !(balanced && copy[0].winner == copy[1].winner);
             assign valid = done && !fault;
         end else begin : bare
+            wire unused = |last_lane;
             assign fault = 1'b0;
             assign valid = copy[0].done;
         end

@@ -1,5 +1,6 @@
 //! `puf sbox`: a keyed S-box as a fault-tolerant integer network.
 
+mod attack;
 mod faults;
 #[cfg(feature = "sbox-train")]
 mod train;
@@ -17,7 +18,7 @@ use serde::Serialize;
 
 use crate::output::Output;
 
-/// Build, train and analyse a fault-tolerant S-box network, and write it as Verilog
+/// Build, train, analyse and attack a fault-tolerant S-box network, and write it as Verilog
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  puf sbox build --key 0x25 --hidden 24 -o net.json\n  puf sbox faults net.json")]
 pub struct Args {
@@ -43,6 +44,8 @@ enum Command {
     Faults(faults::Args),
     /// Write a network as a Verilog core, with its memory images, test bench and fault campaign
     Verilog(verilog::Args),
+    /// Try to recover the key of a simulated AES under faults, to see what each protection is worth
+    Attack(attack::Args),
 }
 
 pub fn run(args: Args, output: &Output) -> Result<()> {
@@ -55,6 +58,7 @@ pub fn run(args: Args, output: &Output) -> Result<()> {
         #[cfg(feature = "sbox-train")]
         Command::Train(args) => train::run(args, output),
         Command::Faults(args) => faults::run(args, output),
+        Command::Attack(args) => attack::run(args, output),
         Command::Verilog(args) => verilog::run(args, output),
     }
 }
