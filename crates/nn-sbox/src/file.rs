@@ -63,6 +63,10 @@ fn check_length(what: impl ToString, found: usize, reference: &'static str, expe
 
 impl Network {
     /// Reads the text of a network file.
+    ///
+    /// # Errors
+    ///
+    /// If the text is malformed, has another version, or holds sizes or words that [`Network::new`] refuses.
     pub fn from_json(text: &str) -> Result<Self> {
         let malformed = |error: serde_json::Error| Error::Format(error.to_string());
         // The version comes first, because another version may have other fields.
@@ -99,6 +103,10 @@ impl Network {
     }
 
     /// Reads a network file.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be read, is longer than 32 MiB, or is refused by [`Network::from_json`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         in_file(path.as_ref(), |path| {
             let mut text = String::new();

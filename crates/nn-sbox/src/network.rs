@@ -15,6 +15,10 @@ pub struct Network {
 
 impl Network {
     /// Takes `w1`, `b1`, `w2` and `b2`, in that order and row by row. Every word must fit `shape.word_bits`.
+    ///
+    /// # Errors
+    ///
+    /// If a size is outside its limits, the words are too few or too many, or one does not fit.
     pub fn new(shape: Shape, words: &[impl Copy + Into<i64>]) -> Result<Self> {
         let (expected, found) = (shape.checked()?.parameters(), words.len());
         if found != expected {
@@ -60,6 +64,10 @@ impl Network {
     }
 
     /// Overwrites one word, and gives the fault that restores it.
+    ///
+    /// # Errors
+    ///
+    /// If the network has no such parameter, or the value does not fit its word.
     pub fn inject(&mut self, fault: Fault) -> Result<Fault> {
         let index = self.shape.index(fault.parameter)?;
         let value = Error::check(fault.parameter, fault.value, self.shape.word_range())?;
@@ -67,6 +75,10 @@ impl Network {
     }
 
     /// A copy with all of these faults.
+    ///
+    /// # Errors
+    ///
+    /// As [`Network::inject`].
     pub fn with_faults(&self, faults: &[Fault]) -> Result<Self> {
         let mut faulted = self.clone();
         faults.iter().try_for_each(|&fault| faulted.inject(fault).map(drop))?;

@@ -70,6 +70,10 @@ impl Shape {
     }
 
     /// Where a parameter lies among the words.
+    ///
+    /// # Errors
+    ///
+    /// If this shape has no such parameter.
     pub fn index(&self, parameter: Parameter) -> Result<usize> {
         let Self { inputs, hidden, classes, .. } = *self;
         let (tensor, row, rows, column, columns) = match parameter {

@@ -10,6 +10,10 @@ pub struct Table(Vec<u8>);
 
 impl Table {
     /// The table with these outputs for inputs 0, 1, 2 and so on. Their number is a power of two from 2 to 256.
+    ///
+    /// # Errors
+    ///
+    /// If there is any other number of outputs.
     pub fn new(outputs: Vec<u8>) -> Result<Self> {
         if outputs.len().is_power_of_two() && (2..=256).contains(&outputs.len()) {
             return Ok(Self(outputs));
@@ -50,6 +54,10 @@ impl Table {
     }
 
     /// The table of `x -> self(x ⊕ key)`. The key may not be wider than the input.
+    ///
+    /// # Errors
+    ///
+    /// If the key is wider.
     pub fn keyed(&self, key: u8) -> Result<Self> {
         let last = self.0.len() - 1;
         if usize::from(key) > last {
@@ -100,6 +108,10 @@ impl ByteMap for Table {
 }
 
 /// Reads a byte in decimal, or in hexadecimal after `0x`.
+///
+/// # Errors
+///
+/// If the text is neither, or the number is above 255.
 pub fn parse_byte(text: &str) -> Result<u8> {
     let lower = text.trim().to_ascii_lowercase();
     lower

@@ -77,11 +77,19 @@ impl Default for Training {
 
 impl Training {
     /// Trains a network for `table`. One that is wrong on any input is never returned.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is out of range, or training ends with a wrong output or, against the worst fault, a faulty one.
     pub fn run(&self, table: &Table) -> Result<Network> {
         self.run_with(table, |_| ControlFlow::Continue(()))
     }
 
     /// As [`Training::run`], telling `progress` the steps taken. A `Break` ends training as if they were all.
+    ///
+    /// # Errors
+    ///
+    /// As [`Training::run`].
     pub fn run_with(&self, table: &Table, mut progress: impl FnMut(usize) -> ControlFlow<()>) -> Result<Network> {
         let shape = Shape { inputs: table.input_bits(), hidden: self.hidden, classes: table.classes(), word_bits: 8 };
         shape.checked()?;

@@ -7,6 +7,10 @@ use crate::{Network, Result, Table, build};
 
 impl Aes128<Network> {
     /// Builds the networks for `key`, each with `hidden` neurons and certified against any one fault or more.
+    ///
+    /// # Errors
+    ///
+    /// If `hidden` is too few to be certified, or more than [`MAX_HIDDEN`](crate::MAX_HIDDEN).
     pub fn with_hidden(key: &[u8; 16], hidden: usize) -> Result<Self> {
         // Its certificate holds for every order of the classes, so one serves all the networks.
         let recogniser = build::build(&Table::identity(), hidden)?;

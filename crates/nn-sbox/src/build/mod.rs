@@ -45,6 +45,10 @@ pub fn least_hidden(table: &Table) -> usize {
 
 /// A network of 8-bit words that computes `table` and withstands any one fault in the word space, or more when it has
 /// the neurons for it.
+///
+/// # Errors
+///
+/// If `hidden` is less than [`least_hidden`] or more than [`MAX_HIDDEN`].
 pub fn build(table: &Table, hidden: usize) -> Result<Network> {
     let (inputs, least) = (table.input_bits(), least_hidden(table));
     if hidden < least {

@@ -62,6 +62,10 @@ pub(super) fn assemble(neurons: &[Neuron], inputs: usize, classes: usize) -> Res
 }
 
 /// The 8-bit network of these rings. Nothing about it is certified; this is for the search that finds rings.
+///
+/// # Errors
+///
+/// If there are no rings, or more than a network can hold.
 pub fn from_rings(rings: &[Ring]) -> Result<Network> {
     assemble(&rings.iter().flat_map(Neuron::of_ring).collect::<Vec<_>>(), 8, 256)
 }

@@ -104,6 +104,10 @@ impl Target<'_> {
     }
 
     /// The most that `rival` gains on the output through at most `faults` faults, and faults that achieve it.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such class, or `faults` is more than one beyond [`MAX_FAULTS`](super::MAX_FAULTS).
     pub fn worst(&self, rival: u8, faults: usize) -> Result<(i64, Vec<Fault>)> {
         let rival = Error::check("the rival class", usize::from(rival), 0..=self.slacks.len() - 1)?;
         let mut left = Error::check("the number of faults", faults, 0..=super::MAX_FAULTS + 1)?;

@@ -105,6 +105,10 @@ impl Analysis {
     }
 
     /// The count if faults in the `protected` parameters had no effect. The total stays the same.
+    ///
+    /// # Errors
+    ///
+    /// If the network lacks one of the parameters.
     pub fn count_protecting(&self, protected: impl IntoIterator<Item = Parameter>) -> Result<Count> {
         let indices: BTreeSet<_> = protected.into_iter().map(|p| self.shape.index(p)).collect::<Result<_>>()?;
         let (count, saved) = (self.count(), indices.into_iter().map(|index| self.words[index].0.faulty).sum::<u64>());

@@ -29,7 +29,8 @@ impl Folder {
         let names: Vec<_> = modules.iter().map(|&(name, _)| name).collect();
         let top = names[0].trim_end_matches(".v");
         let goals = include_str!("files/sbox.mk");
-        let makefile = format!("TOP := {top}\nCORE := {}\n{goals}{more_goals}", names.join(" "));
+        let makefile =
+            format!("# make -f sbox.mk GOAL\n\nTOP := {top}\nCORE := {}\n{goals}{more_goals}", names.join(" "));
 
         let mut folder = Self(vec![("sbox_parameters.vh", format!("{HEADER}\n{defines}")), ("sbox.mk", makefile)]);
         folder.add_sources(modules);

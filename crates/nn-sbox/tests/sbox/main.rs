@@ -10,6 +10,8 @@ mod file;
 mod inference;
 mod oracle;
 mod rtl;
+mod rtl_aes;
+mod rtl_table;
 mod rtl_tools;
 #[cfg(feature = "train")]
 mod train;

@@ -24,13 +24,13 @@ fn generate(network: &Network, options: Options) -> TempDir {
 }
 
 /// The output of a command line, as an error if it fails.
-fn shell(folder: impl AsRef<Path>, line: &str) -> Result<String, String> {
+pub fn shell(folder: impl AsRef<Path>, line: &str) -> Result<String, String> {
     let output = Command::new("sh").args(["-c", line]).current_dir(folder).output().unwrap();
     let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     if output.status.success() { Ok(text) } else { Err(text) }
 }
 
-fn make(folder: &TempDir, goal: &str) -> String {
+pub fn make(folder: &TempDir, goal: &str) -> String {
     shell(folder, &format!("make -s -f sbox.mk {goal}")).unwrap_or_else(|text| panic!("{goal}: {text}"))
 }
 
@@ -40,7 +40,7 @@ fn swap_images(folder: &TempDir, source: &TempDir, names: &[&str]) {
     }
 }
 
-fn built(hidden: usize) -> Network {
+pub fn built(hidden: usize) -> Network {
     build(&Table::aes().keyed(0x25).unwrap(), hidden).unwrap()
 }
 
@@ -50,10 +50,11 @@ fn fragile() -> Network {
     Network::from_json(text).unwrap()
 }
 
-/// Harmless, detected, wrong and silent trials, over the rows of a campaign's report that hold all of `words`.
-fn outcomes(report: &str, words: &[&str]) -> [u64; 4] {
+/// The columns of a campaign's report, summed over the rows that hold all of `words`.
+/// For the S-box core they are the harmless, detected, wrong and silent trials.
+pub fn outcomes<const N: usize>(report: &str, words: &[&str]) -> [u64; N] {
     let rows = report.lines().filter(|row| words.iter().all(|word| row.contains(word)));
-    rows.fold([0; 4], |sums, row| {
+    rows.fold([0; N], |sums, row| {
         let counts: Vec<u64> = row.split_whitespace().skip(2).map(|count| count.parse().unwrap()).collect();
         std::array::from_fn(|i| sums[i] + counts[i])
     })
@@ -62,7 +63,10 @@ fn outcomes(report: &str, words: &[&str]) -> [u64; 4] {
 fn assert_no_register_fault_escapes(report: &str) {
     for fault in ["flip", "glitch"] {
         for block in ["read-ports", "hidden", "accumulators", "arg-max", "control", "checks"] {
-            assert!(matches!(outcomes(report, &[fault, block]), [_, (1..), 0, 0]), "{fault} in {block}:\n{report}");
+            assert!(
+                matches!(outcomes::<4>(report, &[fault, block]), [_, (1..), 0, 0]),
+                "{fault} in {block}:\n{report}"
+            );
         }
     }
 }
@@ -123,7 +127,7 @@ fn no_flip_or_glitch_in_any_cycle_escapes_even_in_a_fragile_network() {
     let report = shell(&folder, "iverilog -g2012 -o run campaign.v sbox_*.v && vvp -n run +samples=16").unwrap();
     assert!(report.contains("15 cycles each"), "16 samples cover the idle cycle and 15 more:\n{report}");
     assert_no_register_fault_escapes(&report);
-    assert!(matches!(outcomes(&report, &["word"]), [(1..), 0, (1..), 0]), "{report}");
+    assert!(matches!(outcomes::<4>(&report, &["word"]), [(1..), 0, (1..), 0]), "{report}");
 }
 
 #[test]
@@ -147,13 +151,13 @@ fn the_unprotected_core_equals_the_network_but_flips_break_it() {
     let folder = generate(&built(128), UNPROTECTED);
     assert_eq!(make(&folder, "lint"), "");
     let report = make(&folder, "campaign SAMPLES=1");
-    assert!(matches!(outcomes(&report, &["flip"]), [(1..), 0, (1..), _]), "{report}");
+    assert!(matches!(outcomes::<4>(&report, &["flip"]), [(1..), 0, (1..), _]), "{report}");
     assert_eq!(outcomes(&report, &["word"]), [512, 0, 0, 0]);
     assert_equal_under_word_faults(&folder, &built(128), UNPROTECTED);
 }
 
 /// The numbers in a line of text.
-fn numbers(line: &str) -> Vec<f64> {
+pub fn numbers(line: &str) -> Vec<f64> {
     line.split_whitespace().filter_map(|word| word.parse().ok()).collect()
 }
 

@@ -91,3 +91,21 @@ fn an_attack_reports_whether_it_recovered_the_key() {
     assert!(text(folder.path(), "sbox attack --target network --attack dfa").contains("Key:         recovered"));
     assert_refused(folder.path(), "sbox attack --target aes --attack dfa", "table, copies, coded, network");
 }
+
+#[test]
+fn a_network_gives_an_aes_core_or_a_table_that_withstands_as_much() {
+    let folder = tempfile::tempdir().unwrap();
+    json(folder.path(), "sbox build --key 0x25 --hidden 40 -o net.json");
+    for (options, expected) in [
+        ("--aes", json!(["aes", 66_712, 2])),
+        ("--baseline copies", json!(["table", 1, 2])),
+        ("--baseline plain", json!(["table", 1, 0])),
+    ] {
+        let core = json(folder.path(), &format!("sbox verilog net.json -o core {options}"));
+        assert_eq!(json!(["design", "cycles", "tolerates"].map(|key| &core[key])), expected);
+    }
+    assert_refused(folder.path(), "sbox verilog net.json --aes --unprotected -o core", "cannot be used with");
+    json(folder.path(), "sbox build --key 1 --table present -o present.json");
+    assert_refused(folder.path(), "sbox verilog present.json --aes -o other", "computes the present table");
+    assert!(!folder.path().join("other").exists());
+}

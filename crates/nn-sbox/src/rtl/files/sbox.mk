@@ -34,7 +34,7 @@ resources: | build
 # Places and routes for a Lattice ECP5. The last figure in the log is the one after routing.
 ecp5: | build
 	yosys -q -p 'read_verilog -defer $(CORE); synth_ecp5 -top $(TOP) -json build/ecp5.json'
-	$(NEXTPNR) $(ECP5) $(ECP5_OPTIONS) --json build/ecp5.json --seed $(SEED) --freq 100 --timing-allow-fail \
+	$(NEXTPNR) $(ECP5) $(ECP5_OPTIONS) --json build/ecp5.json --seed $(SEED) --freq 50 --timing-allow-fail \
 	    --quiet --log build/ecp5.log
 	@awk '$$2 ~ /^(TRELLIS_COMB|TRELLIS_FF|MULT18X18D|DP16KD):$$/ { used = used ($$3 + 0) " " substr($$2, 1, length($$2) - 1) ", " } \
 	    /Max frequency/ { clock = $$7 } END { print used clock " MHz" }' build/ecp5.log

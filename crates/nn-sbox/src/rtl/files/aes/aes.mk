@@ -11,8 +11,8 @@ ECP5_OPTIONS := --out-of-context
 prove = yosys -q -l build/proof$(1).log \
     -p 'read_verilog aes_core.v aes_engine.v; expose aes_core/w:registers$(2)' \
     -p 'read_verilog -formal -DSOUND_REGISTERS=registers$(2) proof.v; hierarchy -top proof; proc' \
-    -p 'cutpoint aes_core/c:engine$(1); setattr -mod -unset keep_hierarchy; flatten; memory; opt -fast -keepdc' \
-    -p 'sat -tempinduct -prove-asserts -maxsteps 3 -verify'
+    -p 'cutpoint aes_core/c:engine$(1); setattr -mod -unset keep_hierarchy; flatten; memory -nordff; opt -fast -keepdc' \
+    -p 'sat -tempinduct -prove-asserts -maxsteps 1 -verify'
 
 proof: | build
 	$(call prove,0,1)

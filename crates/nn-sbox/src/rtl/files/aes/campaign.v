@@ -36,7 +36,7 @@ module campaign;
         initial #1 {bits[ID], block_of[ID]} = {32'd0 + $bits(NAME), 32'd0 + BLOCK}; \
         always @(posedge acting) \
             if (action == SAVE) saved[ID] = NAME; \
-            else if (action == SAVE_SOUND) sound[ID] = NAME; \
+            else if (action == SAVE_SOUND) sound[ID] = $unsigned(NAME); \
             else if (action == COMPARE) differs = differs || BLOCK != SWEEP && sound[ID] != $unsigned(NAME); \
             else if (action == RESTORE || target == ID) \
                 NAME <= action == STRIKE && kind == FLIP ? NAME ^ mask : saved[ID];
