@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use puf_save::Guard;
+
 use super::{
     Core, MAX_MULTIPLIERS, NETWORK_MODULES, Options,
     folder::{Folder, sources},
@@ -104,7 +106,16 @@ impl AesCore {
     ///
     /// A file that is kept, or a failure of the system. Nothing is written then.
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<Vec<&'static str>> {
-        self.folder()?.save(folder.as_ref())
+        self.save_guarded(folder, &Guard::default())
+    }
+
+    /// Like [`Self::save`], under the rule of `guard`.
+    ///
+    /// # Errors
+    ///
+    /// A file that is kept, or a failure of the system. Nothing is written then.
+    pub fn save_guarded(&self, folder: impl AsRef<Path>, guard: &Guard) -> Result<Vec<&'static str>> {
+        self.folder()?.save(folder.as_ref(), guard)
     }
 
     /// The schedule of one byte, for the core's network or a faulted copy of it.

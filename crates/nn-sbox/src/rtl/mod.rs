@@ -26,6 +26,7 @@ use std::path::Path;
 pub use aes::{AesCore, AesOptions};
 use folder::{Folder, sources};
 use images::Image;
+use puf_save::Guard;
 pub use table::TableCore;
 
 use crate::{Error, Network, Result, Shape};
@@ -88,10 +89,21 @@ impl<'a> Core<'a> {
 
     /// Writes the core to `folder`, which is made if need be, and gives the names of the files.
     ///
-    /// The `.mem` files are key material. Every file is written atomically, and on Unix only its owner can read it.
-    /// An earlier core is replaced; any other file of the same name is an error, and nothing is written.
+    /// The `.mem` files are key material, so on Unix only the owner can read the files. The untouched files of an
+    /// earlier core are replaced.
+    ///
+    /// # Errors
+    /// Any other file of the same name, or a failure of the system. Nothing is written then.
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<Vec<&'static str>> {
-        self.folder().save(folder.as_ref())
+        self.save_guarded(folder, &Guard::default())
+    }
+
+    /// Like [`Self::save`], under the rule of `guard`.
+    ///
+    /// # Errors
+    /// A file that is kept, or a failure of the system. Nothing is written then.
+    pub fn save_guarded(&self, folder: impl AsRef<Path>, guard: &Guard) -> Result<Vec<&'static str>> {
+        self.folder().save(folder.as_ref(), guard)
     }
 
     fn folder(&self) -> Folder {

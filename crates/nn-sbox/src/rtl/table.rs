@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use puf_save::Guard;
+
 use super::{
     folder::{Folder, sources},
     images::Image,
@@ -29,7 +31,16 @@ impl<'a> TableCore<'a> {
     ///
     /// A file that is kept, or a failure of the system. Nothing is written then.
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<Vec<&'static str>> {
-        self.folder().save(folder.as_ref())
+        self.save_guarded(folder, &Guard::default())
+    }
+
+    /// Like [`Self::save`], under the rule of `guard`.
+    ///
+    /// # Errors
+    ///
+    /// A file that is kept, or a failure of the system. Nothing is written then.
+    pub fn save_guarded(&self, folder: impl AsRef<Path>, guard: &Guard) -> Result<Vec<&'static str>> {
+        self.folder().save(folder.as_ref(), guard)
     }
 
     fn folder(&self) -> Folder {

@@ -43,10 +43,11 @@ pub struct Args {
 pub fn run(args: Args, output: &Output) -> Result<()> {
     let network = Network::load(&args.network)?;
     let (folder, shape) = (args.output.display().to_string(), network.shape());
+    let guard = output.guard.reading([&args.network]);
     let report = if args.aes {
         let core = AesCore::new(&network, AesOptions { multipliers: args.multipliers, dsps: args.dsps })?;
         Report {
-            files: core.save(&args.output)?,
+            files: core.save_guarded(&args.output, &guard)?,
             folder,
             shape,
             protected: true,
@@ -59,7 +60,7 @@ pub fn run(args: Args, output: &Output) -> Result<()> {
         let baseline = Baseline::matching(&network, scheme);
         let core = TableCore::new(&baseline);
         Report {
-            files: core.save(&args.output)?,
+            files: core.save_guarded(&args.output, &guard)?,
             folder,
             shape,
             protected: baseline.tolerates() > 0,
@@ -71,7 +72,7 @@ pub fn run(args: Args, output: &Output) -> Result<()> {
     } else {
         let core = Core::new(&network, Options { multipliers: args.multipliers, protected: !args.unprotected })?;
         Report {
-            files: core.save(&args.output)?,
+            files: core.save_guarded(&args.output, &guard)?,
             folder,
             shape,
             protected: !args.unprotected,
