@@ -98,6 +98,20 @@ impl Code {
         }
     }
 
+    fn weakest_words(self, entry: usize) -> Vec<usize> {
+        match self {
+            Self::Simplex { .. } => {
+                (0..self.words()).filter(|&word| self.includes(word, entry)).take(self.tolerates() + 1).collect()
+            }
+            Self::Hamming => {
+                // With a parity word that sends the syndrome to no entry, so that only this entry changes.
+                let position = HAMMING_DATA[entry];
+                let parity = [1, 2, 4, 8].into_iter().find(|parity| !HAMMING_DATA.contains(&(position ^ parity)));
+                [position].into_iter().chain(parity).map(|position| position - 1).collect()
+            }
+        }
+    }
+
     fn decode(self, row: &[u8], entry: usize) -> u8 {
         match self {
             Self::Simplex { entries, .. } => {
@@ -193,9 +207,7 @@ impl Baseline {
     /// A smallest set of words that change the output for `input` when all are inverted in a bit that is set in it.
     pub fn weakest_words(&self, input: u8) -> Vec<usize> {
         let (first, entry) = self.locate(input);
-        // From the end, so that in the Hamming code the entry's own word is among them.
-        let holders = (0..self.code.words()).rev().filter(|&word| self.code.includes(word, entry));
-        holders.take(self.tolerates() + 1).map(|word| first + word).collect()
+        self.code.weakest_words(entry).into_iter().map(|word| first + word).collect()
     }
 
     pub(crate) fn code(&self) -> Code {

@@ -31,10 +31,10 @@ resources: | build
 	    $$1 == "RAMB36E1" { rams += $$2 } $$1 == "RAMB18E1" { rams += $$2 / 2 } \
 	    END { print luts " LUTs, " flops " flip-flops, " dsps " DSPs, " rams " block RAMs" }' build/cells.txt
 
-# Places and routes for a Lattice ECP5. The last figure in the log is the one after routing.
+# Places and routes for a Lattice ECP5. 100 MHz is only the placer's aim, and the log's last figure is what it reached.
 ecp5: | build
 	yosys -q -p 'read_verilog -defer $(CORE); synth_ecp5 -top $(TOP) -json build/ecp5.json'
-	$(NEXTPNR) $(ECP5) $(ECP5_OPTIONS) --json build/ecp5.json --seed $(SEED) --freq 50 --timing-allow-fail \
+	$(NEXTPNR) $(ECP5) $(ECP5_OPTIONS) --json build/ecp5.json --seed $(SEED) --freq 100 --timing-allow-fail \
 	    --quiet --log build/ecp5.log
 	@awk '$$2 ~ /^(TRELLIS_COMB|TRELLIS_FF|MULT18X18D|DP16KD):$$/ { used = used ($$3 + 0) " " substr($$2, 1, length($$2) - 1) ", " } \
 	    /Max frequency/ { clock = $$7 } END { print used clock " MHz" }' build/ecp5.log
