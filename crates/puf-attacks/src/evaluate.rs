@@ -7,6 +7,7 @@ use puf_metrics::Suspect;
 
 use crate::{
     Attack, Control, Error, Fitted, Mapped, Method, Misalignment, Model, Result, Scope, Score, Split, Verdict,
+    sound_rows,
 };
 
 /// One part in this many of the budget is kept to try other readings of the file, in case no advantage is found.
@@ -50,20 +51,32 @@ pub struct Evaluations<M> {
     pub constant: Vec<(usize, bool)>,
     /// Signs of a bad capture.
     pub suspects: Vec<Suspect>,
+    /// The rows that were not used, because they are not among the [`sound_rows`].
+    pub rows_left_out: usize,
     /// What was wrong with the rows. The results are those with it undone.
     pub misalignment: Option<Misalignment>,
 }
 
 impl<M> From<Evaluation<M>> for Evaluations<M> {
     fn from(only: Evaluation<M>) -> Self {
-        Self { attacked: vec![(0, only)], constant: Vec::new(), suspects: Vec::new(), misalignment: None }
+        Self {
+            attacked: vec![(0, only)],
+            constant: Vec::new(),
+            suspects: Vec::new(),
+            rows_left_out: 0,
+            misalignment: None,
+        }
     }
 }
 
 impl<M> Evaluations<M> {
     /// The result of the first response bit with the gravest verdict, which is the verdict on the device.
     pub fn gravest(&self) -> Option<&Evaluation<M>> {
-        self.attacked.iter().map(|(_, result)| result).rev().max_by_key(|result| result.score.verdict)
+        self.gravest_bit().map(|(_, result)| result)
+    }
+
+    fn gravest_bit(&self) -> Option<&(usize, Evaluation<M>)> {
+        self.attacked.iter().rev().max_by_key(|(_, result)| result.score.verdict)
     }
 }
 
@@ -113,13 +126,13 @@ pub fn evaluate_bits<A: Attack + ?Sized>(
         return Ok(Evaluations { misalignment: Some(misalignment), ..each_bit(attack, crps, bits, &left(0))? });
     }
     let rows = Misalignment::rows_to_keep(&crps)?;
-    let most = left(0).budget.less(control.budget.share(KEPT_FOR_MISALIGNMENT));
+    let kept = control.budget.share(KEPT_FOR_MISALIGNMENT);
+    let most = left(0).budget.less(kept);
     let as_stored = each_bit(attack, crps, bits.clone(), &control.clone().with_budget(most))?;
-    if as_stored.attacked.iter().any(|(_, result)| result.score.verdict != Verdict::NoAdvantage) {
-        return Ok(as_stored);
-    }
     let samples = as_stored.attacked.iter().map(|(_, result)| result.fitted.effort.samples).sum();
-    let Some(misalignment) = Misalignment::by_attack(attack, &rows, as_stored.attacked[0].0, &left(samples))? else {
+    let Some((bit, result)) = as_stored.gravest_bit() else { return Ok(as_stored) };
+    let second_look = control.clone().with_budget(left(samples).budget.at_most(kept));
+    let Some(misalignment) = Misalignment::by_attack(attack, &rows, *bit, result, &second_look)? else {
         return Ok(as_stored);
     };
     let realigned = each_bit(attack, misalignment.undo(&rows)?, bits, &left(samples))?;
@@ -133,12 +146,18 @@ fn each_bit<A: Attack + ?Sized>(
     control: &Control,
 ) -> Result<Evaluations<A::Model>> {
     let started = Instant::now();
-    let merged = crps.merge_repeats()?;
-    let suspects = puf_metrics::suspects(&merged, crps.len());
+    let mut merged = crps.merge_repeats()?;
+    let suspects = puf_metrics::suspects_in(&crps, &merged);
+    let mut rows_left_out = 0;
+    if let Some(sound) = sound_rows(&crps, &suspects)? {
+        rows_left_out = crps.len() - sound.len();
+        merged = sound.merge_repeats()?;
+    }
     drop(crps);
     let split = Split::new(merged, control.seed)?;
 
-    let mut results = Evaluations { attacked: Vec::new(), constant: Vec::new(), suspects, misalignment: None };
+    let mut results =
+        Evaluations { attacked: Vec::new(), constant: Vec::new(), suspects, rows_left_out, misalignment: None };
     let mut samples = 0;
     for bit in bits.clone() {
         let budget = control.budget.after(started.elapsed(), samples).share(bits.end - bit);

@@ -3,7 +3,7 @@
 use puf_attacks::{Misalignment, Split};
 use puf_core::{Challenges, CrpSet};
 use puf_io::{Layout, Metadata};
-use puf_metrics::{Capture, Comparison, Inspection, Measured, Survey, Suspect};
+use puf_metrics::{Capture, Comparison, Inspection, Measured, Survey};
 use serde::Serialize;
 
 use crate::{CrossDevice, Error, Outcome, Result, Settings, Source, Target, error::on_device};
@@ -23,6 +23,8 @@ pub struct Device {
     pub uniformity: Measured,
     /// The agreement among repeated readings, if there are any.
     pub reliability: Option<Measured>,
+    /// The rows that are not attacked, because they lie in a dead stretch or have the other polarity.
+    pub rows_left_out: usize,
     /// What was wrong with its rows. It is attacked with that undone.
     pub misalignment: Option<Misalignment>,
     /// How its file was read.
@@ -98,7 +100,7 @@ impl Intake {
     }
 
     fn add_one(&mut self, source: Source, settings: &Settings) -> puf_attacks::Result<()> {
-        let simulated = source.is_simulated();
+        let (simulated, of_file) = (source.is_simulated(), source.file_suspects());
         let Source { name, mut challenges, mut responses, layout, metadata } = source;
         let width = responses.width();
         let bits = puf_attacks::bits_to_attack(&responses, settings.bit)?;
@@ -117,11 +119,18 @@ impl Intake {
         let survey = self.survey_for(shape);
         let metrics = survey.add(Capture { challenges: challenges.as_ref(), responses: &responses }, None)?;
         let mut inspection = puf_metrics::inspect_responses(&responses);
-        let crps = challenges.map(|challenges| self.keep(CrpSet::new(challenges, responses)?)).transpose()?;
-        (inspection.stages, inspection.distinct) = (stages, crps.as_ref().map(|crps| crps.set.len()));
+        inspection.stages = stages;
+        let (mut crps, mut rows_left_out) = (None, 0);
+        if let Some(challenges) = challenges {
+            let all = CrpSet::new(challenges, responses)?;
+            let sound = puf_attacks::sound_rows(&all, &metrics.suspects)?;
+            let kept = self.keep(sound.clone().unwrap_or_else(|| all.clone()))?;
+            inspection.distinct = Some(if sound.is_some() { all.challenges().distinct() } else { kept.set.len() });
+            rows_left_out = sound.map_or(0, |sound| all.len() - sound.len());
+            crps = Some(kept);
+        }
         inspection.suspects = metrics.suspects;
-        let cut_line = layout.as_ref().and_then(|layout| layout.cut_line);
-        inspection.suspects.extend(cut_line.map(|line| Suspect::CutLastLine { line }));
+        inspection.suspects.extend(of_file);
 
         let (device, uniformity, reliability) = (self.devices.len(), metrics.uniformity, metrics.reliability);
         let outcomes = bits.map(|bit| (bit, Outcome::before_attack(&inspection, bit)));
@@ -138,6 +147,7 @@ impl Intake {
             inspection,
             uniformity,
             reliability,
+            rows_left_out,
             misalignment,
             layout,
             metadata,
