@@ -150,7 +150,8 @@ pub struct Baseline {
 }
 
 impl Baseline {
-    /// Stores `table` so that it withstands at least `faults` bad words. A plain table withstands none, whatever is asked.
+    /// Stores `table` so that it withstands at least `faults` bad words.
+    /// A plain table withstands none, whatever is asked.
     ///
     /// # Errors
     ///

@@ -9,11 +9,15 @@ use rand::{Rng, seq::SliceRandom};
 use super::{Experiment, Target};
 use crate::{
     ByteMap, Network, Result, Table,
-    aes::{Aes128, Block, CoreModel, Lookup, SLOTS, StateFault, rounds::LAST_ROUND},
+    aes::{Aes128, Block, CoreModel, Lookup, StateFault, rounds::LAST_ROUND},
     baseline::{Baseline, Scheme},
     build::{build, least_hidden},
-    faults::{Space, certify, worst_faults},
+    faults::{Space, certify, is_commonest, worst_faults},
 };
+
+/// Just past their tolerance, 16 networks can all be made to favour only some values.
+/// One of this many nearly always does.
+const RIVALS_TRIED: usize = 32;
 
 /// An AES with its key, and with any faults in its stored words.
 pub(super) struct Victim {
@@ -40,7 +44,12 @@ impl Victim {
             Target::Network | Target::Voted => {
                 let sound = Aes128::with_hidden(key, hidden)?;
                 let tolerates = certify(&sound.networks()[0], Space::Word).tolerates();
-                let mut cipher = tabulate(sound.networks(), faults, rng.random())?;
+                let mut tables = sound.networks().each_ref().map(Network::table);
+                let last = LAST_ROUND - 16..LAST_ROUND;
+                // Within the tolerance, no choice of faults changes an output.
+                let tries = if faults > tolerates { RIVALS_TRIED } else { 1 };
+                tables[last.clone()].clone_from_slice(&favour_one_value(&sound.networks()[last], faults, tries, rng)?);
+                let mut cipher = Aes128::from_networks(tables);
                 if experiment.target == Target::Network {
                     cipher = cipher.with_unprotected_state();
                 }
@@ -86,11 +95,24 @@ impl Victim {
     }
 }
 
-/// The cipher of these networks, once each of the last round's has the worst `faults` faults in favour of `rival`.
-fn tabulate(networks: &[Network; SLOTS], faults: usize, rival: u8) -> Result<Aes128<Table>> {
-    let mut tables = networks.each_ref().map(Network::table);
-    for slot in LAST_ROUND - 16..LAST_ROUND {
-        tables[slot] = networks[slot].with_faults(&worst_faults(&networks[slot], rival, faults)?)?.table();
+/// What the networks compute once each has `faults` faults in favour of the same random output.
+///
+/// It takes the first of `tries` outputs that becomes the commonest of every network, or else the last.
+fn favour_one_value(networks: &[Network], faults: usize, tries: usize, rng: &mut impl Rng) -> Result<Vec<Table>> {
+    let mut tables = Vec::new();
+    for tries_left in (0..tries).rev() {
+        let rival = rng.random();
+        tables.clear();
+        for network in networks {
+            let table = network.with_faults(&worst_faults(network, rival, faults)?)?.table();
+            if tries_left > 0 && !is_commonest(rival, &table) {
+                break;
+            }
+            tables.push(table);
+        }
+        if tables.len() == networks.len() {
+            break;
+        }
     }
-    Ok(Aes128::from_networks(tables))
+    Ok(tables)
 }

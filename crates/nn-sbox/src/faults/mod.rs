@@ -15,4 +15,4 @@ pub use analysis::{Analysis, Count, Exposure};
 pub(crate) use certificate::certify_any_order;
 pub use certificate::{Certificate, Counterexample, MAX_FAULTS, certify};
 pub use space::Space;
-pub(crate) use worst::worst_faults;
+pub(crate) use worst::{is_commonest, worst_faults};

@@ -29,7 +29,8 @@ pub(crate) fn worst_faults(network: &Network, rival: u8, faults: usize) -> Resul
     Ok(attacks.into_iter().next().map_or_else(Vec::new, |(_, attack)| attack))
 }
 
-fn is_commonest(value: u8, table: &Table) -> bool {
+/// Whether `table` gives `value` more often than any other.
+pub(crate) fn is_commonest(value: u8, table: &Table) -> bool {
     let mut counts = [0; 256];
     for &output in table.outputs() {
         counts[usize::from(output)] += 1;

@@ -56,7 +56,8 @@ pub struct AesCore {
 }
 
 impl AesCore {
-    /// Shares the multipliers among as many bytes as gives the fewest cycles. `network` computes `SBox(x ⊕ k)`, for any `k`.
+    /// Shares the multipliers among as many bytes as gives the fewest cycles.
+    /// `network` computes `SBox(x ⊕ k)`, for any `k`.
     ///
     /// # Errors
     ///

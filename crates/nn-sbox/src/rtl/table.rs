@@ -54,7 +54,9 @@ impl<'a> TableCore<'a> {
             ("ROWS", rows),
             ("TOLERATES", self.0.tolerates()),
         ];
-        let own = sources!["table/": "table_core.v", "table_hamming.v", "table_majority.v", "table_register.v", "table_simplex.v"];
+        let own = sources![
+            "table/": "table_core.v", "table_hamming.v", "table_majority.v", "table_register.v", "table_simplex.v"
+        ];
         let mut folder = Folder::new(&[&own[..], &sources!["": "sbox_memory.v"]].concat(), &parameters, "");
         let word = |row, column| words.get(row * code.words() + column).map(|&word: &u8| word.into());
         folder.add("table.mem", Image::new(rows, code.words(), 8, word).keyed_text());

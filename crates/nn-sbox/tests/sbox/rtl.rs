@@ -75,7 +75,7 @@ proptest! {
         Core::new(&network, Options { multipliers, protected: true }).unwrap().save(folder.path()).unwrap();
         let images = ["layer1.mem", "layer2.mem"].map(|name| fs::read_to_string(folder.path().join(name)).unwrap());
         let spare = 16 - network.shape().word_bits;
-        let stored = images.iter().flat_map(|image| image.lines().skip(1)).flat_map(|row| row.split('_'));
+        let stored = images.iter().flat_map(|image| image.lines().skip(1).take_while(|row| !row.is_empty())).flat_map(|row| row.split('_'));
         let stored = stored.map(|word| (u16::from_str_radix(word, 2).unwrap() << spare).cast_signed() >> spare);
         let [stored, words] = [stored.collect(), network.words().to_vec()].map(|mut words: Vec<i16>| {
             words.retain(|&word| word != 0);

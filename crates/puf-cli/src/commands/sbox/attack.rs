@@ -64,11 +64,12 @@ impl fmt::Display for Report {
             let each = matches!(self.target, Target::Network | Target::Voted);
             let place = if each { " in each network of the last round" } else { "" };
             let alarm = if alarm { "the alarm is raised" } else { "no alarm" };
-            writeln!(f, "Bad words:   {faults}{place}, of {tolerates} withstood; {alarm}")?;
+            writeln!(f, "Bad words:   {faults}{place} (the S-box withstands {tolerates}); {alarm}")?;
         }
         writeln!(f, "Ciphertexts: {ciphertexts}, of which {faulty} wrong and {withheld} withheld")?;
         match &self.outcome.found {
             Some(key) => writeln!(f, "Key:         recovered, and checked against a known pair: {key}"),
+            None if faulty > 0 => writeln!(f, "Key:         not recovered yet, but the wrong ciphertexts leak it"),
             None => writeln!(f, "Key:         not recovered by this attack from these ciphertexts"),
         }
     }

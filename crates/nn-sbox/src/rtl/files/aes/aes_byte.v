@@ -1,4 +1,5 @@
-// The network's arithmetic for one byte. The bytes' circuits are all alike, so keep_hierarchy has synthesis work on one.
+// The network's arithmetic for one byte.
+// The bytes' circuits are all alike, so keep_hierarchy has synthesis work on one.
 `include "sbox_parameters.vh"
 
 (* keep_hierarchy = "yes" *)

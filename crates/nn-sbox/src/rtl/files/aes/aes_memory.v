@@ -1,7 +1,8 @@
 // A layer's words, which a second port checks row by row and without end, against a copy with every bit inverted.
 //
 // A checksum would be smaller, but could not count. The count lets the core stop as soon as the network is no longer
-// sure to be right, whatever the data. If it stopped only for wrong bytes, the blocks that it did give would leak the key.
+// sure to be right, whatever the data.
+// If it stopped only for wrong bytes, the blocks that it did give would leak the key.
 module aes_memory #(
     parameter WORDS = 1,
     parameter WORD_BITS = 8,
