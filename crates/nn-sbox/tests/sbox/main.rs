@@ -2,12 +2,16 @@
 
 mod aes;
 mod analysis;
+mod attack;
+mod baseline;
 mod build;
 mod certificate;
 mod file;
 mod inference;
 mod oracle;
 mod rtl;
+mod rtl_aes;
+mod rtl_table;
 mod rtl_tools;
 #[cfg(feature = "train")]
 mod train;

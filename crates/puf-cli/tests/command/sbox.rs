@@ -79,3 +79,33 @@ fn a_core_is_protected_unless_the_papers_is_chosen() {
     assert_refused(folder.path(), "sbox verilog net.json -o core --multipliers 0", "from 1 to 256");
     assert_refused(folder.path(), "sbox verilog net.json -o net.json", "net.json");
 }
+
+#[test]
+fn an_attack_reports_whether_it_recovered_the_key() {
+    let folder = tempfile::tempdir().unwrap();
+    let attack = |options: &str| json(folder.path(), &format!("sbox attack {options}"));
+    let broken = attack("--target table --attack pfa --ciphertexts 5k --seed 3");
+    assert!(broken["recovered"] == true && broken["found"] == broken["key"]);
+    let kept = attack("--target core --attack dfa");
+    assert_eq!(json!(["recovered", "ciphertexts", "withheld"].map(|key| &kept[key])), json!([false, 400, 400]));
+    assert!(text(folder.path(), "sbox attack --target network --attack dfa").contains("Key:         recovered"));
+    assert_refused(folder.path(), "sbox attack --target aes --attack dfa", "table, copies, coded, network");
+}
+
+#[test]
+fn a_network_gives_an_aes_core_or_a_table_that_withstands_as_much() {
+    let folder = tempfile::tempdir().unwrap();
+    json(folder.path(), "sbox build --key 0x25 --hidden 40 -o net.json");
+    for (options, expected) in [
+        ("--aes", json!(["aes", 66_712, 2])),
+        ("--baseline copies", json!(["table", 1, 2])),
+        ("--baseline plain", json!(["table", 1, 0])),
+    ] {
+        let core = json(folder.path(), &format!("sbox verilog net.json -o core {options}"));
+        assert_eq!(json!(["design", "cycles", "tolerates"].map(|key| &core[key])), expected);
+    }
+    assert_refused(folder.path(), "sbox verilog net.json --aes --unprotected -o core", "cannot be used with");
+    json(folder.path(), "sbox build --key 1 --table present -o present.json");
+    assert_refused(folder.path(), "sbox verilog present.json --aes -o other", "computes the present table");
+    assert!(!folder.path().join("other").exists());
+}
