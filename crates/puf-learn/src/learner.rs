@@ -13,6 +13,10 @@ pub trait SoftPuf: Puf {
 /// Each chain answers `tanh(D)` on average, so the size of a learned chain's weights is its confidence.
 impl SoftPuf for DelayPuf {
     fn expectation(&self, challenges: &Challenges) -> Result<Array1<f32>> {
+        if let Some(circuit) = self.wiring().and_then(puf_core::Wiring::as_circuit) {
+            self.check(challenges)?;
+            return crate::lr::circuit::expectation(circuit, self, challenges);
+        }
         let (Some(upper), Some(position)) = (self.upper(), self.design().position(self.challenge_bits())) else {
             let (delays, chains) = (self.delays(challenges)?, self.design().outputs().swap_remove(0));
             let ones = Array1::ones(challenges.len());

@@ -2,6 +2,7 @@
 
 mod any;
 mod attempt;
+pub(crate) mod circuit;
 mod descent;
 mod engine;
 mod explore;
@@ -89,6 +90,9 @@ impl Learner for Lr {
     }
 
     fn finish(&self, data: &Dataset, model: DelayPuf, run: &mut Run<'_>) -> Result<DelayPuf> {
+        if let Some(circuit) = model.wiring().and_then(puf_core::Wiring::as_circuit) {
+            return wired::finish_circuit(circuit, data, &model, run);
+        }
         let data = data.wired(model.wiring())?;
         let samples = data.all();
         let mut weights = Weights::of(&model, max_gain(samples.len(), samples.stages()));

@@ -31,6 +31,10 @@ impl Learner for WiredLr {
     type Model = DelayPuf;
 
     fn fit_once(&self, data: &Dataset, start: Option<&DelayPuf>, run: &mut Run<'_>) -> Result<Trial<DelayPuf>> {
+        if let Some(circuit) = self.wiring.as_circuit() {
+            let Trial { model, complete } = super::circuit::fit_once(circuit, data, start, run)?;
+            return Ok(Trial { model: DelayPuf::wired(self.wiring.clone(), &model)?, complete });
+        }
         let (data, chains) = (data.wired(Some(&self.wiring))?, self.wiring.chains());
         let attempt = Attempt::new(Design::Xor { chains }, &data, run);
         let mut best = match start {
@@ -125,4 +129,8 @@ pub(super) fn fit_named(
         trial.model = DelayPuf::from_chains(design, &trial.model.chains())?;
     }
     Ok(trial)
+}
+
+pub(super) fn finish_circuit(circuit: &puf_core::Circuit, data: &Dataset, model: &DelayPuf, run: &mut Run<'_>) -> Result<DelayPuf> {
+    Ok(model.with_weights(&super::circuit::finish(circuit, data, model, run)?)?)
 }
