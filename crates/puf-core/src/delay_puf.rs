@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Challenges, Circuit, Design, DesignSpec, Error, MAX_STAGES, Puf, Responses, Result, Wiring,
+    Challenges, Circuit, Design, DesignSpec, Error, MAX_STAGES, Margins, Puf, Responses, Result, Wiring,
     circuit::simulate::{Runner, Simulation},
     kernel::{Lanes, Precision, TILE},
     race::{Layers, Race, map_tiles, sign_words},
@@ -321,6 +321,10 @@ impl Puf for DelayPuf {
 
     fn eval(&self, challenges: &Challenges) -> Result<Responses> {
         self.respond(challenges, 0)
+    }
+
+    fn margins(&self, challenges: &Challenges) -> Result<Option<Margins>> {
+        Margins::of(self, challenges)
     }
 }
 

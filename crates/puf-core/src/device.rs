@@ -3,7 +3,7 @@
 use fearless_simd::{mask32x16, prelude::*, u32x16};
 
 use crate::{
-    Challenges, Counts, CrpSet, DelayPuf, Drift, Error, Puf, Responses, Result,
+    Challenges, Counts, CrpSet, DelayPuf, Drift, Error, Margins, Puf, Responses, Result,
     circuit::simulate,
     kernel::{Packed, Precision, TILE},
     pack,
@@ -153,5 +153,9 @@ impl Puf for Device {
 
     fn eval(&self, challenges: &Challenges) -> Result<Responses> {
         self.puf.eval(challenges)
+    }
+
+    fn margins(&self, challenges: &Challenges) -> Result<Option<Margins>> {
+        self.puf.margins(challenges)
     }
 }

@@ -18,11 +18,11 @@ fn blueprint(design: &str) -> Blueprint {
 }
 
 fn shares(responses: &Responses) -> Vec<f64> {
-    responses.ones().iter().map(|&ones| ones as f64 / responses.readings() as f64).collect()
+    responses.ones().unwrap().iter().map(|&ones| ones as f64 / responses.readings() as f64).collect()
 }
 
 fn agreement(device: &Device, read: &CrpSet) -> f64 {
-    let differing = device.eval_bits(read.challenges()).unwrap() ^ &read.responses().votes()[0];
+    let differing = device.eval_bits(read.challenges()).unwrap() ^ &read.responses().bits().unwrap()[0];
     differing.count_zeros() as f64 / read.len() as f64
 }
 
@@ -124,7 +124,7 @@ fn fingerprint(blueprint: &Blueprint) -> u64 {
     if blueprint.drift == Drift::default() {
         let challenges = Challenges::random(blueprint.stages, 128, 3).unwrap();
         let read = device.measure(&challenges, Measurement { chains: true, ..Measurement::once(4) }).unwrap();
-        words.extend(read.responses().votes().iter().flat_map(|bits| bits.as_raw_slice().to_vec()));
+        words.extend(read.responses().bits().unwrap().iter().flat_map(|bits| bits.as_raw_slice().to_vec()));
     }
     seed::hash(1, &words)
 }
@@ -161,7 +161,7 @@ fn each_temperature_and_supply_has_noise_of_its_own() {
         // The weights do not move, so the readings differ by their noise alone.
         let drift = Drift { celsius, supply, per_kelvin: 0.0, per_supply: 0.0 };
         let device = Blueprint { noise: Noise::Reliability(0.9), drift, ..blueprint("arbiter") }.device(5).unwrap();
-        device.measure(&challenges(64), Measurement::once(6)).unwrap().responses().votes()[0].clone()
+        device.measure(&challenges(64), Measurement::once(6)).unwrap().responses().bits().unwrap()[0].clone()
     };
     let readings = [read(25.0, 1.0), read(26.0, 1.0), read(85.0, 1.0), read(25.0, 0.9), read(85.0, 0.9)];
     for (index, first) in readings.iter().enumerate() {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::{Error, Result, percentage};
 
 /// The 97.5% point of the standard normal distribution.
 pub(crate) const Z: f64 = 1.959_963_984_540_054;
@@ -28,11 +28,20 @@ impl Share {
         puf_core::Error::check_range("the number of hits", hits, 0..=count)?;
         Sample::once(count as usize).share(hits as f64)
     }
+
+    /// The mean of `count` independent shares, such as one for each challenge, from their sum.
+    ///
+    /// # Errors
+    /// If there are none, or the sum is not from 0 to `count`.
+    pub fn of_sum(sum: f64, count: usize) -> Result<Self> {
+        Sample::once(count).share(puf_core::Error::check_range("the sum of shares", sum, 0.0..=count as f64)?)
+    }
 }
 
 impl fmt::Display for Share {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.2}% ({:.2} to {:.2})", 100.0 * self.estimate, 100.0 * self.low, 100.0 * self.high)
+        let [estimate, low, high] = [self.estimate, self.low, self.high].map(|share| percentage(share, 2));
+        write!(f, "{estimate}% ({low} to {high})")
     }
 }
 

@@ -33,7 +33,7 @@ proptest! {
         let device = Blueprint::of(circuit(&oracle.text())).device(seed).unwrap();
         let (challenges, puf, weights) = (Challenges::random(bits, 270, seed).unwrap(), device.puf(), device.puf().chains());
         let (all, delays) = (puf.chain_responses(&challenges).unwrap(), puf.delays(&challenges).unwrap());
-        let (answers, responses) = all.votes().split_at(weights.len());
+        let (answers, responses) = all.bits().unwrap().split_at(weights.len());
         for (row, challenge) in rows(&challenges).iter().enumerate().step_by(19) {
             for (chain, answers) in answers.iter().enumerate() {
                 let delay = oracle.delay(chain, None, &weights, challenge);
@@ -47,7 +47,7 @@ proptest! {
         let each: Vec<_> = puf.each_output().iter().map(|puf| puf.eval_bits(&challenges).unwrap()).collect();
         prop_assert_eq!(&each[..], responses);
         let repeated = device.measure(&challenges, Measurement { repeats: 2, ..Measurement::once(0) }).unwrap();
-        prop_assert_eq!(repeated.responses().votes(), responses);
+        prop_assert_eq!(repeated.responses().bits().unwrap(), responses);
         prop_assert_eq!(&serde_json::from_str::<DelayPuf>(&serde_json::to_string(puf).unwrap()).unwrap(), puf);
     }
 }
@@ -106,7 +106,7 @@ fn two_chains_may_feed_each_other() {
     let found = DelayPuf::of(circuit(text), &weights).unwrap().eval(&challenges).unwrap();
     for (row, c) in rows(&challenges).iter().enumerate() {
         // `b@2` is `c[1]`, and `a@3` is the XOR of the first three bits.
-        assert_eq!((found.votes()[0][row], found.votes()[1][row]), (c[0] ^ c[2] ^ c[3], c[0] ^ c[3]));
+        assert_eq!((found.bits().unwrap()[0][row], found.bits().unwrap()[1][row]), (c[0] ^ c[2] ^ c[3], c[0] ^ c[3]));
     }
 }
 

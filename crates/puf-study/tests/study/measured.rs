@@ -33,6 +33,9 @@ fn each_file_is_a_board_in_any_bit_order_and_only_a_changed_one_is_attacked_agai
     assert_eq!(run(place.path(), sweep, on(data.path())).ran, 2);
     assert!(results(place.path()).iter().all(|result| number(result, "accuracy") > 0.95));
     let page = read(place.path(), "report.html");
+    assert!(page.contains("(of unstated origin)") && !page.contains("measured"));
+    assert_eq!(run(place.path(), sweep, Options { measured: true, ..on(data.path()) }).ran, 0);
+    let page = read(place.path(), "report.html");
     assert!(page.contains("(measured)") && !page.contains("simulated") && !page.contains("<script"));
     assert!(read(place.path(), "results/summary.csv").contains("\n'=a<script>.csv,"));
     write("b.npz", 2);
@@ -63,6 +66,31 @@ fn files_that_say_they_are_simulated_are_not_called_measured() {
 }
 
 #[test]
+fn a_study_never_takes_its_own_output_for_data() {
+    let place = tempfile::tempdir().unwrap();
+    let device = Blueprint::new("arbiter".parse().unwrap(), 32).device(1).unwrap();
+    puf_io::write_crps(place.path().join("a.csv"), &device.crps(&Challenges::random(32, 500, 1).unwrap()).unwrap())
+        .unwrap();
+    let sweep = "[sweep]\ndesign = 'arbiter'\n";
+    let [first, second] = [0, 1].map(|_| run(place.path(), sweep, on(place.path())));
+    assert_eq!((first.ran, second.ran, second.reused, second.failed), (1, 0, 1, 0));
+    for own in ["results", "runs"] {
+        assert!(refusal("puf-boards", &place.path().join(own)).contains("no CRP files here"));
+    }
+}
+
+#[test]
+fn real_values_among_the_files_of_a_board_are_an_error() {
+    let (data, place) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    for (name, responses) in [("top", ["0.25", "0.75"]), ("ipuf", ["0", "1"])] {
+        let table = format!("c0,c1,response\n0,1,{}\n1,1,{}\n", responses[0], responses[1]);
+        fs::write(data.path().join(format!("AM21_{name}.csv")), table).unwrap();
+    }
+    assert_eq!(run(place.path(), "kind = 'metrics'", on(data.path())).failed, 1);
+    assert!(read(place.path(), "report.html").contains("must have one response bit"));
+}
+
+#[test]
 fn the_seven_files_of_the_am21_layout_are_one_board() {
     let (data, place) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let shares = [0.43, 0.40, 0.48, 0.37, 0.31, 0.29];
@@ -70,10 +98,10 @@ fn the_seven_files_of_the_am21_layout_are_one_board() {
         Blueprint { bias: Bias::Uniformity(shares.into()), ..Blueprint::new("ipuf:1,5".parse().unwrap(), 64) };
     let challenges = Challenges::random(64, 5000, 1).unwrap();
     let all = blueprint.device(3).unwrap().puf().chain_responses(&challenges).unwrap();
-    let interposed = challenges.interpose(32, &all.votes()[0]).unwrap();
+    let interposed = challenges.interpose(32, &all.bits().unwrap()[0]).unwrap();
     for (bit, name) in ["top", "b0", "b1", "b2", "b3", "b4", "ipuf"].into_iter().enumerate() {
         let own = if name.starts_with('b') { &interposed } else { &challenges };
-        let set = CrpSet::new(own.clone(), all.votes()[bit].clone()).unwrap();
+        let set = CrpSet::new(own.clone(), all.bits().unwrap()[bit].clone()).unwrap();
         puf_io::write_crps(data.path().join(format!("AM21_{name}.npz")), &set).unwrap();
     }
 
