@@ -29,7 +29,7 @@ pub use learner::{Learner, SoftPuf, Trial, interposed_expectation};
 pub use linfa_bridge::{Linfa, to_linfa};
 #[cfg(feature = "linfa")]
 pub use logistic::Logistic;
-pub use lr::{AnyLr, FewChains, Lr, PaperLr, ProductModel, Reliability, WiredLr};
+pub use lr::{AnyLr, FewChains, Lr, PaperLr, ProductModel, Reliability, WiredLr, WiredReliability};
 #[cfg(feature = "mlp")]
 pub use mlp::{Activation, Backend, Mlp, MlpModel};
 pub use polynomial::{Features, MAX_TERMS, Polynomial, Sign, Variables};

@@ -1,5 +1,7 @@
 //! The learners, on simulated devices whose truth is known. Budgets are in samples, so no test depends on the clock.
 
+mod circuits;
+
 use puf_core::{Bias, Blueprint, Challenges, CrpSet, DelayPuf, Design, Device, Measurement, Noise, Preset, Puf, pack};
 use puf_learn::{AnyLr, Budget, Control, Dataset, Ending, Error, Fitted, Learner, Lr, PaperLr, SoftPuf, StopRule};
 

@@ -55,7 +55,8 @@ pub struct Feed {
     pub features: Vec<usize>,
     /// The signals that hang on an arbiter, in the order of their first stages.
     pub drivers: Vec<Driver>,
-    pub(super) inputs: Vec<Wire>,
+    /// The signal that drives each stage.
+    pub inputs: Vec<Wire>,
 }
 
 /// A signal that drives some stages of a chain.
@@ -122,6 +123,18 @@ impl Netlist {
     pub fn feature(&self, chain: usize, weight: usize) -> Option<usize> {
         let feed = self.feed_of(chain);
         feed.features.get(weight).copied().filter(|&feature| feature < self.sources[feed.source].features)
+    }
+
+    /// Where a chain has a hidden bit inserted into the challenge, if that is all that it gets.
+    pub fn inserted_bit(&self, chain: usize) -> Option<usize> {
+        let feed = self.feed_of(chain);
+        let [driver] = &feed.drivers[..] else { return None };
+        let is_inserted = feed.source == 0
+            && feed.features.len() == self.challenge_bits + 1
+            && feed.inputs[driver.first_stage] == driver.wire
+            && driver.negates.last_one() == Some(driver.first_stage)
+            && driver.negates.count_ones() == driver.first_stage + 1;
+        is_inserted.then_some(driver.first_stage)
     }
 
     /// The drivers that come before an arbiter.

@@ -19,17 +19,10 @@ impl Circuit {
         let design = if upper == 0 {
             lower.iter().all(|&chain| has_plain_inputs(chain)).then_some(Design::Xor { chains: lower.len() })?
         } else {
-            let feed = netlist.feed_of(upper);
-            let [driver] = &feed.drivers[..] else { return None };
-            let is_interposed = feed.source == 0
-                && feed.features.len() == self.challenge_bits() + 1
-                && feed.inputs[driver.first_stage] == driver.wire
-                && driver.negates.count_ones() == driver.first_stage + 1
-                && driver.negates.leading_ones() == driver.first_stage + 1
-                && lower.iter().all(|&chain| netlist.chains[chain].feed == netlist.chains[upper].feed)
-                && chains_in_xor(netlist, driver.wire)?.into_iter().eq(0..upper)
+            let position = Some(netlist.inserted_bit(upper)?).filter(|&position| position != self.challenge_bits() / 2);
+            let is_interposed = lower.iter().all(|&chain| netlist.chains[chain].feed == netlist.chains[upper].feed)
+                && chains_in_xor(netlist, netlist.feed_of(upper).drivers[0].wire)?.into_iter().eq(0..upper)
                 && (0..upper).all(has_plain_inputs);
-            let position = Some(driver.first_stage).filter(|&position| position != self.challenge_bits() / 2);
             is_interposed.then_some(Design::Interpose { upper, lower: lower.len(), position })?
         };
         design.check(self.challenge_bits()).ok().map(|()| design)

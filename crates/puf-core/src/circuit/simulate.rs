@@ -1,12 +1,16 @@
 //! Runs any circuit on tiles of challenges, with exact signs. Gates work on 256 challenges at once.
 
+use std::cmp::Ordering;
+
+use bitvec::prelude::*;
+
 use super::{
     Circuit, Netlist, Node, Sources, Wire,
     sources::{gate, value, xor},
 };
 use crate::{
     Mapping,
-    kernel::{Lanes, Packed, Precision, Tile},
+    kernel::{Lanes, Packed, Precision, TILE, Tile},
     race::{Chain, sign_words},
     reader::{Noise, Readings, TileNoise, below},
     with_simd,
@@ -64,6 +68,11 @@ impl Simulation {
         }
         Self { circuit: circuit.clone(), arbiters, steps }
     }
+
+    /// The number of arbiters, those of loops included.
+    pub fn arbiters(&self) -> usize {
+        self.arbiters.len()
+    }
 }
 
 /// One thread's scratch space for a [`Simulation`].
@@ -106,6 +115,29 @@ impl<'a> Runner<'a> {
         let answers = netlist.chains.iter().map(|chain| Wire::of(chain.answer));
         for (column, wire) in columns.iter_mut().rev().zip(answers.chain(netlist.responses.iter().copied()).rev()) {
             *column = value(wire, &self.sources.values);
+        }
+    }
+
+    /// Fills each arbiter's delays, scaled so that all have the same noise. A delay is infinite where the first response
+    /// bit would stay the same if that arbiter alone gave the other answer.
+    pub fn margins(&mut self, margins: &mut [[f32; TILE]]) {
+        let response = self.simulation.circuit.netlist().responses[0];
+        let mut steady = Vec::new();
+        self.run_with(|runner, index, arbiter| {
+            steady.push(runner.race(arbiter));
+            let scale = arbiter.stages.unit as f32 / arbiter.share.sqrt();
+            margins[index] = runner.delays.0.map(|delay| delay * scale);
+            steady[index]
+        });
+        let before = value(response, &self.sources.values);
+        for (flipped, margins) in margins.iter_mut().enumerate() {
+            self.run_with(|runner, index, arbiter| match index.cmp(&flipped) {
+                Ordering::Equal => steady[index].map(|word| !word),
+                Ordering::Greater if arbiter.drivers > 0 => runner.race(arbiter),
+                _ => steady[index],
+            });
+            let changes = xor(before, value(response, &self.sources.values));
+            changes.view_bits::<Lsb0>().iter_zeros().for_each(|challenge| margins[challenge] = f32::INFINITY);
         }
     }
 

@@ -2,8 +2,8 @@
 
 use super::{Circuit, Node, Wire};
 use crate::{
-    Mapping,
-    kernel::{Packed, Tile},
+    Challenges, Error, Mapping, Result,
+    kernel::{Packed, TILE, Tile},
     with_simd,
 };
 
@@ -71,6 +71,31 @@ impl Sources {
                 tile.negate(source.drivers.iter().map(|driver| (&driver.negates, value(driver.wire, &self.values))));
             }
         }
+    }
+}
+
+impl Circuit {
+    /// The bits that drive the stages of a source, for each challenge.
+    ///
+    /// # Errors
+    /// If there is no such source, or the challenges have another length.
+    pub fn source_inputs(&self, source: usize, challenges: &Challenges) -> Result<Challenges> {
+        Error::check_equal("bits in a challenge", self.challenge_bits(), challenges.bits())?;
+        if Error::check_range("the source", source, 0..=self.netlist().sources.len() - 1)? == 0 {
+            return Ok(challenges.clone());
+        }
+        let (mut sources, stages) = (Sources::new(self), self.netlist().sources[source].features);
+        let mut words = Vec::new();
+        for rows in challenges.words().chunks(TILE * challenges.width()) {
+            sources.load(rows, Mapping::default());
+            let tile = &sources.tiles[source];
+            for row in 0..rows.len() / challenges.width() {
+                let word =
+                    |word: usize| u64::from(tile.slab(2 * word, row)) | u64::from(tile.slab(2 * word + 1, row)) << 32;
+                words.extend((0..stages.div_ceil(64)).map(word));
+            }
+        }
+        Mapping { parity_features: true, ..Mapping::default() }.apply(&Challenges::from_words(stages, words)?)
     }
 }
 

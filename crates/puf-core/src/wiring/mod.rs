@@ -123,6 +123,17 @@ impl Wiring {
         }
     }
 
+    /// A wiring for each response bit. With a single bit, it is this one.
+    ///
+    /// # Errors
+    /// If a circuit is so near its limits that it cannot be written once more.
+    pub fn each_output(&self) -> Result<Vec<Self>> {
+        match self.as_circuit().filter(|circuit| circuit.response_bits() > 1) {
+            Some(circuit) => (0..circuit.response_bits()).map(|bit| Ok(circuit.output(bit)?.into())).collect(),
+            None => Ok(vec![self.clone()]),
+        }
+    }
+
     /// What [`Self::xor_gates`] takes, if this is such a transform.
     pub(crate) fn gates(&self) -> Option<Vec<Vec<Vec<usize>>>> {
         let Kind::Linear(maps) = &*self.kind else { return None };

@@ -203,3 +203,21 @@ fn a_design_is_stored_as_its_name_its_text_or_its_wiring() {
         assert_eq!(spec.resolve(16).is_ok(), name == "mpuf:3");
     }
 }
+
+#[test]
+fn an_arbiter_has_a_margin_only_where_its_answer_matters() {
+    let device =
+        Blueprint::of(circuit("challenge 16  x = arbiter(c, 3)  response x[0] ? x[1] : x[2]")).device(1).unwrap();
+    let challenges = Challenges::random(16, 300, 2).unwrap();
+    let (margins, delays) = (device.margins(&challenges).unwrap().unwrap(), device.puf().delays(&challenges).unwrap());
+    for (margins, delays) in margins.delays.columns().into_iter().zip(delays.columns()) {
+        let [select, if_one, if_zero] = [0, 1, 2].map(|chain| delays[chain] < 0.0);
+        for (chain, matters) in [if_one != if_zero, select, !select].into_iter().enumerate() {
+            assert!(if matters {
+                (margins[chain] - delays[chain]).abs() < 0.05
+            } else {
+                margins[chain] == f32::INFINITY
+            });
+        }
+    }
+}

@@ -4,6 +4,8 @@
 //! along the gradient, so the noise in the gradient acts as a temperature. Features are all ±1 and nearly independent,
 //! so one scale for each chain does the job that Adam's scale for each weight would.
 
+use std::ops::RangeInclusive;
+
 use puf_core::{
     Design,
     kernel::{Precision, TILE},
@@ -42,9 +44,7 @@ pub(crate) struct Descent {
     gradients: Vec<Vec<f32>>,
     /// For each chain, the running mean square of the gradient across its direction and along it.
     scales: Vec<[f32; 2]>,
-    /// The tiles that this epoch has yet to visit.
-    order: Vec<u32>,
-    left: usize,
+    epochs: Epochs,
     /// The chain and index of each weight that is held at zero.
     idle: Vec<(usize, usize)>,
 }
@@ -55,8 +55,7 @@ impl Descent {
             engine: Engine::new(weights.design, weights.stages),
             gradients: weights.chains.iter().map(|chain| vec![0.0; chain.len()]).collect(),
             scales: vec![[0.0; 2]; weights.chains.len()],
-            order: Vec::new(),
-            left: 0,
+            epochs: Epochs::default(),
             idle: Vec::new(),
             weights,
             rng,
@@ -78,31 +77,21 @@ impl Descent {
     pub fn advance(&mut self, samples: &Samples, pace: Pace, count: f32, run: &mut Run<'_>) {
         /// The samples between looks at the clock.
         const STINT: usize = 1 << 17;
-        if self.order.len() != samples.tiles() {
-            (self.order, self.left) = ((0..samples.tiles() as u32).collect(), 0);
+        if self.epochs.order.len() != samples.tiles() {
             self.idle = self.weights.fold_stuck_stages(&samples.stuck_bits());
         }
         // Batches are as large as they can be while a step stays a small turn, since each step has a fixed cost.
         let most = if pace.memory > 1e7 { 256 } else { 32 };
-        let tiles = ((pace.memory / (20 * TILE) as f32) as usize).clamp(1, most.min(self.order.len()));
+        let tiles = ((pace.memory / (20 * TILE) as f32) as usize).clamp(1, most.min(samples.tiles()));
         let turn = (2.0 * (tiles * TILE).min(samples.len()) as f32 / pace.memory).sqrt().min(0.5);
         let (mut steps, precision) = ((count as usize).div_ceil(tiles * TILE), self.precision());
         let least_gain = if matches!(pace.objective, Objective::Bump) { pace.max_gain } else { BASE_GAIN };
         while steps > 0 && !run.is_over() {
             let stint = steps.min(STINT.div_ceil(tiles * TILE));
             for _ in 0..stint {
-                if self.left < tiles {
-                    self.order.shuffle(&mut self.rng);
-                    self.left = self.order.len();
-                }
-                self.left -= tiles;
                 self.engine.set_weights(&self.weights.chains, precision);
-                self.engine.add_gradient(
-                    samples,
-                    &self.order[self.left..][..tiles],
-                    pace.objective,
-                    &mut self.gradients,
-                );
+                let batch = self.epochs.next_batch(samples.tiles(), tiles, &mut self.rng);
+                self.engine.add_gradient(samples, batch, pace.objective, &mut self.gradients);
                 self.idle.iter().for_each(|&(chain, index)| self.gradients[chain][index] = 0.0);
                 self.step(turn, least_gain, pace.max_gain);
             }
@@ -111,32 +100,71 @@ impl Descent {
         }
     }
 
-    /// The least precision whose error is small beside the width of the sharpest chain's switch.
     fn precision(&self) -> Precision {
-        match self.weights.gains().fold(0.0, f32::max) {
-            ..2.0 => Precision::Coarse,
-            ..30.0 => Precision::Medium,
-            _ => Precision::Fine,
-        }
+        precision_for(self.weights.gains().fold(0.0, f32::max))
     }
 
     fn step(&mut self, turn: f32, least_gain: f32, max_gain: f32) {
         with_simd!(_ => for ((weights, gradient), scales) in self.weights.chains.iter_mut().zip(&mut self.gradients).zip(&mut self.scales) {
-            let (square, outward, total) = (dot(weights, weights), dot(weights, gradient), dot(gradient, gradient));
-            let (gain, along) = (square.sqrt(), outward / square);
-            let (radial, across) = (along * gain, (total - along * outward).max(0.0));
-            for (scale, sample) in scales.iter_mut().zip([across, radial * radial]) {
-                *scale = if *scale == 0.0 { sample } else { *scale + 0.1 * (sample - *scale) };
-            }
-            // Rounding leaves a little of the whole gradient across the direction, which must not be blown up.
-            let rate = turn * BASE_GAIN / ((scales[0] + 1e-6 * total).sqrt() + 1e-15);
-            let wanted = gain * (1.0 + GAIN_RATE * turn * radial / (scales[1].sqrt() + 1e-15));
-            let resize = wanted.min(max_gain).max(least_gain) / (square + rate * rate * across).sqrt();
-            let (keep, rate) = (resize * (1.0 - rate * along), resize * rate);
-            for (weight, gradient) in weights.iter_mut().zip(gradient) {
-                *weight = keep * *weight + rate * std::mem::take(gradient);
-            }
+            step(weights, gradient, scales, turn, least_gain..=max_gain);
         })
+    }
+}
+
+/// Tiles in a new random order for each pass over the samples.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Epochs {
+    order: Vec<u32>,
+    /// The tiles that this pass has yet to visit.
+    left: usize,
+}
+
+impl Epochs {
+    /// The next `count` of `tiles` tiles.
+    pub fn next_batch(&mut self, tiles: usize, count: usize, rng: &mut Rng) -> &[u32] {
+        if self.order.len() != tiles {
+            *self = Self { order: (0..tiles as u32).collect(), left: 0 };
+        }
+        if self.left < count {
+            self.order.shuffle(rng);
+            self.left = tiles;
+        }
+        self.left -= count;
+        &self.order[self.left..][..count]
+    }
+}
+
+/// The least precision whose error is small beside the width of the switch of a chain with this gain.
+pub(crate) fn precision_for(gain: f32) -> Precision {
+    match gain {
+        ..2.0 => Precision::Coarse,
+        ..30.0 => Precision::Medium,
+        _ => Precision::Fine,
+    }
+}
+
+/// Turns one chain along its gradient, moves its gain within `gains`, and clears the gradient.
+#[inline(always)]
+pub(crate) fn step(
+    weights: &mut [f32],
+    gradient: &mut [f32],
+    scales: &mut [f32; 2],
+    turn: f32,
+    gains: RangeInclusive<f32>,
+) {
+    let (square, outward, total) = (dot(weights, weights), dot(weights, gradient), dot(gradient, gradient));
+    let (gain, along) = (square.sqrt(), outward / square);
+    let (radial, across) = (along * gain, (total - along * outward).max(0.0));
+    for (scale, sample) in scales.iter_mut().zip([across, radial * radial]) {
+        *scale = if *scale == 0.0 { sample } else { *scale + 0.1 * (sample - *scale) };
+    }
+    // Rounding leaves a little of the whole gradient across the direction, which must not be blown up.
+    let rate = turn * BASE_GAIN.min(gain) / ((scales[0] + 1e-6 * total).sqrt() + 1e-15);
+    let wanted = gain * (1.0 + GAIN_RATE * turn * radial / (scales[1].sqrt() + 1e-15));
+    let resize = wanted.min(*gains.end()).max(*gains.start()) / (square + rate * rate * across).sqrt();
+    let (keep, rate) = (resize * (1.0 - rate * along), resize * rate);
+    for (weight, gradient) in weights.iter_mut().zip(gradient) {
+        *weight = keep * *weight + rate * std::mem::take(gradient);
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use puf_core::{
     Design,
-    kernel::{Form, Gradient, Precision, Tile, prefetch},
+    kernel::{Form, Gradient, Lanes, Precision, Tile, prefetch},
 };
 use rayon::prelude::*;
 
@@ -161,23 +161,37 @@ impl Engine {
     /// Measures the current weights on `samples`.
     pub fn fit(&mut self, samples: &Samples) -> Fit {
         let worker = &mut self.workers[0];
-        let mut sums = [[0.0f32; 16]; 8];
+        let mut tally = Tally::default();
         for index in 0..samples.tiles() {
             worker.race(&self.forms, samples, index);
             worker.likelihood.expect();
-            let Likelihood { labels, expected, .. } = &worker.likelihood;
-            puf_core::with_simd!(_ => for (labels, expected) in labels.0.as_chunks::<16>().0.iter().zip(expected.0.as_chunks::<16>().0) {
-                for lane in 0..16 {
-                    let (y, e, w) = (labels[lane], expected[lane], labels[lane].abs());
-                    let (right, certain) = (if y * e > 0.0 { w } else { 0.0 }, if e.abs() > 0.97 { 1.0 } else { 0.0 });
-                    let terms = [w, y, w * e, y * e, w * e * e, right, certain * w, certain * (w - right)];
-                    for (sum, term) in sums.iter_mut().zip(terms) {
-                        sum[lane] += term;
-                    }
-                }
-            });
+            tally.add(&worker.likelihood.labels, &worker.likelihood.expected);
         }
-        let [weight, rest @ ..] = sums.map(|lanes| lanes.iter().sum::<f32>());
+        tally.fit()
+    }
+}
+
+/// The sums that a [`Fit`] is made from.
+#[derive(Default)]
+pub(crate) struct Tally([[f32; 16]; 8]);
+
+impl Tally {
+    pub fn add(&mut self, labels: &Lanes, expected: &Lanes) {
+        let sums = &mut self.0;
+        puf_core::with_simd!(_ => for (labels, expected) in labels.0.as_chunks::<16>().0.iter().zip(expected.0.as_chunks::<16>().0) {
+            for lane in 0..16 {
+                let (y, e, w) = (labels[lane], expected[lane], labels[lane].abs());
+                let (right, certain) = (if y * e > 0.0 { w } else { 0.0 }, if e.abs() > 0.97 { 1.0 } else { 0.0 });
+                let terms = [w, y, w * e, y * e, w * e * e, right, certain * w, certain * (w - right)];
+                for (sum, term) in sums.iter_mut().zip(terms) {
+                    sum[lane] += term;
+                }
+            }
+        });
+    }
+
+    pub fn fit(&self) -> Fit {
+        let [weight, rest @ ..] = self.0.map(|lanes| lanes.iter().sum::<f32>());
         let [y, e, ye, ee, accuracy, certain, wrong] = rest.map(|sum| sum / weight.max(1e-9));
         let correlation = (ye - y * e) / ((1.0 - y * y) * (ee - e * e).max(1e-4 * ee)).sqrt().max(1e-15);
         Fit { accuracy, correlation, certain_but_wrong: wrong / certain.max(1e-9) }

@@ -16,22 +16,23 @@ mod simplify;
 mod weights;
 mod wired;
 
-use puf_core::{DelayPuf, Design, Puf, seed};
+use puf_core::{DelayPuf, Design, Puf, Wiring, seed};
 
 pub use self::{
     any::{AnyLr, FewChains},
     paper::{PaperLr, ProductModel},
     reliability::Reliability,
-    wired::WiredLr,
+    wired::{WiredLr, WiredReliability},
 };
 use self::{attempt::Attempt, descent::Descent, explore::natural_memory, refine::max_gain, weights::Weights};
 use crate::{Dataset, Error, Learner, Result, Run, Trial};
 
-/// Fits every weight and bias at once, of any design without feed-forward loops. It has nothing to tune.
+/// Fits every weight and bias at once, of any design. It has nothing to tune.
 ///
 /// It maximises `Σ log(1 + 0.98 · r · E[r])` over responses `r = ±1`, where `E[r]` is the product of the chains' soft
 /// responses. For an Interpose PUF, `E[r]` averages over both values of the interposed bit, weighted by the upper
-/// layer, and the position of that bit is found if it is not where the design says.
+/// layer, and the position of that bit is found if it is not where the design says. For any other
+/// [`puf_core::Circuit`], `E[r]` is worked out gate by gate, and averages over every bit that drives a stage.
 ///
 /// ```
 /// use puf_core::{Blueprint, Challenges, Puf};
@@ -52,6 +53,17 @@ impl Lr {
     /// A learner of `design`.
     pub fn new(design: Design) -> Self {
         Self { design }
+    }
+
+    fn finish_layers(&self, data: &Dataset, model: &DelayPuf, run: &mut Run<'_>) -> Result<DelayPuf> {
+        let data = data.wired(model.wiring())?;
+        let samples = data.all();
+        let mut weights = Weights::of(model, max_gain(samples.len(), samples.stages()));
+        if let Some(expected) = self.design.position(samples.stages()) {
+            weights = position::settled(weights, expected, samples, run)?;
+        }
+        let weights = refine::finish(Descent::new(weights, seed::rng(run.seed, &[1])), samples, run);
+        if model.design().is_plain() { weights.to_model() } else { Ok(model.with_weights(&weights.in_model_units())?) }
     }
 }
 
@@ -76,7 +88,7 @@ impl Learner for Lr {
         self.design.check(stages)?;
         run.note_design(self.design);
         if !self.design.is_plain() {
-            return wired::fit_named(self.design, data, start, run);
+            return wired::fit_named(self.design, data, start, wired::Origin::Random, run);
         }
         let attempt = Attempt::new(self.design, data, run);
         let best = match start {
@@ -90,22 +102,11 @@ impl Learner for Lr {
     }
 
     fn finish(&self, data: &Dataset, model: DelayPuf, run: &mut Run<'_>) -> Result<DelayPuf> {
-        if let Some(circuit) = model.wiring().and_then(puf_core::Wiring::as_circuit) {
-            return wired::finish_circuit(circuit, data, &model, run);
-        }
-        let data = data.wired(model.wiring())?;
-        let samples = data.all();
-        let mut weights = Weights::of(&model, max_gain(samples.len(), samples.stages()));
-        if let Some(expected) = self.design.position(samples.stages()) {
-            weights = position::settled(weights, expected, samples, run)?;
-        }
-        let weights = refine::finish(Descent::new(weights, seed::rng(run.seed, &[1])), samples, run);
-        let finished = if model.design().is_plain() {
-            weights.to_model()?
-        } else {
-            model.with_weights(&weights.in_model_units())?
+        let finished = match model.wiring().and_then(Wiring::as_circuit) {
+            Some(circuit) => model.with_weights(&circuit::finish(circuit, data, &model, run)?)?,
+            None => self.finish_layers(data, &model, run)?,
         };
-        let check = samples.slice(0..1 << 16);
+        let check = data.all().slice(0..1 << 16);
         Ok(if check.accuracy(&finished)? + 0.002 >= check.accuracy(&model)? { finished } else { model })
     }
 

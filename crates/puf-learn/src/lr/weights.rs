@@ -7,7 +7,7 @@ use super::descent::BASE_GAIN;
 use crate::Result;
 
 /// A model's delay `D` is this many of the learner's units, which makes `tanh(D)` close to the learner's cubic.
-const TANH_UNITS: f64 = 1.9;
+pub(crate) const TANH_UNITS: f64 = 1.9;
 
 /// The weights of each chain, upper chains first, with each bias last.
 #[derive(Debug, Clone, PartialEq)]

@@ -1,15 +1,16 @@
-//! Logistic regression for chains behind a known input transform.
+//! Logistic regression for any wiring: chains behind an input transform, or a circuit.
 
 use puf_core::{Challenges, DelayPuf, Design, Wiring};
 
 use super::{
     Lr,
     attempt::{Attempt, Candidate},
+    circuit, reliability,
     weights::Weights,
 };
 use crate::{Dataset, Error, Learner, Result, Run, Trial};
 
-/// [`Lr`] for a design with a [`Wiring`] of your own. `Lr` itself serves the designs that have a name.
+/// [`Lr`] for a design with a [`Wiring`] or a [`puf_core::Circuit`] of your own. `Lr` itself serves the designs that have a name.
 ///
 /// ```
 /// use puf_core::{Blueprint, Challenges, Puf, Wiring};
@@ -23,7 +24,7 @@ use crate::{Dataset, Error, Learner, Result, Run, Trial};
 /// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct WiredLr {
-    /// The transform. Feed-forward loops are refused, since their bits cannot be known from the challenge.
+    /// The transform or the circuit. If there are several response bits, runs take turns at them.
     pub wiring: Wiring,
 }
 
@@ -31,27 +32,7 @@ impl Learner for WiredLr {
     type Model = DelayPuf;
 
     fn fit_once(&self, data: &Dataset, start: Option<&DelayPuf>, run: &mut Run<'_>) -> Result<Trial<DelayPuf>> {
-        if let Some(circuit) = self.wiring.as_circuit() {
-            let Trial { model, complete } = super::circuit::fit_once(circuit, data, start, run)?;
-            return Ok(Trial { model: DelayPuf::wired(self.wiring.clone(), &model)?, complete });
-        }
-        let (data, chains) = (data.wired(Some(&self.wiring))?, self.wiring.chains());
-        let attempt = Attempt::new(Design::Xor { chains }, &data, run);
-        let mut best = match start {
-            None => attempt.fresh()?,
-            Some(model) if model.wiring() == Some(&self.wiring) => attempt.resume(Weights::of(model, 4.0))?,
-            Some(model) => {
-                let (expected, found) = ("a design with this wiring".into(), model.design().to_string());
-                return Err(Error::StartModel { expected, found });
-            }
-        };
-        while let Some(better) = self.exchanged(&best, &data, run)? {
-            best = better;
-        }
-        Ok(Trial {
-            model: DelayPuf::wired(self.wiring.clone(), &best.weights.in_model_units())?,
-            complete: best.complete,
-        })
+        fit_each_output(self.wiring.each_output()?, data, start, Origin::Random, run)
     }
 
     fn finish(&self, data: &Dataset, model: DelayPuf, run: &mut Run<'_>) -> Result<DelayPuf> {
@@ -63,7 +44,99 @@ impl Learner for WiredLr {
     }
 }
 
+/// [`super::Reliability`] for a design with a [`Wiring`] or a [`puf_core::Circuit`] of your own.
+///
+/// Unsteady readings reveal the chains that have no hidden bit among their inputs, or one that is inserted into the
+/// challenge. [`WiredLr`] fits the others from there.
+#[derive(Debug, Clone, PartialEq)]
+pub struct WiredReliability(pub WiredLr);
+
+impl Learner for WiredReliability {
+    type Model = DelayPuf;
+
+    fn fit_once(&self, data: &Dataset, start: Option<&DelayPuf>, run: &mut Run<'_>) -> Result<Trial<DelayPuf>> {
+        fit_each_output(self.0.wiring.each_output()?, data, start, Origin::Unsteadiness, run)
+    }
+
+    fn finish(&self, data: &Dataset, model: DelayPuf, run: &mut Run<'_>) -> Result<DelayPuf> {
+        self.0.finish(data, model, run)
+    }
+
+    fn resumes(&self) -> bool {
+        true
+    }
+}
+
+/// Where the first weights of a run come from, if it is given no model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Origin {
+    Random,
+    Unsteadiness,
+}
+
+/// The weights of each chain, as a model has them.
+type Fitted = Trial<Vec<Vec<f64>>>;
+
+/// One run on one of `wirings`. Runs take turns at them, so nothing need be known of which response bit the data holds.
+fn fit_each_output(
+    mut wirings: Vec<Wiring>,
+    data: &Dataset,
+    start: Option<&DelayPuf>,
+    origin: Origin,
+    run: &mut Run<'_>,
+) -> Result<Trial<DelayPuf>> {
+    let turn = match start {
+        None => run.attempt % wirings.len(),
+        Some(model) => wirings.iter().position(|wiring| model.wiring() == Some(wiring)).ok_or_else(|| {
+            Error::StartModel { expected: "a design with this wiring".into(), found: model.design().to_string() }
+        })?,
+    };
+    run.attempt /= wirings.len();
+    let learner = WiredLr { wiring: wirings.swap_remove(turn) };
+    let Trial { model, complete } = learner.fit_output(data, start, origin, run)?;
+    Ok(Trial { model: DelayPuf::wired(learner.wiring, &model)?, complete })
+}
+
 impl WiredLr {
+    fn fit_output(
+        &self,
+        data: &Dataset,
+        start: Option<&DelayPuf>,
+        origin: Origin,
+        run: &mut Run<'_>,
+    ) -> Result<Fitted> {
+        // A hash or a Rust function has no circuit, and is left to LR.
+        if origin == Origin::Unsteadiness
+            && start.is_none()
+            && let Ok(circuit) = self.wiring.to_circuit()
+        {
+            let revealed = reliability::circuit::revealed(&circuit, data, run)?;
+            return circuit::fit_from_revealed(&circuit, data, revealed, run);
+        }
+        let Some(circuit) = self.wiring.as_circuit() else { return self.fit_transformed(data, start, run) };
+        match circuit.xor_of_transforms() {
+            // The search that is made for XOR PUFs finds these from fewer CRPs.
+            Some((chains, wiring)) if chains.len() == circuit.chains() => {
+                let start = start.map(|model| DelayPuf::wired(wiring.clone(), &model.chains())).transpose()?;
+                Self { wiring }.fit_transformed(data, start.as_ref(), run)
+            }
+            _ => circuit::fit(circuit, data, start, run),
+        }
+    }
+
+    fn fit_transformed(&self, data: &Dataset, start: Option<&DelayPuf>, run: &mut Run<'_>) -> Result<Fitted> {
+        let (data, chains) = (data.wired(Some(&self.wiring))?, self.wiring.chains());
+        let attempt = Attempt::new(Design::Xor { chains }, &data, run);
+        let mut best = match start {
+            None => attempt.fresh()?,
+            Some(model) => attempt.resume(Weights::of(model, 4.0))?,
+        };
+        while let Some(better) = self.exchanged(&best, &data, run)? {
+            best = better;
+        }
+        Ok(Trial { model: best.weights.in_model_units(), complete: best.complete })
+    }
+
     /// A better model in which two chains have changed places, if there is one.
     ///
     /// Where chains see nearly the same features, as in a Lightweight Secure PUF, each can learn most of another
@@ -112,25 +185,19 @@ fn counterparts(first: &[u64], second: &[u64]) -> Option<Vec<(usize, usize)>> {
     Some(Vec::from_iter(first.iter().enumerate().filter_map(pair))).filter(|pairs| 2 * pairs.len() > first.len())
 }
 
-/// One run on a design that has a name. Where it has several response bits, runs take turns at the chains of each, so
-/// nothing need be known of which bit the data holds.
+/// One run on a design that has a name.
 pub(super) fn fit_named(
     design: Design,
     data: &Dataset,
     start: Option<&DelayPuf>,
+    origin: Origin,
     run: &mut Run<'_>,
 ) -> Result<Trial<DelayPuf>> {
-    let mut wirings = Wiring::of_each_output(design, data.all().bits())?;
-    let resumed = wirings.iter().position(|wiring| start.and_then(DelayPuf::wiring) == Some(wiring));
-    let (turn, outputs) = (resumed.unwrap_or(run.attempt % wirings.len()), wirings.len());
-    run.attempt /= outputs;
-    let mut trial = WiredLr { wiring: wirings.swap_remove(turn) }.fit_once(data, start, run)?;
+    let wirings = Wiring::of_each_output(design, data.all().bits())?;
+    let outputs = wirings.len();
+    let mut trial = fit_each_output(wirings, data, start, origin, run)?;
     if outputs == 1 && trial.model.design().chains() == design.chains() {
         trial.model = DelayPuf::from_chains(design, &trial.model.chains())?;
     }
     Ok(trial)
-}
-
-pub(super) fn finish_circuit(circuit: &puf_core::Circuit, data: &Dataset, model: &DelayPuf, run: &mut Run<'_>) -> Result<DelayPuf> {
-    Ok(model.with_weights(&super::circuit::finish(circuit, data, model, run)?)?)
 }

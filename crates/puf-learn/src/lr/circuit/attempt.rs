@@ -1,305 +1,275 @@
-//! One run.
+//! One run on a circuit: escape from chance level, anneal, and repair what is still wrong.
 
 use std::sync::Arc;
 
-use puf_core::{circuit::Node, seed};
-use rand::{Rng as _, seq::IndexedRandom};
+use puf_core::{Circuit, DelayPuf, seed};
+use rand::Rng as _;
 
 use super::{
-    descent::{Descent, Pace},
-    engine::{Engine, Fit},
-    forks::Fork,
-    knob,
-    likelihood::{Likelihood, chains_under},
+    descent::{Chains, Descent, Hold, Pace},
+    engine::Engine,
+    in_model_units,
+    likelihood::Likelihood,
 };
 use crate::{
-    Dataset, Run, Samples,
-    lr::{
-        descent::BASE_GAIN,
-        weights::{gain, randomise, set_gain},
-    },
+    Dataset, Result, Run, Samples,
+    lr::{descent::BASE_GAIN, engine::Fit, weights::gain},
+    residuals,
 };
 
+/// The memory of a first run, for each weight. It finds every published design soonest, or nearly so.
+const MEMORY_PER_WEIGHT: f32 = 200.0;
+
+/// The least trust of a later run's search. A low trust lets XORed chains overlap, and so hear a fainter signal: a 6-XOR
+/// at 200k CRPs is found with 0.05 to 0.4, and not with 1.
+const LEAST_TRUST: f32 = 0.04;
+
+/// The memories after which a first run gives up at chance level. Later runs last longer.
+const LIFETIME: f32 = 20.0;
+
+/// A model has left chance level at this many standard errors of correlation, which random data reaches once in 300,000
+/// looks. One that is short of it at the end goes on if it has two thirds of that.
+const ESCAPE_ERRORS: f32 = 4.5;
+
+/// It must also have this correlation. Sharpening a model that has less would freeze it.
+const ESCAPE_CORRELATION: f32 = 0.1;
+
+/// The validation samples that steer a run, at most. With under the least, the training samples do.
+const STEERING_SAMPLES: std::ops::Range<usize> = 100..4096;
+
+/// The training samples by which models are compared, for each weight and at least. A wrong chain then stands out.
+const CHECK_SAMPLES_PER_WEIGHT: usize = 16;
+const LEAST_CHECK_SAMPLES: usize = 8192;
+
+/// The most gain that the data supports, for each sample per weight, and its limits. Beyond it, too few samples lie near
+/// a chain's switch to place it.
+const GAIN_PER_SAMPLE: f32 = 0.4;
+const GAIN_LIMITS: (f32, f32) = (8.0, 1500.0);
+
+/// The gain at which annealing ends. It tells a right chain from a wrong one, and the finishing stage does the rest.
+const ANNEALED_GAIN: f32 = 16.0;
+
+/// The factor by which the gains may grow each time that the fit has stopped improving.
+const GAIN_STEP: f32 = 1.6;
+
+/// The gain from which a given model is annealed again: soft enough to move, and sharp enough to keep what it has.
+pub(super) const SOFTENED_GAIN: f32 = 3.0;
+
+/// Noise blunts all chains alike. One whose gain for each stage is under this share of another's stands in for something
+/// else.
+const LEAST_GAIN_SHARE: f32 = 0.4;
+
+/// The share of certain answers that may be wrong in a sharp model. Noise flips close races only.
+const MOST_CERTAIN_ERRORS: f32 = 0.008;
+
+/// Shares of the errors of always giving the commoner answer. Under the first a model is flawless. Under the second the
+/// finishing stage will remove most of its errors, so they are not searched for a pattern. Over the third, on unseen
+/// samples, it is never complete.
+const FLAWLESS: f32 = 0.025;
+const NEGLIGIBLE: f32 = 0.07;
+const MOST_ERRORS: f32 = 0.6;
+
+/// The finishing stage cools until its memory is this many times the data, or the second number of samples.
+const LAST_MEMORY: (f32, f32) = (3.0, 30e6);
+
+/// The models whose mean the finishing stage gives.
+const SNAPSHOTS: usize = 32;
+
+/// How far a model has come.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Standing {
+    /// Its errors show a pattern, or are too many.
+    Partial,
+    /// Its errors look like noise, as those of a wrong chain that seldom matters can too.
+    NoiseLeft,
+    /// It makes hardly any.
+    Flawless,
+}
+
+/// A model and how it did.
 pub(super) struct Candidate {
-    pub chains: Vec<Vec<f32>>,
-    pub fit: Fit,
-    pub complete: bool,
+    pub chains: Chains,
+    pub correlation: f32,
+    pub standing: Standing,
+    /// Whether it is accurate enough for the caller.
+    pub meets_target: bool,
 }
 
 pub(super) struct Attempt<'a, 'r> {
-    descent: Descent,
-    train: Samples,
+    pub likelihood: Arc<Likelihood>,
+    pub descent: Descent,
+    pub train: Samples,
+    /// The training samples by which models are compared.
+    pub check: Samples,
     validation: Samples,
-    check: Samples,
-    used: Vec<usize>,
-    memory: f32,
-    ceiling: f32,
-    run: &'a mut Run<'r>,
+    /// See [`Pace::memory`].
+    pub memory: f32,
+    /// The most gain that the data supports.
+    max_gain: f32,
+    pub run: &'a mut Run<'r>,
 }
 
-macro_rules! say { ($($t:tt)*) => { if knob!("V", 0.0) > 0.0 { eprintln!($($t)*) } } }
-
 impl<'a, 'r> Attempt<'a, 'r> {
-    pub fn new(likelihood: Arc<Likelihood>, data: &Dataset, run: &'a mut Run<'r>) -> Self {
-        let mut rng = seed::rng(run.seed, &[]);
-        let circuit = likelihood.circuit.clone();
-        let mut chains: Vec<Vec<f32>> = (0..circuit.chains()).map(|chain| vec![0.0; circuit.stages(chain) + 1]).collect();
-        chains.iter_mut().for_each(|chain| randomise(chain, &mut rng));
-        let used = chains_under(circuit.netlist(), circuit.netlist().responses[0].node);
-        let weights: usize = used.iter().map(|&chain| chains[chain].len()).sum();
+    pub fn new(circuit: &Circuit, data: &Dataset, run: &'a mut Run<'r>) -> Result<Self> {
+        puf_core::Error::check_equal("challenge bits of the circuit", data.all().bits(), circuit.challenge_bits())?;
+        let likelihood = Arc::new(Likelihood::new(circuit)?);
+        let mut descent = Descent::new(Engine::new(likelihood.clone()), seed::rng(run.seed, &[]));
+        let weights = likelihood.chains.iter().map(|&chain| descent.chains[chain].len()).sum::<usize>().max(1);
         let train = data.train();
-        let n = train.len() as f32;
-        let spread = run.attempt.min(1) as f32 * knob!("SPREAD", 1.0);
-        let doublings = (run.attempt as f32 + 1.0).log2();
-        let wanted = knob!("MEM", 200.0) * weights as f32 * (spread * rng.random_range(-0.5..=1.0 + doublings)).exp2();
-        let memory = wanted.min(n * knob!("MOST", 1.0) * (spread * rng.random_range(-1.0..0.5)).exp2());
-        let ceiling = (knob!("CEIL", 0.4) * n / weights as f32).clamp(knob!("CMIN", 8.0), 1500.0);
-        let check = train.slice(0..(16 * weights).max(8192));
-        let descent = Descent::new(Engine::new(likelihood), chains, rng);
-        Self { descent, train, validation: data.validation().slice(0..4096), check, used, memory, ceiling, run }
+
+        // A first run takes the likeliest memory, and later ones spread ever wider. With one much longer than the data,
+        // the model learns the data's noise by heart and freezes.
+        let mut wanted = MEMORY_PER_WEIGHT * weights as f32;
+        let mut most = train.len() as f32;
+        if run.attempt > 0 {
+            wanted *= descent.rng.random_range(-0.5..=1.0 + 2.0 * doublings(run)).exp2();
+            most *= descent.rng.random_range(-0.7..=0.5f32).exp2();
+        }
+        let is_too_small = data.validation().len() < STEERING_SAMPLES.start;
+        Ok(Self {
+            likelihood,
+            descent,
+            check: train.slice(0..(CHECK_SAMPLES_PER_WEIGHT * weights).max(LEAST_CHECK_SAMPLES)),
+            validation: if is_too_small { train.clone() } else { data.validation() }.slice(0..STEERING_SAMPLES.end),
+            memory: wanted.min(most),
+            max_gain: (GAIN_PER_SAMPLE * train.len() as f32 / weights as f32).clamp(GAIN_LIMITS.0, GAIN_LIMITS.1),
+            train,
+            run,
+        })
     }
 
-    fn pace(&self, memory: f32, max_gain: f32) -> Pace {
-        Pace { memory, least_gain: BASE_GAIN.min(max_gain), max_gain, shrink: 1.0 }
+    /// Searches from the descent's weights, and makes the most of what that finds.
+    pub fn search(mut self) -> Candidate {
+        if !self.escapes_chance() {
+            let (chains, standing) = (self.descent.chains, Standing::Partial);
+            return Candidate { chains, correlation: 0.0, standing, meets_target: false };
+        }
+        // Chains that were held are right already, and at the base gain a product of many would lose them again.
+        self.anneal(if self.descent.holds.contains(&Hold::Frozen) { SOFTENED_GAIN } else { BASE_GAIN });
+        self.repair()
     }
 
-    pub fn fresh(mut self) -> Candidate {
-        let g0 = knob!("G0", 0.48);
-        if knob!("GROW", 1.0) > 0.0 && self.levels().iter().flatten().any(|&l| l > 0) {
-            let all = self.used.clone();
-            self.grow(&all);
-            let best = self.annealed(2.0);
-            return self.repair(best);
-        }
-        let noise = (self.validation.len() as f32).powf(-0.5);
-        let lifetime = knob!("LIFE", 20.0) * (1.0 + (self.run.attempt as f32 + 1.0).log2());
-        let pace = Pace { memory: self.memory, least_gain: g0, max_gain: g0, shrink: knob!("SHRINK", 1.0) };
-        let (mut age, mut fit) = (0.0, Fit::default());
-        while age < lifetime && !self.run.is_over() && fit.correlation < (4.5 * noise).max(0.1) {
-            self.descent.advance(&self.train, pace, 2.0 * self.memory, self.run);
-            age += 2.0;
-            fit = self.descent.fit(&self.validation, self.run);
-        }
-        say!("  explore mem {} age {age} corr {:.3}", self.memory, fit.correlation);
-        if fit.correlation < 3.0 * noise {
-            return Candidate { chains: self.descent.chains, fit, complete: false };
-        }
-        let best = self.annealed(g0);
-        self.repair(best)
-    }
-
-    fn levels(&self) -> Vec<Option<usize>> {
-        let netlist = self.descent.engine.likelihood.circuit.netlist();
-        let mut roles: Vec<Option<(bool, usize)>> = vec![None; netlist.nodes.len()];
-        roles[netlist.responses[0].node] = Some((false, 0));
-        for &node in netlist.order.iter().rev() {
-            let Some((selects, depth)) = roles[node] else { continue };
-            for (i, input) in netlist.inputs_of(node).into_iter().enumerate() {
-                let is_mux = matches!(netlist.nodes[node], Node::Mux { .. }) && !selects;
-                let role = (selects || is_mux && i == 0, depth + usize::from(is_mux && i > 0));
-                roles[input] = Some(roles[input].map_or(role, |old| old.min(role)));
-            }
-        }
-        netlist.chains.iter().map(|chain| roles[chain.answer].filter(|r| r.0).map(|r| r.1)).collect()
-    }
-
-    fn grow(&mut self, changed: &[usize]) {
-        let mut forks = Fork::all(self.descent.engine.likelihood.circuit.netlist());
-        forks.retain(|fork| fork.selectors.iter().all(|c| changed.contains(c)));
-        let check = self.train.slice(0..knob!("GCHECK", 65536.0) as usize);
-        let is_selector = |chain: &usize| forks.iter().any(|fork| fork.selectors.contains(chain));
-        for fork in &forks {
-            for &chain in &fork.selectors { set_gain(&mut self.descent.chains[chain], 1e-3); self.descent.frozen[chain] = true; }
-        }
-        for level in forks.chunk_by(|a, b| a.depth == b.depth) {
-            let mut best = self.descent.chains.clone();
-            let mut score = -1.0;
-            for trial in 0..knob!("TRIES", 4.0) as usize {
-                let Descent { chains, rng, frozen, .. } = &mut self.descent;
-                for fork in level {
-                    let [a, b] = fork.sides.each_ref().map(|side| side.iter().copied().find(|c| !is_selector(c)).unwrap());
-                    let gap: Vec<f32> = chains[a].iter().zip(&chains[b]).map(|(a, b)| a - b).collect();
-                    for chain in fork.chains().filter(|c| changed.contains(c) && (!is_selector(c) || fork.selectors.contains(c))) {
-                        randomise(&mut chains[chain], rng);
-                        frozen[chain] = false;
-                    }
-                    if let [only] = fork.selectors[..] && trial % 2 == 1 && gap.len() == chains[only].len() && gain(&gap) > 0.0 {
-                        chains[only] = gap;
-                        set_gain(&mut chains[only], BASE_GAIN);
-                    }
-                }
-                let memory = self.memory * knob!("GMEM", 0.25);
-                for g in [knob!("GA", 0.7), knob!("GB", 1.5), knob!("GC", 3.0)] {
-                    for fork in level { for &chain in &fork.selectors { self.descent.floors[chain] = g; } }
-                    let pace = Pace { memory, least_gain: knob!("GLEAF", 0.1), max_gain: knob!("GMAX", 0.48), shrink: 1.0 };
-                    self.descent.advance(&self.train, pace, knob!("GLEN", 2.0) * memory, self.run);
-                }
-                let tried = self.descent.chains.clone();
-                if trial == 0 {
-                    best = tried;
-                    score = self.descent.fit(&check, self.run).correlation;
-                    continue;
-                }
-                for fork in level {
-                    self.descent.chains.clone_from(&best);
-                    fork.chains().for_each(|chain| self.descent.chains[chain].clone_from(&tried[chain]));
-                    let next = self.descent.fit(&check, self.run).correlation;
-                    if next > score { score = next; best.clone_from(&self.descent.chains); }
-                }
-                self.descent.chains.clone_from(&best);
-            }
-            self.descent.chains = best;
-            for fork in level { for &chain in &fork.selectors { self.descent.floors[chain] = knob!("GDONE", 6.0); } }
-            self.truth(level[0].depth);
-        }
-        self.descent.floors.fill(0.0);
-    }
-
-    fn truth(&self, level: usize) {
-        if knob!("V", 0.0) == 0.0 { return }
-        let c = self.descent.engine.likelihood.circuit.clone();
-        let levels = self.levels();
-        let truth = puf_core::Blueprint::of(c).device(knob!("S", 1.0) as u64).unwrap().puf().chains();
-        let truth: Vec<Vec<f32>> = truth.iter().map(|c| c.iter().map(|&w| w as f32).collect()).collect();
-        let mut line = String::new();
-        for chain in (0..truth.len()).filter(|&c| levels[c] == Some(level)) {
-            let (t, cos) = truth.iter().map(|t| crate::lr::weights::cosine(t, &self.descent.chains[chain]).abs()).enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
-            line += &format!(" L{}:{cos:.2}", levels[t].map_or(9, |l| l));
-        }
-        eprintln!("   level {level}:{line}");
-    }
-
-    pub fn resume(mut self, chains: &[Vec<f32>]) -> Candidate {
+    /// Improves on a model.
+    pub fn resume(mut self, chains: Chains) -> Candidate {
         self.descent.restart(chains);
-        let best = self.annealed(4.0);
-        self.repair(best)
+        self.anneal(SOFTENED_GAIN);
+        self.repair()
     }
 
-    fn gains(&self) -> Vec<f32> {
-        self.used.iter().map(|&chain| gain(&self.descent.chains[chain])).collect()
+    /// Steps through `memories` times the memory of `pace`.
+    pub fn advance(&mut self, pace: Pace, memories: f32) {
+        self.descent.advance(&self.train, pace, memories * pace.memory, self.run);
     }
 
-    fn annealed(&mut self, mut cap: f32) -> Candidate {
-        let top = self.ceiling.min(knob!("TOP", 16.0));
-        let mut mark = -1.0;
-        let mut fit;
-        let mut idle = 0;
-        loop {
-            let pace = self.pace(self.memory, cap);
-            self.descent.advance(&self.train, pace, knob!("STINT", 1.0) * self.memory, self.run);
-            fit = self.descent.fit(&self.check, self.run);
-            if knob!("V", 0.0) > 1.0 { eprintln!("      cap {cap:.2} corr {:.3} acc {:.3} {:.1?}", fit.correlation, fit.accuracy, self.gains()); }
-            let is_gaining = fit.correlation > mark + 0.001 + knob!("GAINING", 0.01) * (1.0 - mark);
-            mark = fit.correlation.max(mark);
-            if !is_gaining {
-                idle += usize::from(cap >= top);
-                let highest = self.gains().into_iter().fold(0.0, f32::max);
-                cap = if highest < 0.7 * cap { top } else { (cap * knob!("RAMP", 1.6)).min(top) };
-            }
-            if idle >= 2 || self.run.is_over() {
+    /// Descends at the base gain until the model correlates with unseen samples, and says whether it came to.
+    fn escapes_chance(&mut self) -> bool {
+        let mut pace = Pace::new(self.memory, BASE_GAIN);
+        if self.run.attempt % 2 == 1 {
+            pace.trust = LEAST_TRUST.powf(self.descent.rng.random_range(0.3..=1.0));
+        }
+        let significant = ESCAPE_ERRORS / (self.validation.len() as f32).sqrt();
+        let mut correlation = 0.0;
+        for _ in 0..(LIFETIME * (1.0 + doublings(self.run))) as usize {
+            self.advance(pace, 1.0);
+            correlation = self.descent.fit(&self.validation, self.run).correlation;
+            if correlation > significant.max(ESCAPE_CORRELATION) || self.run.is_over() {
                 break;
             }
         }
-        let gains = self.gains();
-        let (least, most) = gains.iter().fold((f32::MAX, 0.0f32), |(a, b), &g| (a.min(g), b.max(g)));
+        correlation > significant * 2.0 / 3.0
+    }
+
+    /// Frees all chains, and lets the gains grow from `most_gain` on. One that grew before its direction was right would freeze it there, so each
+    /// step waits until the fit has stopped improving.
+    pub fn anneal(&mut self, mut most_gain: f32) {
+        self.descent.holds.fill(Hold::Free);
+        let last_gain = self.max_gain.min(ANNEALED_GAIN);
+        let mut best = -1.0;
+        let mut idle_at_last_gain = 0;
+        while idle_at_last_gain < 2 && !self.run.is_over() {
+            self.advance(Pace::new(self.memory, most_gain), 1.0);
+            let correlation = self.descent.fit(&self.check, self.run).correlation;
+            if !is_progress(best, correlation, 1.0) {
+                idle_at_last_gain += usize::from(most_gain >= last_gain);
+                most_gain = (most_gain * GAIN_STEP).min(last_gain);
+            }
+            best = correlation.max(best);
+        }
+    }
+
+    /// The descent's model, judged.
+    pub fn candidate(&mut self) -> Candidate {
+        let fit = self.descent.fit(&self.check, self.run);
         let unseen = self.descent.fit(&self.validation, self.run);
-        let blind = 1.0 - self.validation.baseline() as f32;
-        let complete = 1.0 - unseen.accuracy < 0.5 * blind && least >= (0.5 * most).max(2.5) && fit.certain_but_wrong < 0.008;
-        say!("    corr {:.3} acc {:.3} val {:.3} cbw {:.4} gains {least:.1}..{most:.1} {complete} at {}M", fit.correlation, fit.accuracy, unseen.accuracy, fit.certain_but_wrong, self.run.spent() / 1000000);
-        Candidate { chains: self.descent.chains.clone(), fit, complete }
+        Candidate {
+            chains: self.descent.chains.clone(),
+            correlation: fit.correlation,
+            standing: self.standing(fit, unseen),
+            meets_target: self.run.reached(unseen.accuracy.into()),
+        }
     }
 
-    fn repair(mut self, mut best: Candidate) -> Candidate {
-        let mut failures = 0;
-        let patience = knob!("PAT", 6.0) as usize + self.used.len() / 2;
-        while failures < patience && !best.complete && !self.run.is_over() {
-            self.descent.restart(&best.chains);
-            let changed = self.change();
-            let soften = knob!("SOFT", 3.0);
-            for chain in &mut self.descent.chains {
-                if gain(chain) > soften { set_gain(chain, soften) }
-            }
-            for chain in 0..self.descent.frozen.len() {
-                self.descent.frozen[chain] = !changed.contains(&chain);
-            }
-            if knob!("GROW", 1.0) > 0.0 { self.grow(&changed); }
-            for cap in [BASE_GAIN, 0.8, 1.3] {
-                let pace = self.pace(self.memory, cap);
-                self.descent.advance(&self.train, pace, knob!("ALONE", 1.5) * self.memory, self.run);
-            }
-            self.descent.frozen.fill(false);
-            let next = self.annealed(soften);
-            let gained = next.fit.correlation - best.fit.correlation;
-            failures = if gained > 0.002 + 0.03 * (1.0 - best.fit.correlation) { 0 } else { failures + 1 };
-            if gained > if next.complete { -0.003 } else { 0.0 } {
-                best = next;
-            }
+    fn standing(&mut self, fit: Fit, unseen: Fit) -> Standing {
+        let blind_errors = 1.0 - self.check.baseline() as f32;
+        let errors = (1.0 - fit.accuracy) / blind_errors;
+        let unseen_errors = (1.0 - unseen.accuracy) / blind_errors;
+        // A model that has learned its samples by heart shows no pattern on them either.
+        let doubt = 2.0 * (unseen_errors / blind_errors / self.validation.len() as f32).sqrt();
+        let generalises = unseen_errors < MOST_ERRORS && unseen_errors - doubt < errors + 0.2 * (1.0 - errors);
+        if !generalises || self.run.is_over() {
+            return Standing::Partial;
         }
-        best
+        let sharpness: Vec<f32> = self.likelihood.chains.iter().map(|&chain| self.sharpness(chain)).collect();
+        let is_even = sharpness.iter().all(|&least| sharpness.iter().all(|&most| least >= LEAST_GAIN_SHARE * most));
+        if errors < FLAWLESS && (is_even || errors < FLAWLESS / 4.0) {
+            return Standing::Flawless;
+        }
+        let is_negligible = errors < NEGLIGIBLE && fit.certain_but_wrong < MOST_CERTAIN_ERRORS;
+        if is_even && (is_negligible || self.errs_by_noise()) { Standing::NoiseLeft } else { Standing::Partial }
     }
 
-    fn change(&mut self) -> Vec<usize> {
-        let likelihood = self.descent.engine.likelihood.clone();
-        let netlist = likelihood.circuit.netlist();
-        let Descent { chains, rng, .. } = &mut self.descent;
-        let bluntness = |chain: &usize| f64::from(gain(&chains[*chain][..chains[*chain].len() - 1]) + 0.3).powi(-2);
-        let suspect = *self.used.choose_weighted(rng, bluntness).unwrap();
-        let kind = rng.random_range(0..4);
-        let mut changed = vec![suspect];
-        match kind {
-            0 | 1 => {
-                let gates = netlist.order.iter().filter(|&&node| !matches!(netlist.nodes[node], Node::Challenge(_)));
-                let mut cones: Vec<Vec<usize>> = gates.map(|&node| chains_under(netlist, node)).filter(|cone| cone.contains(&suspect) && cone.len() > 1 && cone.len() < self.used.len()).collect();
-                cones.sort_by_key(Vec::len);
-                cones.dedup();
-                if let Some(cone) = cones.choose(rng) { changed = cone.clone(); }
-            }
-            2 => {
-                let count = rng.random_range(1..=3);
-                changed = self.used.choose_multiple_weighted(rng, count, bluntness).unwrap().copied().collect();
-            }
-            _ => {
-                let alike: Vec<usize> = self.used.iter().copied().filter(|&other| other != suspect && chains[other].len() == chains[suspect].len()).collect();
-                if let Some(&other) = alike.choose(rng) {
-                    chains[suspect] = chains[other].clone();
-                    if rng.random() { chains[suspect].iter_mut().for_each(|w| *w = -*w); }
-                    changed = vec![other];
-                }
-            }
-        }
-        if changed.len() == self.used.len() && changed.len() == 1 {
-            let parts: Vec<_> = likelihood.parts.iter().filter(|part| part.chain == suspect).collect();
-            let at = rng.random_range(0..parts.len());
-            let end = parts.get(at + 1).map_or(chains[suspect].len(), |part| part.first_weight);
-            let start = if rng.random() { 0 } else { parts[at].first_weight };
-            chains[suspect][start..end].iter_mut().for_each(|w| *w = -*w);
-            say!("   negate {start}..{end}");
-            return changed;
-        }
-        say!("   repair {kind} {suspect} {changed:?}");
-        changed.iter().for_each(|&chain| randomise(&mut chains[chain], rng));
-        changed
+    /// A chain's gain without its bias, since one that has opted out is all bias. Noise leaves a short chain less gain, so
+    /// it is scaled up to that of the longest, as far as annealing lets any go.
+    pub fn sharpness(&self, chain: usize) -> f32 {
+        let chains = &self.descent.chains;
+        let longest = chains.iter().map(Vec::len).max().unwrap_or(1);
+        let own = gain(&chains[chain][..chains[chain].len() - 1]);
+        (own * (longest as f32 / chains[chain].len() as f32).sqrt()).min(self.max_gain.min(ANNEALED_GAIN))
     }
 
-    pub fn finish(mut self, chains: &[Vec<f32>], all: &Samples) -> Vec<Vec<f32>> {
+    fn errs_by_noise(&mut self) -> bool {
+        self.run.spend(4 * self.train.len().min(residuals::SAMPLES));
+        let model = DelayPuf::wired(self.likelihood.circuit.clone().into(), &in_model_units(&self.descent.chains));
+        model.is_ok_and(|model| matches!(self.train.is_noise_for(&model), Ok(Some(true))))
+    }
+
+    /// Cools a sharp model all the way, and gives the mean of its last steps, which is nearer the truth than any of them.
+    pub fn finish(mut self, chains: Chains, samples: &Samples) -> Chains {
         self.descent.restart(chains);
-        let count = all.len() as f32;
-        let last = (knob!("LAST", 3.0) * count).min(30e6);
+        self.train = samples.clone();
+        let last = (LAST_MEMORY.0 * samples.len() as f32).min(LAST_MEMORY.1);
         let mut memory = self.memory.min(last / 4.0);
-        let ceiling = self.ceiling * knob!("FCEIL", 1.0);
         while memory < last {
-            let pace = self.pace(memory, ceiling);
-            self.descent.advance(all, pace, (knob!("FLEN", 2.0) * memory).max(50e3), self.run);
+            self.advance(Pace::new(memory, self.max_gain), 2.0);
             memory *= 2.0;
         }
         let mut mean = self.descent.chains.clone();
-        for snapshot in 1..=32 {
-            let pace = self.pace(last, ceiling);
-            self.descent.advance(all, pace, (knob!("FLEN", 2.0) * last).max(500e3) / 32.0, self.run);
+        for snapshot in 1..=SNAPSHOTS {
+            self.advance(Pace::new(last, self.max_gain), 2.0 / SNAPSHOTS as f32);
             for (mean, weight) in mean.iter_mut().flatten().zip(self.descent.chains.iter().flatten()) {
                 *mean += (weight - *mean) / snapshot as f32;
             }
         }
         mean
     }
+}
+
+/// How often the number of runs has doubled, up to where longer runs would only starve the restarts.
+fn doublings(run: &Run<'_>) -> f32 {
+    (run.attempt as f32 + 1.0).log2().min(9.0)
+}
+
+/// Whether a correlation has risen by `units` times a hundredth of what it lacked, and more than it wavers by.
+pub(super) fn is_progress(before: f32, after: f32, units: f32) -> bool {
+    after - before > units * (0.001 + 0.01 * (1.0 - before))
 }

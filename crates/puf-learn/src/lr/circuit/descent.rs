@@ -1,106 +1,144 @@
-//! Stochastic gradient ascent on the chains of a circuit.
+//! Stochastic gradient ascent on the chains of a circuit, with the steps of the descent for XOR PUFs.
 
 use puf_core::{
     kernel::{Precision, TILE},
     seed::Rng,
     with_simd,
 };
-use rand::seq::SliceRandom;
 
-use super::engine::{Engine, Fit};
+use super::engine::Engine;
 use crate::{
     Run, Samples,
-    lr::{descent::BASE_GAIN, weights::dot},
+    lr::{
+        descent::{BASE_GAIN, Epochs, step},
+        engine::Fit,
+        weights::randomise,
+    },
 };
 
+/// The weights of each chain, with the bias last.
+pub(super) type Chains = Vec<Vec<f32>>;
+
+/// The steps in one memory. With fewer, a step is no longer a small turn; with more, their fixed cost shows.
+const STEPS_PER_MEMORY: usize = 20;
+
+/// The most tiles in a batch, so that the clock is read often enough on the largest circuits.
+const MAX_BATCH_TILES: usize = 32;
+
+/// How a descent moves.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Pace {
+    /// The inverse of a temperature: the samples over which noise alone would turn a chain by about a right angle.
     pub memory: f32,
+    /// The least norm of a chain's weights.
     pub least_gain: f32,
+    /// The most.
     pub max_gain: f32,
-    pub shrink: f32,
+    /// The `trust` of the objective, `log(1 + trust · r · E)`.
+    pub trust: f32,
 }
 
+impl Pace {
+    /// The trust of the likelihood. Below 1, it keeps mislabelled samples from dominating.
+    pub const LIKELIHOOD: f32 = 0.98;
+
+    pub fn new(memory: f32, max_gain: f32) -> Self {
+        Self { memory, least_gain: BASE_GAIN, max_gain, trust: Self::LIKELIHOOD }
+    }
+}
+
+/// What a descent may do with one chain.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Hold {
+    /// It moves, with a gain within those of the pace.
+    Free,
+    /// It turns, and has this gain.
+    AtGain(f32),
+    /// It stays as it is.
+    Frozen,
+}
+
+/// A model on its way up the likelihood.
 pub(super) struct Descent {
-    pub chains: Vec<Vec<f32>>,
+    pub chains: Chains,
+    pub holds: Vec<Hold>,
     pub rng: Rng,
-    pub engine: Engine,
-    pub frozen: Vec<bool>,
-    pub floors: Vec<f32>,
-    gradients: Vec<Vec<f32>>,
+    engine: Engine,
+    gradients: Chains,
+    /// For each chain, the running mean square of the gradient across its direction and along it.
     scales: Vec<[f32; 2]>,
-    order: Vec<u32>,
-    left: usize,
+    epochs: Epochs,
 }
 
 impl Descent {
-    pub fn new(engine: Engine, chains: Vec<Vec<f32>>, rng: Rng) -> Self {
+    /// A descent from random weights.
+    pub fn new(engine: Engine, mut rng: Rng) -> Self {
+        let circuit = &engine.likelihood.circuit;
+        let gradients: Chains = (0..circuit.chains()).map(|chain| vec![0.0; circuit.stages(chain) + 1]).collect();
+        let mut chains = gradients.clone();
+        chains.iter_mut().for_each(|chain| randomise(chain, &mut rng));
         Self {
-            engine,
-            gradients: chains.iter().map(|chain| vec![0.0; chain.len()]).collect(),
+            holds: vec![Hold::Free; chains.len()],
             scales: vec![[0.0; 2]; chains.len()],
-            frozen: vec![false; chains.len()],
-            floors: vec![0.0; chains.len()],
-            order: Vec::new(),
-            left: 0,
+            epochs: Epochs::default(),
             chains,
             rng,
+            engine,
+            gradients,
         }
     }
 
-    pub fn restart(&mut self, chains: &[Vec<f32>]) {
-        self.chains = chains.to_vec();
+    /// Goes on from other weights, all of them free.
+    pub fn restart(&mut self, chains: Chains) {
+        self.chains = chains;
         self.scales.fill([0.0; 2]);
-        self.frozen.fill(false);
-        self.floors.fill(0.0);
+        self.holds.fill(Hold::Free);
     }
 
+    /// Measures the model on `samples`.
     pub fn fit(&mut self, samples: &Samples, run: &mut Run<'_>) -> Fit {
         self.engine.set_weights(&self.chains, Precision::Medium);
         run.spend(samples.len());
         self.engine.fit(samples)
     }
 
-    pub fn advance(&mut self, samples: &Samples, pace: Pace, count: f32, run: &mut Run<'_>) {
-        if self.order.len() != samples.tiles() {
-            (self.order, self.left) = ((0..samples.tiles() as u32).collect(), 0);
+    /// Takes each of `patches`, a list of chains, from `other` if that raises the correlation with `samples`.
+    pub fn take_better(&mut self, other: &Chains, patches: &[Vec<usize>], samples: &Samples, run: &mut Run<'_>) {
+        let mut best = self.fit(samples, run).correlation;
+        for patch in patches {
+            if run.is_over() {
+                return;
+            }
+            let before = self.chains.clone();
+            patch.iter().for_each(|&chain| self.chains[chain].clone_from(&other[chain]));
+            match self.fit(samples, run).correlation {
+                better if better > best => best = better,
+                _ => self.chains = before,
+            }
         }
-        let tiles = ((pace.memory / (super::knob!("STEPS", 20.0) * TILE as f32)) as usize).clamp(1, self.order.len().min(32));
+    }
+
+    /// Steps through about `count` samples, or until the run is over.
+    pub fn advance(&mut self, samples: &Samples, pace: Pace, count: f32, run: &mut Run<'_>) {
+        let tiles = (pace.memory as usize / (STEPS_PER_MEMORY * TILE)).clamp(1, samples.tiles().min(MAX_BATCH_TILES));
         let batch = (tiles * TILE).min(samples.len());
         let turn = (2.0 * batch as f32 / pace.memory).sqrt().min(0.5);
         for _ in 0..(count as usize).div_ceil(tiles * TILE) {
             if run.is_over() {
                 return;
             }
-            if self.left < tiles {
-                self.order.shuffle(&mut self.rng);
-                self.left = self.order.len();
-            }
-            self.left -= tiles;
             self.engine.set_weights(&self.chains, Precision::Coarse);
-            self.engine.add_gradient(samples, &self.order[self.left..][..tiles], pace.shrink, &mut self.gradients);
-            self.step(turn, pace.least_gain, pace.max_gain);
+            let tiles = self.epochs.next_batch(samples.tiles(), tiles, &mut self.rng);
+            self.engine.add_gradient(samples, tiles, pace.trust, &mut self.gradients);
+            with_simd!(_ => for (chain, hold) in self.holds.iter().enumerate() {
+                let (weights, gradient, scales) = (&mut self.chains[chain], &mut self.gradients[chain], &mut self.scales[chain]);
+                match *hold {
+                    Hold::Free => step(weights, gradient, scales, turn, pace.least_gain..=pace.max_gain),
+                    Hold::AtGain(gain) => step(weights, gradient, scales, turn, gain..=gain),
+                    Hold::Frozen => gradient.fill(0.0),
+                }
+            });
             run.spend(batch);
         }
-    }
-
-    fn step(&mut self, turn: f32, least_gain: f32, max_gain: f32) {
-        let gain_rate = super::knob!("GRATE", 0.25);
-        with_simd!(_ => for ((((weights, gradient), scales), frozen), floor) in self.chains.iter_mut().zip(&mut self.gradients).zip(&mut self.scales).zip(&self.frozen).zip(&self.floors) {
-            if *frozen { gradient.fill(0.0); continue; }
-            let (square, outward, total) = (dot(weights, weights), dot(weights, gradient), dot(gradient, gradient));
-            let (gain, along) = (square.sqrt(), outward / square);
-            let (radial, across) = (along * gain, (total - along * outward).max(0.0));
-            for (scale, sample) in scales.iter_mut().zip([across, radial * radial]) {
-                *scale = if *scale == 0.0 { sample } else { *scale + 0.1 * (sample - *scale) };
-            }
-            let rate = turn * BASE_GAIN.min(gain) / ((scales[0] + 1e-6 * total).sqrt() + 1e-15);
-            let wanted = gain * (1.0 + gain_rate * turn * radial / (scales[1].sqrt() + 1e-15));
-            let resize = wanted.min(max_gain).max(least_gain).max(*floor) / (square + rate * rate * across).sqrt();
-            let (keep, rate) = (resize * (1.0 - rate * along), resize * rate);
-            for (weight, gradient) in weights.iter_mut().zip(gradient) {
-                *weight = keep * *weight + rate * std::mem::take(gradient);
-            }
-        })
     }
 }

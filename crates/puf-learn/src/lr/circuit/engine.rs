@@ -14,24 +14,14 @@ use super::{
     likelihood::{Known, Likelihood},
     tape::{RUN, Registers, each},
 };
-use crate::{FULL_WEIGHT, Samples, lr::weights::gain};
-
-/// What is maximised: `log(1 + TRUST · r · E)`. A trust below 1 keeps mislabelled samples from dominating.
-pub(super) const TRUST: f32 = 0.98;
-
-/// An expected response beyond this is all but certain.
-const CERTAIN: f32 = 0.97;
-
-/// How well a model fits some samples.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Fit {
-    /// The weighted share of right answers.
-    pub accuracy: f32,
-    /// Pearson's correlation of labels with expected responses. A constant answer scores 0, however biased the device.
-    pub correlation: f32,
-    /// Among the samples on which the model is all but certain, the share on which it is wrong.
-    pub certain_but_wrong: f32,
-}
+use crate::{
+    FULL_WEIGHT, Samples,
+    lr::{
+        descent::precision_for,
+        engine::{Fit, Tally},
+        weights::gain,
+    },
+};
 
 /// Evaluates and differentiates models of one circuit.
 #[derive(Debug, Clone)]
@@ -88,8 +78,8 @@ impl Engine {
         }
     }
 
-    /// Adds the gradient over some tiles to `sums`, which is shaped like the weights.
-    pub fn add_gradient(&mut self, samples: &Samples, tiles: &[u32], shrink: f32, sums: &mut [Vec<f32>]) {
+    /// Adds the gradient of `log(1 + trust · r · E) / trust` over some tiles to `sums`, which is shaped like the weights.
+    pub fn add_gradient(&mut self, samples: &Samples, tiles: &[u32], trust: f32, sums: &mut [Vec<f32>]) {
         for (i, &index) in tiles.iter().enumerate() {
             let (rows, labels) = samples.tile(index as usize);
             self.load(rows, samples.mapping());
@@ -97,7 +87,7 @@ impl Engine {
             if let Some(&next) = tiles.get(i + 1) {
                 prefetch(samples.tile(next as usize).0);
             }
-            with_simd!(simd => self.differentiate(simd, shrink));
+            with_simd!(simd => self.differentiate(simd, trust));
             for (source, parts) in &self.runs {
                 let tile = &mut self.sources.tiles[*source];
                 tile.transpose();
@@ -162,48 +152,13 @@ impl Engine {
 
     /// Replaces the sum of each part by the slope by it.
     #[inline(always)]
-    fn differentiate<S: Simd>(&mut self, simd: S, shrink: f32) {
-        let (tape, trust) = (&self.likelihood.tape, f32x16::splat(simd, TRUST * shrink));
+    fn differentiate<S: Simd>(&mut self, simd: S, trust: f32) {
+        let (tape, trust) = (&self.likelihood.tape, f32x16::splat(simd, trust));
         for run in 0..VECTORS / RUN {
             let expected = tape.forward(simd, &mut self.registers, (&self.sums, &self.known), run);
             let labels = each!(i => self.labels.get(simd, RUN * run + i));
             let slopes = each!(i => labels[i] / trust.copysign(labels[i]).mul_add(expected[i], 1.0));
             tape.backward(simd, &mut self.registers, slopes, &mut self.sums, run);
         }
-    }
-}
-
-#[derive(Default)]
-struct Tally([[f32; 16]; 8]);
-
-impl Tally {
-    fn add(&mut self, labels: &Lanes, expected: &Lanes) {
-        let sums = &mut self.0;
-        with_simd!(_ => for (labels, expected) in labels.0.as_chunks::<16>().0.iter().zip(expected.0.as_chunks::<16>().0) {
-            for lane in 0..16 {
-                let (y, e, w) = (labels[lane], expected[lane], labels[lane].abs());
-                let (right, certain) = (if y * e > 0.0 { w } else { 0.0 }, if e.abs() > CERTAIN { 1.0 } else { 0.0 });
-                let terms = [w, y, w * e, y * e, w * e * e, right, certain * w, certain * (w - right)];
-                for (sum, term) in sums.iter_mut().zip(terms) {
-                    sum[lane] += term;
-                }
-            }
-        });
-    }
-
-    fn fit(&self) -> Fit {
-        let [weight, rest @ ..] = self.0.map(|lanes| lanes.iter().sum::<f32>());
-        let [y, e, ye, ee, accuracy, certain, wrong] = rest.map(|sum| sum / weight.max(1e-9));
-        let correlation = (ye - y * e) / ((1.0 - y * y) * (ee - e * e).max(1e-4 * ee)).sqrt().max(1e-15);
-        Fit { accuracy, correlation, certain_but_wrong: wrong / certain.max(1e-9) }
-    }
-}
-
-/// The least precision whose error is small beside the width of a chain's switch.
-fn precision_for(gain: f32) -> Precision {
-    match gain {
-        ..2.0 => Precision::Coarse,
-        ..30.0 => Precision::Medium,
-        _ => Precision::Fine,
     }
 }

@@ -1,8 +1,37 @@
-//! The places where chains choose among other chains.
+//! Trees of multiplexers, which are grown level by level.
+//!
+//! If all selectors of a tree are fitted at once, each goes for the strongest signal, which is that of the root. So only
+//! one level is fitted at a time, while the selectors below it give the mean of their two sides.
 
 use puf_core::circuit::{Netlist, Node};
 
-use super::likelihood::chains_under;
+use super::{
+    attempt::Attempt,
+    descent::{Hold, Pace},
+    likelihood::chains_under,
+};
+use crate::lr::{
+    descent::BASE_GAIN,
+    weights::{gain, randomise, set_gain},
+};
+
+/// The fits of each level, of which each fork keeps its best. About half of them find the right selector.
+const TRIALS: usize = 6;
+
+/// The share of the run's memory that they have. Few chains differ as yet, so a shorter one serves.
+const MEMORY_SHARE: f32 = 0.25;
+
+/// The gains that a new selector is taken through, and the memories at each.
+const SELECTOR_GAINS: [f32; 3] = [0.7, 1.5, 3.0];
+const MEMORIES: f32 = 1.5;
+
+/// The gain of a selector whose level is yet to come, and of one whose level is done.
+const IDLE_GAIN: f32 = 1e-3;
+const GROWN_GAIN: f32 = 6.0;
+
+/// The gains of the other chains. Each stands for the mean of many, which is soft. Held under 1, they lose to a selector
+/// that copies one of the true chains.
+const SIDE_GAINS: (f32, f32) = (0.1, 1.0);
 
 /// The multiplexers that one hidden bit selects for.
 #[derive(Debug, Clone)]
@@ -50,7 +79,60 @@ impl Fork {
     }
 
     /// The chains that select, and those that they choose among.
-    pub fn chains(&self) -> impl Iterator<Item = usize> {
-        self.selectors.iter().chain(self.sides.iter().flatten()).copied()
+    pub fn chains(&self) -> Vec<usize> {
+        [&self.selectors[..], &self.sides[0], &self.sides[1]].concat()
+    }
+}
+
+impl Attempt<'_, '_> {
+    /// Fits afresh each of `forks` whose selectors are not frozen.
+    pub fn grow(&mut self, forks: &[Fork]) {
+        let is_free = |fork: &&Fork| fork.selectors.iter().all(|&chain| self.descent.holds[chain] == Hold::Free);
+        let forks: Vec<&Fork> = forks.iter().filter(is_free).collect();
+        for &chain in forks.iter().flat_map(|fork| &fork.selectors) {
+            set_gain(&mut self.descent.chains[chain], IDLE_GAIN);
+            self.descent.holds[chain] = Hold::Frozen;
+        }
+        for level in forks.chunk_by(|a, b| a.depth == b.depth) {
+            let patches: Vec<Vec<usize>> = level.iter().map(|fork| fork.chains()).collect();
+            for trial in 0..TRIALS {
+                let best = self.descent.chains.clone();
+                level.iter().for_each(|fork| self.start_fork(fork, trial % 2 == 1));
+                for gain in SELECTOR_GAINS {
+                    self.hold_selectors(level, gain);
+                    let pace = Pace::new(MEMORY_SHARE * self.memory, SIDE_GAINS.1);
+                    self.advance(Pace { least_gain: SIDE_GAINS.0, ..pace }, MEMORIES);
+                }
+                if trial > 0 {
+                    self.descent.take_better(&best, &patches, &self.check, self.run);
+                }
+            }
+            self.hold_selectors(level, GROWN_GAIN);
+        }
+    }
+
+    /// Gives a fork new weights. To first order it answers the selector times the gap between its sides, so a fit may
+    /// well have `exchanged` those two. In that case the gap is the better start for the selector.
+    fn start_fork(&mut self, fork: &Fork, exchanged: bool) {
+        let (chains, holds) = (&mut self.descent.chains, &self.descent.holds);
+        let free = fork.sides.each_ref().map(|side| side.iter().copied().filter(|&chain| holds[chain] == Hold::Free));
+        let gap = match free.clone().map(|mut side| side.next()) {
+            [Some(first), Some(second)] => chains[first].iter().zip(&chains[second]).map(|(a, b)| a - b).collect(),
+            _ => Vec::new(),
+        };
+        for chain in free.into_iter().flatten().chain(fork.selectors.iter().copied()) {
+            randomise(&mut chains[chain], &mut self.descent.rng);
+        }
+        let selector = &mut chains[fork.selectors[0]];
+        if exchanged && gap.len() == selector.len() && gain(&gap) > IDLE_GAIN {
+            *selector = gap;
+            set_gain(selector, BASE_GAIN);
+        }
+    }
+
+    fn hold_selectors(&mut self, level: &[&Fork], gain: f32) {
+        for &chain in level.iter().flat_map(|fork| &fork.selectors) {
+            self.descent.holds[chain] = Hold::AtGain(gain);
+        }
     }
 }

@@ -47,7 +47,9 @@ pub(super) enum Known {
 #[derive(Debug)]
 pub(super) struct Likelihood {
     pub circuit: Circuit,
-    /// The parts of the chains that reach the response, chain by chain.
+    /// The chains that reach the response.
+    pub chains: Vec<usize>,
+    /// Their parts, chain by chain.
     pub parts: Vec<Part>,
     pub known: Vec<Known>,
     pub tape: Tape,
@@ -62,7 +64,7 @@ impl Likelihood {
     pub fn nesting(circuit: &Circuit, choices: &[usize]) -> Result<Self> {
         let netlist = circuit.netlist();
         let chains = chains_under(netlist, netlist.responses[0].node);
-        let parts: Vec<Part> = chains.into_iter().flat_map(|chain| parts::of_chain(netlist, chain)).collect();
+        let parts: Vec<Part> = chains.iter().flat_map(|&chain| parts::of_chain(netlist, chain)).collect();
         let what = "the number of runs of stages between the hidden bits and arbiters of a circuit";
         puf_core::Error::check_range(what, parts.len(), 0..=MAX_PARTS)?;
         let write = |nested_bits: usize| {
@@ -72,7 +74,7 @@ impl Likelihood {
         };
         let written = choices.iter().copied().chain([0]).find_map(write);
         let (known, tape) = written.ok_or(puf_core::Error::Unsupported("the circuit is too large to fit"))?;
-        Ok(Self { circuit: circuit.clone(), parts, known, tape })
+        Ok(Self { circuit: circuit.clone(), chains, parts, known, tape })
     }
 }
 
@@ -263,7 +265,10 @@ impl<'a> Writer<'a> {
             return delay;
         }
         let rest = self.sum(&kept, earlier, at_arbiter);
-        Delay { mean: self.formula.add(delay.mean, rest.mean), variance: self.add_variances(delay.variance, rest.variance) }
+        Delay {
+            mean: self.formula.add(delay.mean, rest.mean),
+            variance: self.add_variances(delay.variance, rest.variance),
+        }
     }
 
     fn add_variances(&mut self, first: Option<Value>, second: Option<Value>) -> Option<Value> {

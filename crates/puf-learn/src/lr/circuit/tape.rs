@@ -31,7 +31,12 @@ pub(super) enum Op {
     /// `mean / √(1 + BLUR · variance)`.
     Blur(u32, u32),
     /// `if_plus` where `select` is 1, `±if_minus` where it is -1, and a straight line in between.
-    Mix { select: u32, if_plus: u32, if_minus: u32, is_negated: bool },
+    Mix {
+        select: u32,
+        if_plus: u32,
+        if_minus: u32,
+        is_negated: bool,
+    },
 }
 
 /// The result of an operation, or its negative. Signs are kept apart so that mirrored branches share their work.
@@ -140,7 +145,24 @@ pub(super) struct Registers {
 /// Works out an expression for each vector `$i` of a run. A closure would not be compiled for the SIMD level in use.
 macro_rules! each {
     ($i:ident => $value:expr) => {
-        [{ let $i = 0; $value }, { let $i = 1; $value }, { let $i = 2; $value }, { let $i = 3; $value }]
+        [
+            {
+                let $i = 0;
+                $value
+            },
+            {
+                let $i = 1;
+                $value
+            },
+            {
+                let $i = 2;
+                $value
+            },
+            {
+                let $i = 3;
+                $value
+            },
+        ]
     };
 }
 pub(super) use each;
@@ -166,7 +188,10 @@ fn add<S: Simd>(simd: S, registers: &mut [Register], op: u32, terms: Vectors<S>)
 
 impl Tape {
     pub fn registers(&self) -> Registers {
-        Registers { values: vec![Register::default(); self.ops.len()], slopes: vec![Register::default(); self.ops.len()] }
+        Registers {
+            values: vec![Register::default(); self.ops.len()],
+            slopes: vec![Register::default(); self.ops.len()],
+        }
     }
 
     /// The formula's value on run number `run` of a tile.
@@ -207,7 +232,8 @@ impl Tape {
                     each!(i => mean[i] / variance[i].mul_add(BLUR, 1.0).sqrt())
                 }
                 Op::Mix { select, if_plus, if_minus, is_negated } => {
-                    let (select, plus, minus) = (get(simd, values, select), get(simd, values, if_plus), get(simd, values, if_minus));
+                    let (select, plus, minus) =
+                        (get(simd, values, select), get(simd, values, if_plus), get(simd, values, if_minus));
                     let gap = each!(i => minus[i].mul_add(-sign(is_negated), plus[i]));
                     each!(i => select[i].mul_add(0.5, -0.5).mul_add(gap[i], plus[i]))
                 }
@@ -220,7 +246,14 @@ impl Tape {
 
     /// After [`Self::forward`]: fills the slope by each part, given the one by the formula's value.
     #[inline(always)]
-    pub fn backward<S: Simd>(&self, simd: S, registers: &mut Registers, outer: Vectors<S>, parts: &mut [Lanes], run: usize) {
+    pub fn backward<S: Simd>(
+        &self,
+        simd: S,
+        registers: &mut Registers,
+        outer: Vectors<S>,
+        parts: &mut [Lanes],
+        run: usize,
+    ) {
         let (values, slopes) = (&registers.values[..], &mut registers.slopes[..]);
         set(&mut slopes[self.result.op as usize], each!(i => outer[i] * sign(self.result.is_negated)));
         for (number, &op) in self.ops.iter().enumerate().rev() {
@@ -247,7 +280,8 @@ impl Tape {
                     add(simd, slopes, b, each!(i => slope[i] * first[i]));
                 }
                 Op::Soft(delay, scale) => {
-                    let (x, at_zero) = (clipped(get(simd, values, delay), f32::from_bits(scale)), 1.5 * f32::from_bits(scale));
+                    let (x, at_zero) =
+                        (clipped(get(simd, values, delay), f32::from_bits(scale)), 1.5 * f32::from_bits(scale));
                     add(simd, slopes, delay, each!(i => (x[i] * x[i]).mul_add(-at_zero, at_zero) * slope[i]));
                 }
                 Op::Blur(mean, variance) => {
@@ -257,7 +291,8 @@ impl Tape {
                     add(simd, slopes, variance, each!(i => slope[i] * blurred[i] * (-0.5 * BLUR) / spread[i]));
                 }
                 Op::Mix { select, if_plus, if_minus, is_negated } => {
-                    let (chooser, plus, minus) = (get(simd, values, select), get(simd, values, if_plus), get(simd, values, if_minus));
+                    let (chooser, plus, minus) =
+                        (get(simd, values, select), get(simd, values, if_plus), get(simd, values, if_minus));
                     let half = each!(i => slope[i] * 0.5);
                     add(simd, slopes, select, each!(i => minus[i].mul_add(-sign(is_negated), plus[i]) * half[i]));
                     let by_plus = each!(i => half[i].mul_add(chooser[i], half[i]));

@@ -50,7 +50,7 @@ const MOST_BLENDS: usize = 6;
 pub(super) struct Hunt {
     challenges: Challenges,
     squares: Vec<f32>,
-    steadiness: Vec<f32>,
+    pub steadiness: Vec<f32>,
     /// Where a bit is interposed, if the chains are those of a lower layer.
     pub position: Option<usize>,
     /// The chains so far, each at the gain at which its bump fits best.

@@ -1,12 +1,13 @@
 //! The reliability attack: chains from where repeated readings disagree, and then LR from those chains.
 
+pub(super) mod circuit;
 mod hunt;
 mod signs;
 
 use puf_core::{DelayPuf, Design, MAX_CHAINS, seed};
 
 use self::hunt::Hunt;
-use super::{AnyLr, Lr, attempt::Attempt, interpose, simplify::simplified, weights::Weights};
+use super::{AnyLr, Lr, attempt::Attempt, interpose, simplify::simplified, weights::Weights, wired};
 use crate::{Dataset, Learner, Result, Run, Samples, Trial};
 
 /// More samples than this only slow the search down; LR gets them all.
@@ -15,7 +16,7 @@ const MOST_SAMPLES: usize = 1 << 22;
 /// Up to this many upper chains are left to LR, which finds them sooner.
 const FEW_UPPER_CHAINS: usize = 3;
 
-/// Learns an XOR or Interpose PUF from challenges that were each read several times (after Becker, 2015).
+/// Learns a PUF from challenges that were each read several times (after Becker, 2015).
 ///
 /// A response is unsteady where any one chain is near a tie, so the chains can be found one at a time. The CRPs that
 /// this takes grow slowly with their number, where [`Lr`] needs about 3.5 times as many for each further chain.
@@ -34,7 +35,7 @@ const FEW_UPPER_CHAINS: usize = 3;
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Reliability {
-    /// An Arbiter, XOR or Interpose design. With `None`, runs take turns at the two kinds and count the chains.
+    /// The design. With `None`, runs take turns at XOR and Interpose PUFs and count the chains.
     pub design: Option<Design>,
 }
 
@@ -42,8 +43,8 @@ impl Learner for Reliability {
     type Model = DelayPuf;
 
     fn fit_once(&self, data: &Dataset, start: Option<&DelayPuf>, run: &mut Run<'_>) -> Result<Trial<DelayPuf>> {
-        if self.design.is_some_and(|design| !design.is_plain()) {
-            return Err(puf_core::Error::Unsupported("the reliability attack is for XOR and Interpose PUFs").into());
+        if let Some(design) = self.design.filter(|design| !design.is_plain()) {
+            return wired::fit_named(design, data, start, wired::Origin::Unsteadiness, run);
         }
         match (self.design, start) {
             (Some(design), Some(_)) => return Lr::new(design).fit_once(data, start, run),
@@ -68,7 +69,10 @@ impl Learner for Reliability {
     }
 
     fn finish(&self, data: &Dataset, model: DelayPuf, run: &mut Run<'_>) -> Result<DelayPuf> {
-        AnyLr.finish(data, model, run)
+        match self.design.filter(|design| !design.is_plain()) {
+            Some(design) => Lr::new(design).finish(data, model, run),
+            None => AnyLr.finish(data, model, run),
+        }
     }
 
     fn resumes(&self) -> bool {
