@@ -92,7 +92,7 @@ pub fn add_crps(batch: &mut Batch, path: impl AsRef<Path>, set: &CrpSet, metadat
         Format::Npz => numpy::write(out, set, metadata),
         Format::Hex => text::write_hex(out, set),
         Format::Csv => text::write_csv(out, set),
-        Format::Npy | Format::Mat | Format::Hdf5 | Format::Xlsx => refuse!(Unsuitable, "this format is only read"),
+        _ => refuse!(Unsuitable, "this format is only read"),
     })?;
     let (is_text, repeats) = (matches!(format, Format::Hex | Format::Csv), set.responses().counts().is_some());
     let losses = [

@@ -146,8 +146,10 @@ fn a_ring_is_found_at_once_and_so_are_stored_parity_features() {
 
 #[test]
 fn responses_that_are_out_of_place_are_found() {
-    // A glance finds the 2-XOR, and only the attack itself the Interpose PUF.
-    for (design, count, samples) in [("xor:2", 5_000, 20_000_000), ("ipuf:1,4", 60_000, 400_000_000)] {
+    // A glance finds the 2-XOR, and only the attack itself the larger ones. With five chains, the wrong column can be learned too.
+    for (design, count, samples) in
+        [("xor:2", 5_000, 20_000_000), ("xor:4", 20_000, 200_000_000), ("xor:5", 60_000, 400_000_000)]
+    {
         let (challenges, responses) = crps(&device(design, 32), count).into_parts();
         let late = CrpSet::new(challenges.slice(1..count), responses.slice(0..count - 1)).unwrap();
         let early = CrpSet::new(challenges.slice(0..count - 1), responses.slice(1..count)).unwrap();
@@ -165,6 +167,19 @@ fn responses_that_are_out_of_place_are_found() {
             assert_eq!(results.misalignment, Some(expected), "{design}");
             assert!(results.attacked[0].1.score.accuracy.estimate > 0.97, "{design}, {expected}");
         }
+    }
+}
+
+#[test]
+fn a_dead_stretch_and_the_other_polarity_are_left_out() {
+    let (challenges, responses) = crps(&device("arbiter", 64), 10_000).into_parts();
+    let bits = &responses.bits().unwrap()[0];
+    let dies = pack((0..10_000).map(|row| bits[row] && row < 6_000));
+    let flips = pack((0..10_000).map(|row| bits[row] ^ (row >= 6_000)));
+    for damaged in [dies, flips] {
+        let results = judged(CrpSet::new(challenges.clone(), damaged).unwrap(), 20_000_000);
+        assert!(results.rows_left_out.abs_diff(4_000) < 200, "{}", results.rows_left_out);
+        assert_eq!(results.attacked[0].1.design(None), Some(Design::ARBITER));
     }
 }
 

@@ -1,0 +1,151 @@
+//! The `Hint:` lines under an error. Libraries say what would help as a type, and only here does that become a flag.
+
+use std::error::Error;
+
+use puf_io::{Remedy, Setting};
+
+type Cause<'a> = &'a (dyn Error + 'static);
+
+/// The hints for an error and its causes.
+pub fn of(error: &anyhow::Error) -> Vec<String> {
+    let causes = error.chain().flat_map(|cause| std::iter::successors(Some(cause), |&cause| wrapped(cause)));
+    causes.map(hints).find(|hints| !hints.is_empty()).unwrap_or_default()
+}
+
+/// A transparent wrapper hides the error inside it from the chain of causes, so each is unwrapped here.
+fn wrapped(error: Cause<'_>) -> Option<Cause<'_>> {
+    macro_rules! unwrap {
+        ($($wrapper:path),*) => {
+            $(if let Some($wrapper(inner)) = error.downcast_ref() {
+                return Some(inner);
+            })*
+        };
+    }
+    use pufkit::Error::{Attack, Audit, Core, File, Metrics, Save};
+    unwrap!(Attack, Audit, Core, File, Metrics, Save);
+    unwrap!(puf_attacks::Error::Core, puf_attacks::Error::Metrics, puf_metrics::Error::Data);
+    unwrap!(puf_audit::Error::Read, puf_audit::Error::Page, puf_report::Error::Save);
+    unwrap!(fpga_link::Error::Crps, fpga_link::Error::Save, nn_sbox::Error::Save, puf_study::Error::Save);
+    match (error.downcast_ref(), error.downcast_ref(), error.downcast_ref()) {
+        (Some(pufkit::Error::In { cause, .. }), ..) => Some(&**cause),
+        (_, Some(puf_audit::Error::Device { problem, .. }), _) => Some(&**problem),
+        (.., Some(puf_save::Error { problem, .. })) => Some(problem),
+        _ => None,
+    }
+}
+
+fn hints(error: Cause<'_>) -> Vec<String> {
+    if let Some(puf_io::Error { problem, .. }) = error.downcast_ref() {
+        return match problem {
+            puf_io::Problem::Save(problem) => hints(problem),
+            _ => problem.remedies().iter().map(words).collect(),
+        };
+    }
+    if let Some(puf_metrics::Error::OneColumn) = error.downcast_ref() {
+        let remedies = [
+            Remedy::give(Setting::ResponsesOnly).when("every column is a device"),
+            Remedy::give(Setting::Stages).when("each row starts with a challenge of N bits"),
+        ];
+        return remedies.iter().map(words).collect();
+    }
+    advice(error).into_iter().map(String::from).collect()
+}
+
+/// The hint for an error that has just one.
+fn advice(error: Cause<'_>) -> Option<&'static str> {
+    macro_rules! advise {
+        ($($cause:pat => $hint:expr,)*) => {
+            $(if let Some($cause) = error.downcast_ref() {
+                return Some($hint);
+            })*
+        };
+    }
+    advise! {
+        puf_save::Problem::Kept(_) => "choose another name, or give --force to replace it",
+        puf_core::Error::NotBits => "`puf convert --threshold` makes bits of them",
+        puf_core::Error::NotReal => "if they are whole numbers, give --real",
+        puf_core::Error::SeveralBits(_) => "give --bit N",
+        puf_attacks::Error::NeedsReals => "if they are whole numbers, give --real",
+        puf_attacks::Error::NoDesign(_) => "give --design DESIGN",
+        puf_audit::Error::RealValues(_) => "use `puf metrics` and `puf attack`, or make bits with `puf convert --threshold`",
+        puf_audit::Error::SharedResponses => "--responses serves one file; list each device's responses, and name their challenges with --challenges",
+        pufkit::Error::SeveralModels(_) => "give --bit N",
+        pufkit::Error::MergedReals => "leave out --merge-repeats, or take their means with --majority",
+        pufkit::Error::References { .. } => "give --reference once for each file, in the same order",
+        fpga_link::Error::Link { .. } => "the options are --port, --baud and --protocol, and for raw --stages and --response-bits",
+        fpga_link::Error::NoChains(_) => "capture without --final-only",
+        fpga_link::Error::ChainsAsHex(_) => "or leave out the chains with --final-only",
+    }
+    None
+}
+
+/// A remedy in words, such as "if each row is a reading, give --rows readings".
+pub fn words(remedy: &Remedy) -> String {
+    let premise = remedy.premise.as_ref().map_or(String::new(), |premise| format!("if {premise}, "));
+    let given: Vec<_> = remedy.give.iter().map(|(setting, value)| option(*setting, value.as_deref())).collect();
+    let give = (!given.is_empty()).then(|| format!("give {}", given.join(" ")));
+    let leave_out = remedy.leave_out.map(|setting| format!("leave out {}", flag(setting).0));
+    premise + &leave_out.into_iter().chain(give).collect::<Vec<_>>().join(" and ")
+}
+
+/// An option as it is typed. A value may come from a file, so it is quoted for the shell.
+fn option(setting: Setting, value: Option<&str>) -> String {
+    let (flag, placeholder) = flag(setting);
+    let is_plain = |value: &str| value.chars().all(|c| c.is_ascii_alphanumeric() || "._,-".contains(c));
+    let joint = if matches!(setting, Setting::ParityFeatures | Setting::Threshold)
+        || value.is_some_and(|value| value.starts_with('-'))
+    {
+        '='
+    } else {
+        ' '
+    };
+    match value.map(|value| value.replace(char::is_control, " ")) {
+        Some(value) if is_plain(&value) => format!("{flag}{joint}{value}"),
+        Some(value) => format!("{flag}{joint}'{}'", value.replace('\'', r"'\''")),
+        None => format!("{flag} {placeholder}").trim_end().into(),
+    }
+}
+
+/// The flag of a setting, and what stands for its value.
+fn flag(setting: Setting) -> (&'static str, &'static str) {
+    match setting {
+        Setting::Stages => ("--stages", "N"),
+        Setting::ResponseBits => ("--response-bits", "N"),
+        Setting::ResponsesFile => ("--responses", "FILE"),
+        Setting::ChallengesFile => ("--challenges", "FILE"),
+        Setting::RowChallenges => ("--row-challenges", ""),
+        Setting::ResponsesOnly => ("--responses-only", ""),
+        Setting::ChallengeColumns => ("--challenge-columns", "LIST"),
+        Setting::ResponseColumns => ("--response-columns", "LIST"),
+        Setting::ChallengeBase => ("--challenge-base", "BASE"),
+        Setting::ResponseBase => ("--response-base", "BASE"),
+        Setting::Separator => ("--separator", "CHAR"),
+        Setting::SkipLines => ("--skip-lines", "N"),
+        Setting::ChallengeArray => ("--challenge-array", "NAME"),
+        Setting::ResponseArray => ("--response-array", "NAME"),
+        Setting::Part => ("--part", "NAME"),
+        Setting::Transpose => ("--transpose", ""),
+        Setting::PlusIsOne => ("--plus-is-one", ""),
+        Setting::ParityFeatures => ("--parity-features", ""),
+        Setting::ColumnsAsRepeats => ("--columns-as-repeats", ""),
+        Setting::Real => ("--real", ""),
+        Setting::MeanOf => ("--mean-of", "N"),
+        Setting::Recover => ("--recover", ""),
+        Setting::Template => ("--line", "TEMPLATE"),
+        Setting::Raw => ("--raw", ""),
+        Setting::Dump => ("--dump", ""),
+        Setting::Bit => ("--bit", "N"),
+        Setting::Majority => ("--majority", ""),
+        Setting::DeviceColumn => ("--device-column", "NAME"),
+        Setting::ConditionColumn => ("--condition-column", "NAME"),
+        Setting::ColumnsAsDevices => ("--columns-as-devices", ""),
+        Setting::Pattern => ("--pattern", "PATTERN"),
+        Setting::Rows => ("--rows", "KIND"),
+        Setting::Pairs => ("--pairs", "KIND"),
+        Setting::Threshold => ("--threshold", ""),
+        Setting::ReferenceCondition => ("--reference-condition", "NAME"),
+        Setting::IdBits => ("--id-bits", "N"),
+        Setting::Device => ("--device", "NAME"),
+        _ => ("an option that --help lists", ""),
+    }
+}
