@@ -281,7 +281,8 @@ impl FromStr for Design {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let unknown = || Error::Unknown { what: "a design", text: text.into(), forms: Self::FORMS.into() };
+        let forms = || format!("{}; or describe a circuit in a .puf file", Self::FORMS);
+        let unknown = || Error::Unknown { what: "a design", text: text.into(), forms: forms() };
         let design = Self::parse(&text.trim().to_ascii_lowercase()).ok_or_else(unknown)??;
         design.check(MAX_STAGES).map(|()| design)
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Bias, Blueprint, DEFAULT_STAGES, DesignSpec, Drift, Error, MAX_RESPONSE_BITS, Noise, OpticalPuf, Preset, Result,
-    seed,
+    Wiring, seed,
 };
 
 /// What a simulated device is made of.
@@ -202,6 +202,9 @@ impl DeviceSpec {
     /// The bias of each chain, given a standard normal number for each.
     fn bias(&self, base: &Blueprint, normals: &[f64]) -> Result<Bias> {
         let (chains, upper) = (base.design.chains(), base.design.upper_chains());
+        if self.final_uniformity.is_some() && !is_xor_of_all_chains(base)? {
+            return Err(Error::Unsupported("`final_uniformity` needs a design whose response is an XOR of its chains"));
+        }
         let given = [
             self.uniformity.map(|share| Bias::Uniformity(vec![share])),
             self.chain_uniformity.clone().map(Bias::Uniformity),
@@ -246,6 +249,16 @@ impl DeviceSpec {
             }
         })
     }
+}
+
+/// Whether the response is the XOR of all chains, or of all in a lower Interpose layer.
+fn is_xor_of_all_chains(blueprint: &Blueprint) -> Result<bool> {
+    let wiring = match &blueprint.wiring {
+        Some(wiring) => Some(wiring.clone()),
+        None => Wiring::of(blueprint.design, blueprint.stages)?,
+    };
+    let circuit = wiring.as_ref().and_then(Wiring::as_circuit);
+    Ok(circuit.is_none_or(|circuit| circuit.xored_chains().is_some_and(|xored| xored.len() == circuit.chains())))
 }
 
 fn at_most_one<T>(choices: impl IntoIterator<Item = Option<T>>, refusal: &'static str) -> Result<Option<T>> {

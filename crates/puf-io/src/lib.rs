@@ -13,6 +13,7 @@ mod format;
 #[cfg(feature = "mat73")]
 mod hdf5;
 mod job;
+mod design;
 mod json;
 mod labels;
 mod layout;
@@ -36,6 +37,7 @@ mod write;
 
 pub use error::{Error, Problem, Result};
 pub use format::Format;
+pub use design::{design_file, read_design};
 pub use json::read_json;
 pub use labels::{Factor, Labels};
 pub use layout::{Layout, Origin};

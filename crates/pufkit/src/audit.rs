@@ -6,7 +6,7 @@ use puf_audit::{Audit, Page, Settings};
 use puf_save::{Guard, Target};
 use serde::Serialize;
 
-use crate::{Control, DesignSpec, Input, MethodSpec, Result};
+use crate::{Control, DesignSpec, Input, MethodSpec, Result, error::within};
 
 /// What is known of the devices, and how to attack them. The seed and the time limit are in a [`Control`].
 #[derive(Debug, Clone)]
@@ -55,9 +55,16 @@ pub fn audit(
     let &AuditOptions { method, bit, columns_as_devices, curves, .. } = options;
     let (design, wiring) = options.design.as_ref().map(DesignSpec::parts).unzip();
     let settings = Settings { design, wiring: wiring.flatten(), method, bit, columns_as_devices, curves };
+    let load = |input: Input| -> Result<_> {
+        let source = input.load()?;
+        if let Some((design, challenges)) = options.design.as_ref().zip(source.challenges.as_ref()) {
+            within(&source.name, || Ok(design.resolve(challenges.bits())?))?;
+        }
+        Ok(source)
+    };
     Ok(AuditReport {
         page: None,
-        audit: puf_audit::audit_lazily(inputs.into_iter().map(Input::load), &settings, control)?,
+        audit: puf_audit::audit_lazily(inputs.into_iter().map(load), &settings, control)?,
     })
 }
 

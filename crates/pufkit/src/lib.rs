@@ -21,7 +21,7 @@ pub use attack::{AttackOptions, AttackReport, BitReport, BitsReport, Found, Real
 pub use audit::{AuditOptions, AuditReport, audit};
 pub use convert::{ConvertOptions, ConvertReport, convert};
 pub use demo::{DemoReport, demo};
-pub use design::read_wiring;
+pub use design::{DesignList, DesignReport, list_designs, read_design, read_wiring, show_design};
 pub use error::{Error, Result};
 pub use input::{Input, read, read_challenges, read_crps};
 pub use inspect::{InspectReport, inspect};
@@ -30,7 +30,7 @@ pub use model::Model;
 pub use predict::{Prediction, predict};
 pub use puf_attacks::{Budget, Cancel, Control, Method, MethodSpec, Progress, Scope, Verdict};
 pub use puf_audit::Source;
-pub use puf_core::{Challenges, Coding, CrpSet, Design, DesignSpec, DeviceSpec, Puf, Responses, Structure, ndarray};
+pub use puf_core::{Challenges, Circuit, CircuitBuilder, Signal, Coding, CrpSet, Design, DesignSpec, DeviceSpec, Puf, Responses, Structure, ndarray};
 pub use puf_io::ReadOptions;
 pub use puf_save::Guard;
 pub use score::{DeviceScore, ScoreReport, Scored, score};

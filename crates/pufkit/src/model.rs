@@ -7,7 +7,7 @@ use puf_core::{Challenges, Mapping, Margins, Puf, Responses, SideBySide};
 use puf_io::{ModelEntry, ModelFile};
 use puf_save::{Batch, Guard, Target};
 
-use crate::{Error, Result, error::within};
+use crate::{DesignSpec, Error, Result, error::within};
 
 /// The model of one response bit, or of one real value.
 type Part = Mapped<puf_attacks::Model>;
@@ -34,6 +34,16 @@ impl Model {
     /// A part for each column of `model`, numbered from `first`.
     pub(crate) fn of_columns(first: usize, mapping: Mapping, model: puf_attacks::Model) -> Self {
         Self::of_parts((first..).zip(model.into_columns().into_iter().map(|inner| Mapped { mapping, inner })).collect())
+    }
+
+    /// The standard device of `design` that `seed` names, for challenges of `stages` bits: by default the design's own
+    /// number, or 64.
+    ///
+    /// # Errors
+    /// If the design cannot have that many stages.
+    pub fn simulated(design: &DesignSpec, stages: Option<usize>, seed: u64) -> Result<Self> {
+        let device = design.blueprint(stages)?.device(seed)?;
+        Ok(Self::of_columns(0, Mapping::default(), device.puf().clone().into()))
     }
 
     /// The response bits that it models, in rising order.

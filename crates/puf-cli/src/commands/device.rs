@@ -2,20 +2,22 @@
 
 use std::path::PathBuf;
 
-use puf_core::{Design, DeviceSpec, Preset, Structure, parse::share};
+use puf_core::{DeviceSpec, Preset, Structure, parse::share};
+
+use super::design::{self, DesignArg};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Device (shares are written 43, 43% or 0.43)")]
 pub struct DeviceArgs {
-    #[arg(long, required_unless_present_any = ["preset", "wiring"], help = format!("{}; or optical:M, with M real-valued pixels", Design::FORMS))]
-    design: Option<Structure>,
+    #[arg(long, required_unless_present_any = ["preset", "wiring"], help = design::help("; or optical:M, with M real-valued pixels"))]
+    design: Option<DesignArg<Structure>>,
     /// A JSON file with your own input transform or feed-forward loops, in place of a design
     #[arg(long, value_name = "FILE", conflicts_with_all = ["design", "preset", "stages"])]
     wiring: Option<PathBuf>,
     /// A biased, noisy FPGA design to start from: rand1, rand2, pattern1 or pattern2
     #[arg(long, conflicts_with = "design")]
     preset: Option<Preset>,
-    /// The length of a challenge, from 1 to 1024 [default: 64]
+    /// The length of a challenge, from 1 to 1024 [default: that of a circuit, or 64]
     #[arg(long, value_name = "N")]
     stages: Option<usize>,
     /// Each chain's share of ones, upper chains first, or one share for all
@@ -62,12 +64,13 @@ pub struct DeviceArgs {
 impl DeviceArgs {
     /// The file that describes the device, if there is one.
     pub fn file(&self) -> Option<&PathBuf> {
-        self.wiring.as_ref()
+        self.wiring.as_ref().or(self.design.as_ref().and_then(DesignArg::file))
     }
 
     pub fn spec(self) -> pufkit::Result<DeviceSpec> {
+        let design = self.design.as_ref().map(DesignArg::read).transpose()?;
         Ok(DeviceSpec {
-            design: self.wiring.map(pufkit::read_wiring).transpose()?.map(Structure::from).or(self.design),
+            design: self.wiring.map(pufkit::read_wiring).transpose()?.map(Structure::from).or(design),
             preset: self.preset,
             stages: self.stages,
             chain_uniformity: Some(self.uniformity).filter(|shares| !shares.is_empty()),

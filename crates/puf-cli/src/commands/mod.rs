@@ -4,6 +4,7 @@ mod attack;
 mod audit;
 mod convert;
 mod demo;
+mod design;
 mod device;
 mod fpga;
 mod input;
@@ -25,6 +26,7 @@ use crate::output::Output;
 #[derive(Subcommand)]
 pub enum Command {
     Demo(demo::Args),
+    Design(design::Args),
     Simulate(simulate::Args),
     Weights(weights::Args),
     Inspect(inspect::Args),
@@ -44,6 +46,7 @@ impl Command {
     pub fn run(self, output: &Output) -> anyhow::Result<()> {
         match self {
             Self::Demo(args) => demo::run(args, output),
+            Self::Design(args) => design::run(args, output),
             Self::Simulate(args) => simulate::run(args, output),
             Self::Weights(args) => weights::run(args, output),
             Self::Inspect(args) => inspect::run(args, output),

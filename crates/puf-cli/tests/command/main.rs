@@ -1,6 +1,7 @@
 //! The `puf` command, as scripts call it.
 
 mod corpus;
+mod design;
 #[cfg(unix)]
 mod fpga;
 mod library;

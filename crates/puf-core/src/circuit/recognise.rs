@@ -45,7 +45,7 @@ impl Circuit {
     }
 
     /// The chains whose XOR is the only response bit, in ascending order.
-    fn xored_chains(&self) -> Option<Vec<usize>> {
+    pub(crate) fn xored_chains(&self) -> Option<Vec<usize>> {
         let [response] = self.netlist().responses[..] else { return None };
         chains_in_xor(self.netlist(), response)
     }

@@ -178,6 +178,7 @@ impl Column {
         };
         let count = |least, most| puf_core::Error::check_range("it", parse::count(&text)?, least..=most);
         Ok(match self.form {
+            Form::Design if puf_io::design_file(&text).is_some() => text.into(),
             Form::Design => text.parse::<Design>()?.to_string().into(),
             Form::Preset => text.parse::<Preset>()?.to_string().into(),
             Form::Method => text.parse::<Method>()?.name().into(),

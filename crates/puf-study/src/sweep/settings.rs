@@ -36,7 +36,13 @@ impl Settings {
     /// The checked settings of a cell of the sweep file at `path`, its repetitions, and its boards if it has a
     /// population.
     pub fn of(cell: &Cell, path: &Path, kind: Kind, is_measured: bool) -> Result<(Self, usize, Option<usize>)> {
-        let mut settings: Self = serde_json::from_value(cell.clone().into())?;
+        let design_file = cell.get("design").and_then(|design| puf_io::design_file(design.as_str()?));
+        let mut written = cell.clone();
+        written.retain(|key, _| key != "design" || design_file.is_none());
+        let mut settings: Self = serde_json::from_value(written.into())?;
+        if let Some(design) = design_file {
+            settings.device.design = Some(puf_io::read_design(path.with_file_name(design))?.into());
+        }
         let file = |key: &str| Some(path.with_file_name(cell.get(key)?.as_str()?));
         if let Some(wiring) = file("wiring") {
             settings.device.design = Some(puf_io::read_json::<Wiring>(wiring, "a wiring")?.into());

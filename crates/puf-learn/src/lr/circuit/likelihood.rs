@@ -70,6 +70,10 @@ impl Likelihood {
         let write = |nested_bits: usize| {
             let mut writer = Writer::new(netlist, &parts, nested_bits);
             let result = writer.of_wire(netlist.responses[0]).ok()?;
+            // A part that lies beyond the only arbiter in use must still get its slope, which is zero.
+            for part in 0..parts.len() {
+                writer.formula.push(Op::Part(part as u32));
+            }
             Some((writer.known, writer.formula.into_tape(result)))
         };
         let written = choices.iter().copied().chain([0]).find_map(write);
