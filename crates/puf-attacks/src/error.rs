@@ -56,7 +56,7 @@ pub enum Error {
     #[error("a model of your own cannot be saved in a model file")]
     OwnModel,
     /// A starting model that the method cannot take up.
-    #[error("the method {0} cannot start from this model; lr starts from its own models, and so does mlp")]
+    #[error("the method {0} cannot start from this model; lr, network and mlp each start from their own kind")]
     Start(&'static str),
     /// A stored model that is damaged, or of a kind that this build does not have.
     #[error("the model cannot be read: {0}")]

@@ -10,6 +10,7 @@ mod misalignment;
 mod model;
 mod modelling;
 mod neighbours;
+mod no_design;
 mod polynomial;
 mod real;
 mod score;
@@ -30,7 +31,8 @@ pub use model::{Constant, Mapped, Model, OwnModel};
 pub use modelling::Modelling;
 pub use polynomial::{LeastSquares, Lmn, Terms};
 pub use puf_learn::{
-    Backend, Budget, Cancel, Control, Effort, Ending, Features, Fitted, Polynomial, Progress, StopRule, Variables,
+    Backend, Budget, Cancel, Contender, Control, Effort, Ending, Features, Fitted, Polynomial, Progress, StopRule,
+    Variables,
 };
 pub use real::{ColumnScore, RealEvaluation, RealScore, evaluate_real};
 pub use score::Score;

@@ -5,11 +5,13 @@ use std::{fmt, str::FromStr};
 use puf_core::{Design, Mapping, Wiring};
 #[cfg(feature = "mlp")]
 use puf_learn::Mlp;
-use puf_learn::{Backend, PaperLr, Reliability, WiredLr};
+use puf_learn::{Backend, Network, PaperLr, Reliability, WiredLr, WiredReliability};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    BoxedAttack, Error, LeastSquares, Lmn, Mapped, Model, Modelling, Result, Splitting, StopRule, Terms,
+    BoxedAttack, Error, Evaluation, LeastSquares, Lmn, Mapped, Model, Modelling, Result, Splitting, StopRule, Terms,
+    Verdict,
+    no_design::{NetworksAlone, NoDesign},
     strongest::{ReliabilityAlone, Strongest},
 };
 
@@ -18,10 +20,15 @@ use crate::{
 #[serde(into = "String", try_from = "String")]
 #[non_exhaustive]
 pub enum Method {
-    /// Logistic regression on all weights at once, with [`Self::Reliability`] beside it where repeated readings disagree:
-    /// the strongest.
+    /// The strongest. With a design it is [`Self::Lr`]. With none, it is that search, rings, the built-in transforms and
+    /// [`Self::Network`] in one [portfolio](puf_learn::Portfolio).
     #[default]
+    Portfolio,
+    /// Logistic regression on all weights at once, with [`Self::Reliability`] beside it where repeated readings disagree.
+    /// With no design, it finds the simplest Arbiter, XOR or Interpose PUF that fits.
     Lr,
+    /// Small [networks](Network) whose first layer is a set of chains. They need no design.
+    Network,
     /// That logistic regression with nothing beside it.
     LrAlone,
     /// The [`Reliability`] attack alone. It needs repeated readings that disagree.
@@ -56,11 +63,9 @@ pub enum Method {
 impl Method {
     /// Every method, with its name and a line about it. [`Self::missing_feature`] tells which this build lacks.
     pub const ALL: &[(Self, &str, &str)] = &[
-        (
-            Self::Lr,
-            "lr",
-            "logistic regression, and beside it the reliability attack if repeats disagree; the strongest",
-        ),
+        (Self::Portfolio, "portfolio", "lr, and with no design also rings, transforms and networks; the strongest"),
+        (Self::Lr, "lr", "logistic regression, and beside it the reliability attack if repeats disagree"),
+        (Self::Network, "network", "small networks whose first layer is a set of chains, for any design"),
         (Self::LrAlone, "lr-alone", "logistic regression on all weights at once"),
         (Self::Reliability, "reliability", "finds chains one by one where repeated readings disagree"),
         (Self::Mlp, "mlp", "a multilayer perceptron"),
@@ -113,6 +118,17 @@ impl Method {
         Self::ALL.iter().find(|&&(method, ..)| method == plain).map_or("", |&(_, name, _)| name)
     }
 
+    /// The method that made the model in `result`. That is this one, unless it is the portfolio and one of its methods
+    /// won or ran alone.
+    pub fn behind(self, result: &Evaluation<Mapped<Model>>) -> Self {
+        let has_no_winner = result.score.verdict == Verdict::NoAdvantage && !result.fitted.effort.contenders.is_empty();
+        match result.fitted.model.inner {
+            _ if self != Self::Portfolio || has_no_winner => self,
+            Model::Network(_) => Self::Network,
+            _ => Self::Lr,
+        }
+    }
+
     /// The attack on `design`.
     ///
     /// # Errors
@@ -121,7 +137,7 @@ impl Method {
         self.attack_on(Some(design), Options::default())
     }
 
-    /// The attack on a design that may be unknown. [`Self::Lr`] then finds it, and a method that needs it is refused.
+    /// The attack on a design that may be unknown. [`Self::Portfolio`] and [`Self::Lr`] then look for it, and a method that needs it is refused.
     ///
     /// # Errors
     /// If the method is not in this build, or cannot take the design or the starting model.
@@ -131,10 +147,13 @@ impl Method {
         }
         let wired = options.wiring.as_ref().map(|wiring| Design::Custom { chains: wiring.chains() });
         match (self, design.or(wired).or(options.start.as_ref().and_then(|start| start.inner.design()))) {
+            (Self::Portfolio, Some(design)) => Self::Lr.attack_with(design, options),
             (_, Some(design)) => self.attack_with(design, options),
-            (Self::Lr | Self::LrAlone | Self::Reliability, None) => self.on_chains(None, options),
+            // A starting model that shows no design can only be a network.
+            (Self::Portfolio, None) if options.start.is_some() => Self::Network.attack_on(None, options),
+            (Self::Portfolio | Self::Lr | Self::LrAlone | Self::Reliability, None) => self.on_chains(None, options),
             // None of these has a setting that must match the design.
-            (Self::Lmn(_) | Self::LeastSquares(_) | Self::Mlp | Self::Logistic, None) => {
+            (Self::Lmn(_) | Self::LeastSquares(_) | Self::Network | Self::Mlp | Self::Logistic, None) => {
                 self.attack_with(Design::ARBITER, options)
             }
             _ => Err(Error::NoDesign(self.name())),
@@ -159,6 +178,10 @@ impl Method {
         match (self, design, start) {
             (Self::Lmn(terms), _, None) => Ok(Box::new(Lmn { terms, mapping })),
             (Self::LeastSquares(terms), _, None) => Ok(Box::new(LeastSquares { terms, mapping })),
+            (Self::Network, _, None) => Ok(Box::new(NetworksAlone { mapping, stop })),
+            (Self::Network, _, Some(Mapped { mapping, inner: Model::Network(inner) })) => {
+                boxed!(Network { inputs: inner.inputs() }, Some(Mapped { mapping, inner }))
+            }
             #[cfg(feature = "mlp")]
             (Self::Mlp, _, None) => boxed!(on_backend(network(design))?, None),
             #[cfg(feature = "mlp")]
@@ -187,7 +210,7 @@ impl Method {
         }
     }
 
-    /// The three methods whose model is the weights of the device's chains.
+    /// The methods whose model is the weights of the device's chains.
     fn on_chains(self, design: Option<Design>, options: Options) -> Result<BoxedAttack> {
         let Options { mapping, start, stop, wiring, .. } = options;
         let start = match start {
@@ -195,34 +218,34 @@ impl Method {
             Some(Mapped { mapping, inner: Model::Delay(inner) }) => Some(Mapped { mapping, inner }),
             Some(_) => return Err(Error::Start(self.name())),
         };
+        let reliability = self != Self::LrAlone;
         let needs = |needs, design| Err(Error::Design { method: self.name(), needs, design });
         let inherited = start.as_ref().filter(|_| matches!(design, Some(Design::Custom { .. })));
         match (design, wiring.or_else(|| inherited?.inner.wiring().cloned())) {
-            (Some(design), _) if self == Self::Reliability && !design.is_plain() => {
-                needs("an XOR or Interpose PUF", design)
+            (Some(design @ Design::RandomTransform { .. }), _) if self == Self::Reliability => {
+                needs("a design whose chains get the challenge through gates, not through a hash", design)
             }
-            (Some(design), wiring) if has_loops(Some(design), wiring.as_ref()) => {
-                needs("a design without feed-forward loops (the method mlp, in a build that has it, takes any)", design)
+            (Some(design @ Design::Custom { chains }), Some(wiring)) if chains == wiring.chains() => {
+                if self != Self::Reliability {
+                    return Ok(Box::new(Strongest { design, wiring: Some(wiring), mapping, start, stop, reliability }));
+                }
+                wiring.to_circuit()?;
+                let learner = WiredReliability(WiredLr { wiring });
+                Ok(Box::new(ReliabilityAlone(Modelling { learner, mapping, start, stop }.boxed())))
             }
-            (Some(Design::Custom { chains }), Some(wiring)) if chains == wiring.chains() => {
-                Ok(Modelling { learner: WiredLr { wiring }, mapping, start, stop }.boxed())
-            }
-            (Some(design @ Design::Custom { .. }), _) => needs("the wiring of a custom design", design),
+            (Some(design @ Design::Custom { .. }), _) => needs("the wiring or the circuit of a custom design", design),
             (Some(design), Some(_)) => needs("no other design beside a wiring", design),
             _ if self == Self::Reliability => {
                 let attack = Modelling { learner: Reliability { design }, mapping, start, stop };
                 Ok(Box::new(ReliabilityAlone(attack.boxed())))
             }
-            _ => Ok(Box::new(Strongest { design, mapping, start, stop, reliability: self == Self::Lr })),
+            (Some(design), _) => Ok(Box::new(Strongest { design, wiring: None, mapping, start, stop, reliability })),
+            (None, _) => Ok(Box::new(NoDesign { mapping, stop, reliability, portfolio: self == Self::Portfolio })),
         }
     }
 }
 
-fn has_loops(design: Option<Design>, wiring: Option<&Wiring>) -> bool {
-    matches!(design, Some(Design::FeedForward { .. })) || wiring.is_some_and(Wiring::is_feed_forward)
-}
-
-/// The attack on response bits to run when in doubt: [`Method::Lr`], which finds the design too if it is not given.
+/// The attack on response bits to run when in doubt: [`Method::Portfolio`], which needs no design.
 ///
 /// # Errors
 /// As for [`Method::attack_on`].
@@ -235,11 +258,11 @@ pub fn default_attack(design: Option<Design>, options: Options) -> Result<BoxedA
 pub struct Options {
     /// The one mapping to use, where it is known.
     pub mapping: Option<Mapping>,
-    /// A model to start from. `lr` and `mlp` can each start from their own kind.
+    /// A model to start from. `lr`, `network` and `mlp` can each start from their own kind.
     pub start: Option<Mapped<Model>>,
     /// When to stop early.
     pub stop: StopRule,
-    /// The wiring of a design of your own.
+    /// The wiring or the circuit of a design of your own.
     pub wiring: Option<Wiring>,
     /// Where a perceptron trains.
     pub backend: Backend,

@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use puf_core::{Bits, Challenges, DelayPuf, Design, Interpose, Mapping, Margins, OpticalPuf, Puf, Responses};
 #[cfg(feature = "mlp")]
 use puf_learn::MlpModel;
-use puf_learn::{Features, Polynomial, ProductModel, Sign};
+use puf_learn::{Features, Learned, NetworkModel, Polynomial, ProductModel, Sign};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -54,6 +54,8 @@ pub enum Model {
     Polynomial(Polynomial),
     /// A simulated optical PUF.
     Optical(OpticalPuf),
+    /// A network whose first layer is a set of chains.
+    Network(NetworkModel),
     /// A multilayer perceptron.
     #[cfg(feature = "mlp")]
     Mlp(MlpModel),
@@ -151,6 +153,7 @@ impl Model {
             Self::Sign(sign) => sign,
             Self::Polynomial(polynomial) => polynomial,
             Self::Optical(optical) => optical,
+            Self::Network(network) => network,
             Self::Own(OwnModel(own)) => &**own,
             #[cfg(feature = "mlp")]
             Self::Mlp(network) => network,
@@ -161,6 +164,21 @@ impl Model {
 impl From<DelayPuf> for Model {
     fn from(puf: DelayPuf) -> Self {
         Self::Delay(puf)
+    }
+}
+
+impl From<NetworkModel> for Model {
+    fn from(network: NetworkModel) -> Self {
+        Self::Network(network)
+    }
+}
+
+impl From<Learned> for Model {
+    fn from(learned: Learned) -> Self {
+        match learned {
+            Learned::Chains(chains) => chains.into(),
+            Learned::Network(network) => network.into(),
+        }
     }
 }
 

@@ -135,6 +135,7 @@ fn choose(
             elapsed: Default::default(),
             mappings: Vec::new(),
             designs: Vec::new(),
+            contenders: Vec::new(),
         },
     );
     let run = |(features, mapping): (Features, Mapping), crps: &CrpSet, effort: &mut Effort| -> Result<_> {

@@ -41,8 +41,6 @@ fn lr_learns_each_design_whose_transform_is_known_in_either_bit_order() {
         assert_eq!(result.fitted.model.inner.design(), Some(device.puf().design()));
         assert!(result.score.accuracy.estimate > 0.98, "{design}: {}", result.score.accuracy);
     }
-    let refused = Method::Lr.attack("ff:1@8-16".parse().unwrap()).err().unwrap().to_string();
-    assert!(refused.contains("mlp"), "{refused}");
 }
 
 /// The chains of this design see nearly the same features, and a run often ends with two of them exchanged.

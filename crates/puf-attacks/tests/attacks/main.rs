@@ -1,6 +1,8 @@
 //! Attacks and their scoring. Budgets are in samples, so no test depends on the clock.
 
 mod designs;
+mod ladder;
+mod portfolio;
 mod repeats;
 mod verdicts;
 

@@ -4,16 +4,18 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use puf_attacks::{Backend, Variables};
-use pufkit::{Design, DesignSpec, Method, MethodSpec};
+use pufkit::{DesignSpec, Method, MethodSpec};
+
+use super::design::{self, DesignArg};
 
 #[derive(clap::Args)]
 pub struct MethodArgs {
-    #[arg(long, help = format!("{} [default: the simplest arbiter, xor or ipuf that fits]", Design::FORMS))]
-    design: Option<DesignSpec>,
+    #[arg(long, help = design::help(" [default: the simplest that fits, or else a network]"))]
+    design: Option<DesignArg>,
     /// A JSON file with your own input transform or feed-forward loops, in place of a design
     #[arg(long, value_name = "FILE", conflicts_with = "design")]
     wiring: Option<PathBuf>,
-    /// The attack [default: lr; least-squares for real values]
+    /// The attack [default: portfolio; least-squares for real values]
     #[arg(long, value_parser = methods())]
     method: Option<Method>,
     /// For lmn and least-squares, the most variables in a product [default: the better of 1 and 2]
@@ -40,11 +42,12 @@ fn methods() -> impl TypedValueParser<Value = Method> {
 impl MethodArgs {
     /// The file that describes the design, if there is one.
     pub fn file(&self) -> Option<&PathBuf> {
-        self.wiring.as_ref()
+        self.wiring.as_ref().or(self.design.as_ref().and_then(DesignArg::file))
     }
 
     pub fn design(&self) -> pufkit::Result<Option<DesignSpec>> {
-        Ok(self.wiring.as_ref().map(pufkit::read_wiring).transpose()?.or(self.design.clone()))
+        let design = self.design.as_ref().map(DesignArg::read).transpose()?;
+        Ok(self.wiring.as_ref().map(pufkit::read_wiring).transpose()?.or(design))
     }
 
     pub fn spec(&self) -> MethodSpec {

@@ -6,6 +6,7 @@ use super::{
     Lr,
     attempt::{Attempt, Candidate},
     circuit, reliability,
+    tuning::fit::sharpen::RESUMED_GAIN,
     weights::Weights,
 };
 use crate::{Dataset, Error, Learner, Result, Run, Trial};
@@ -91,9 +92,9 @@ fn fit_each_output(
             Error::StartModel { expected: "a design with this wiring".into(), found: model.design().to_string() }
         })?,
     };
-    run.attempt /= wirings.len();
+    let attempt = run.attempt / wirings.len();
     let learner = WiredLr { wiring: wirings.swap_remove(turn) };
-    let Trial { model, complete } = learner.fit_output(data, start, origin, run)?;
+    let Trial { model, complete } = run.as_attempt(attempt, |run| learner.fit_output(data, start, origin, run))?;
     Ok(Trial { model: DelayPuf::wired(learner.wiring, &model)?, complete })
 }
 
@@ -129,7 +130,7 @@ impl WiredLr {
         let attempt = Attempt::new(Design::Xor { chains }, &data, run);
         let mut best = match start {
             None => attempt.fresh()?,
-            Some(model) => attempt.resume(Weights::of(model, 4.0))?,
+            Some(model) => attempt.resume(Weights::of(model, RESUMED_GAIN))?,
         };
         while let Some(better) = self.exchanged(&best, &data, run)? {
             best = better;
@@ -155,7 +156,7 @@ impl WiredLr {
             for (a, b) in pairs {
                 (weights.chains[i][a], weights.chains[j][b]) = (old[j][b], old[i][a]);
             }
-            weights.soften(4.0);
+            weights.soften(RESUMED_GAIN);
             let next = Attempt::new(weights.design, data, run).sharpened(weights);
             if next.correlation() > best.correlation() + 0.003 {
                 return Ok(Some(next));

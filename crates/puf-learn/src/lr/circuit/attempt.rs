@@ -13,67 +13,9 @@ use super::{
 };
 use crate::{
     Dataset, Result, Run, Samples,
-    lr::{descent::BASE_GAIN, engine::Fit, weights::gain},
+    lr::{engine::Fit, tuning::{circuit::attempt::*, fit::descent::BASE_GAIN}, weights::gain},
     residuals,
 };
-
-/// The memory of a first run, for each weight. It finds every published design soonest, or nearly so.
-const MEMORY_PER_WEIGHT: f32 = 200.0;
-
-/// The least trust of a later run's search. A low trust lets XORed chains overlap, and so hear a fainter signal: a 6-XOR
-/// at 200k CRPs is found with 0.05 to 0.4, and not with 1.
-const LEAST_TRUST: f32 = 0.04;
-
-/// The memories after which a first run gives up at chance level. Later runs last longer.
-const LIFETIME: f32 = 20.0;
-
-/// A model has left chance level at this many standard errors of correlation, which random data reaches once in 300,000
-/// looks. One that is short of it at the end goes on if it has two thirds of that.
-const ESCAPE_ERRORS: f32 = 4.5;
-
-/// It must also have this correlation. Sharpening a model that has less would freeze it.
-const ESCAPE_CORRELATION: f32 = 0.1;
-
-/// The validation samples that steer a run, at most. With under the least, the training samples do.
-const STEERING_SAMPLES: std::ops::Range<usize> = 100..4096;
-
-/// The training samples by which models are compared, for each weight and at least. A wrong chain then stands out.
-const CHECK_SAMPLES_PER_WEIGHT: usize = 16;
-const LEAST_CHECK_SAMPLES: usize = 8192;
-
-/// The most gain that the data supports, for each sample per weight, and its limits. Beyond it, too few samples lie near
-/// a chain's switch to place it.
-const GAIN_PER_SAMPLE: f32 = 0.4;
-const GAIN_LIMITS: (f32, f32) = (8.0, 1500.0);
-
-/// The gain at which annealing ends. It tells a right chain from a wrong one, and the finishing stage does the rest.
-const ANNEALED_GAIN: f32 = 16.0;
-
-/// The factor by which the gains may grow each time that the fit has stopped improving.
-const GAIN_STEP: f32 = 1.6;
-
-/// The gain from which a given model is annealed again: soft enough to move, and sharp enough to keep what it has.
-pub(super) const SOFTENED_GAIN: f32 = 3.0;
-
-/// Noise blunts all chains alike. One whose gain for each stage is under this share of another's stands in for something
-/// else.
-const LEAST_GAIN_SHARE: f32 = 0.4;
-
-/// The share of certain answers that may be wrong in a sharp model. Noise flips close races only.
-const MOST_CERTAIN_ERRORS: f32 = 0.008;
-
-/// Shares of the errors of always giving the commoner answer. Under the first a model is flawless. Under the second the
-/// finishing stage will remove most of its errors, so they are not searched for a pattern. Over the third, on unseen
-/// samples, it is never complete.
-const FLAWLESS: f32 = 0.025;
-const NEGLIGIBLE: f32 = 0.07;
-const MOST_ERRORS: f32 = 0.6;
-
-/// The finishing stage cools until its memory is this many times the data, or the second number of samples.
-const LAST_MEMORY: (f32, f32) = (3.0, 30e6);
-
-/// The models whose mean the finishing stage gives.
-const SNAPSHOTS: usize = 32;
 
 /// How far a model has come.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,8 +44,8 @@ pub(super) struct Attempt<'a, 'r> {
     /// The training samples by which models are compared.
     pub check: Samples,
     validation: Samples,
-    /// See [`Pace::memory`].
-    pub memory: f32,
+    /// See [`Pace::inverse_temperature`].
+    pub inverse_temperature: f32,
     /// The most gain that the data supports.
     max_gain: f32,
     pub run: &'a mut Run<'r>,
@@ -117,13 +59,12 @@ impl<'a, 'r> Attempt<'a, 'r> {
         let weights = likelihood.chains.iter().map(|&chain| descent.chains[chain].len()).sum::<usize>().max(1);
         let train = data.train();
 
-        // A first run takes the likeliest memory, and later ones spread ever wider. With one much longer than the data,
-        // the model learns the data's noise by heart and freezes.
-        let mut wanted = MEMORY_PER_WEIGHT * weights as f32;
+        // A first run takes the likeliest settings, and later ones spread ever wider.
+        let mut wanted = PER_WEIGHT * weights as f32;
         let mut most = train.len() as f32;
         if run.attempt > 0 {
-            wanted *= descent.rng.random_range(-0.5..=1.0 + 2.0 * doublings(run)).exp2();
-            most *= descent.rng.random_range(-0.7..=0.5f32).exp2();
+            wanted *= descent.rng.random_range(DOUBLINGS.0..=DOUBLINGS.1 * doublings(run)).exp2();
+            most *= descent.rng.random_range(PER_SAMPLE);
         }
         let is_too_small = data.validation().len() < STEERING_SAMPLES.start;
         Ok(Self {
@@ -131,7 +72,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
             descent,
             check: train.slice(0..(CHECK_SAMPLES_PER_WEIGHT * weights).max(LEAST_CHECK_SAMPLES)),
             validation: if is_too_small { train.clone() } else { data.validation() }.slice(0..STEERING_SAMPLES.end),
-            memory: wanted.min(most),
+            inverse_temperature: wanted.min(most),
             max_gain: (GAIN_PER_SAMPLE * train.len() as f32 / weights as f32).clamp(GAIN_LIMITS.0, GAIN_LIMITS.1),
             train,
             run,
@@ -156,16 +97,16 @@ impl<'a, 'r> Attempt<'a, 'r> {
         self.repair()
     }
 
-    /// Steps through `memories` times the memory of `pace`.
-    pub fn advance(&mut self, pace: Pace, memories: f32) {
-        self.descent.advance(&self.train, pace, memories * pace.memory, self.run);
+    /// Steps through `spans` times as many samples as the inverse temperature of `pace`.
+    pub fn advance(&mut self, pace: Pace, spans: f32) {
+        self.descent.advance(&self.train, pace, spans * pace.inverse_temperature, self.run);
     }
 
     /// Descends at the base gain until the model correlates with unseen samples, and says whether it came to.
     fn escapes_chance(&mut self) -> bool {
-        let mut pace = Pace::new(self.memory, BASE_GAIN);
+        let mut pace = Pace::new(self.inverse_temperature, BASE_GAIN);
         if self.run.attempt % 2 == 1 {
-            pace.trust = LEAST_TRUST.powf(self.descent.rng.random_range(0.3..=1.0));
+            pace.trust = self.descent.rng.random_range(LOW_TRUST.0.ln()..=LOW_TRUST.1.ln()).exp();
         }
         let significant = ESCAPE_ERRORS / (self.validation.len() as f32).sqrt();
         let mut correlation = 0.0;
@@ -187,7 +128,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
         let mut best = -1.0;
         let mut idle_at_last_gain = 0;
         while idle_at_last_gain < 2 && !self.run.is_over() {
-            self.advance(Pace::new(self.memory, most_gain), 1.0);
+            self.advance(Pace::new(self.inverse_temperature, most_gain), 1.0);
             let correlation = self.descent.fit(&self.check, self.run).correlation;
             if !is_progress(best, correlation, 1.0) {
                 idle_at_last_gain += usize::from(most_gain >= last_gain);
@@ -215,7 +156,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
         let unseen_errors = (1.0 - unseen.accuracy) / blind_errors;
         // A model that has learned its samples by heart shows no pattern on them either.
         let doubt = 2.0 * (unseen_errors / blind_errors / self.validation.len() as f32).sqrt();
-        let generalises = unseen_errors < MOST_ERRORS && unseen_errors - doubt < errors + 0.2 * (1.0 - errors);
+        let generalises = unseen_errors < MOST_ERRORS && unseen_errors - doubt < errors + MOST_OVERFIT * (1.0 - errors);
         if !generalises || self.run.is_over() {
             return Standing::Partial;
         }
@@ -247,11 +188,11 @@ impl<'a, 'r> Attempt<'a, 'r> {
     pub fn finish(mut self, chains: Chains, samples: &Samples) -> Chains {
         self.descent.restart(chains);
         self.train = samples.clone();
-        let last = (LAST_MEMORY.0 * samples.len() as f32).min(LAST_MEMORY.1);
-        let mut memory = self.memory.min(last / 4.0);
-        while memory < last {
-            self.advance(Pace::new(memory, self.max_gain), 2.0);
-            memory *= 2.0;
+        let last = (LAST_INVERSE_TEMPERATURE.0 * samples.len() as f32).min(LAST_INVERSE_TEMPERATURE.1);
+        let mut inverse_temperature = self.inverse_temperature.min(last / 4.0);
+        while inverse_temperature < last {
+            self.advance(Pace::new(inverse_temperature, self.max_gain), 2.0);
+            inverse_temperature *= 2.0;
         }
         let mut mean = self.descent.chains.clone();
         for snapshot in 1..=SNAPSHOTS {

@@ -10,7 +10,8 @@ use super::engine::Engine;
 use crate::{
     Run, Samples,
     lr::{
-        descent::{BASE_GAIN, Epochs, step},
+        descent::{Epochs, Scales, step},
+        tuning::fit::descent::*,
         engine::Fit,
         weights::randomise,
     },
@@ -19,17 +20,11 @@ use crate::{
 /// The weights of each chain, with the bias last.
 pub(super) type Chains = Vec<Vec<f32>>;
 
-/// The steps in one memory. With fewer, a step is no longer a small turn; with more, their fixed cost shows.
-const STEPS_PER_MEMORY: usize = 20;
-
-/// The most tiles in a batch, so that the clock is read often enough on the largest circuits.
-const MAX_BATCH_TILES: usize = 32;
-
 /// How a descent moves.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Pace {
-    /// The inverse of a temperature: the samples over which noise alone would turn a chain by about a right angle.
-    pub memory: f32,
+    /// The samples over which noise alone would turn a chain by about a right angle.
+    pub inverse_temperature: f32,
     /// The least norm of a chain's weights.
     pub least_gain: f32,
     /// The most.
@@ -39,11 +34,8 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    /// The trust of the likelihood. Below 1, it keeps mislabelled samples from dominating.
-    pub const LIKELIHOOD: f32 = 0.98;
-
-    pub fn new(memory: f32, max_gain: f32) -> Self {
-        Self { memory, least_gain: BASE_GAIN, max_gain, trust: Self::LIKELIHOOD }
+    pub fn new(inverse_temperature: f32, max_gain: f32) -> Self {
+        Self { inverse_temperature, least_gain: BASE_GAIN, max_gain, trust: TRUST }
     }
 }
 
@@ -65,8 +57,7 @@ pub(super) struct Descent {
     pub rng: Rng,
     engine: Engine,
     gradients: Chains,
-    /// For each chain, the running mean square of the gradient across its direction and along it.
-    scales: Vec<[f32; 2]>,
+    scales: Vec<Scales>,
     epochs: Epochs,
 }
 
@@ -79,7 +70,7 @@ impl Descent {
         chains.iter_mut().for_each(|chain| randomise(chain, &mut rng));
         Self {
             holds: vec![Hold::Free; chains.len()],
-            scales: vec![[0.0; 2]; chains.len()],
+            scales: vec![Scales::default(); chains.len()],
             epochs: Epochs::default(),
             chains,
             rng,
@@ -91,7 +82,7 @@ impl Descent {
     /// Goes on from other weights, all of them free.
     pub fn restart(&mut self, chains: Chains) {
         self.chains = chains;
-        self.scales.fill([0.0; 2]);
+        self.scales.fill(Scales::default());
         self.holds.fill(Hold::Free);
     }
 
@@ -120,9 +111,9 @@ impl Descent {
 
     /// Steps through about `count` samples, or until the run is over.
     pub fn advance(&mut self, samples: &Samples, pace: Pace, count: f32, run: &mut Run<'_>) {
-        let tiles = (pace.memory as usize / (STEPS_PER_MEMORY * TILE)).clamp(1, samples.tiles().min(MAX_BATCH_TILES));
+        let tiles = (pace.inverse_temperature as usize / (STEPS_PER_INVERSE_TEMPERATURE * TILE)).clamp(1, samples.tiles().min(MOST_BATCH_TILES));
         let batch = (tiles * TILE).min(samples.len());
-        let turn = (2.0 * batch as f32 / pace.memory).sqrt().min(0.5);
+        let turn = (2.0 * batch as f32 / pace.inverse_temperature).sqrt().min(MOST_TURN);
         for _ in 0..(count as usize).div_ceil(tiles * TILE) {
             if run.is_over() {
                 return;

@@ -11,27 +11,9 @@ use super::{
     likelihood::chains_under,
 };
 use crate::lr::{
-    descent::BASE_GAIN,
+    tuning::{circuit::forks::*, fit::descent::BASE_GAIN},
     weights::{gain, randomise, set_gain},
 };
-
-/// The fits of each level, of which each fork keeps its best. About half of them find the right selector.
-const TRIALS: usize = 6;
-
-/// The share of the run's memory that they have. Few chains differ as yet, so a shorter one serves.
-const MEMORY_SHARE: f32 = 0.25;
-
-/// The gains that a new selector is taken through, and the memories at each.
-const SELECTOR_GAINS: [f32; 3] = [0.7, 1.5, 3.0];
-const MEMORIES: f32 = 1.5;
-
-/// The gain of a selector whose level is yet to come, and of one whose level is done.
-const IDLE_GAIN: f32 = 1e-3;
-const GROWN_GAIN: f32 = 6.0;
-
-/// The gains of the other chains. Each stands for the mean of many, which is soft. Held under 1, they lose to a selector
-/// that copies one of the true chains.
-const SIDE_GAINS: (f32, f32) = (0.1, 1.0);
 
 /// The multiplexers that one hidden bit selects for.
 #[derive(Debug, Clone)]
@@ -100,8 +82,8 @@ impl Attempt<'_, '_> {
                 level.iter().for_each(|fork| self.start_fork(fork, trial % 2 == 1));
                 for gain in SELECTOR_GAINS {
                     self.hold_selectors(level, gain);
-                    let pace = Pace::new(MEMORY_SHARE * self.memory, SIDE_GAINS.1);
-                    self.advance(Pace { least_gain: SIDE_GAINS.0, ..pace }, MEMORIES);
+                    let pace = Pace::new(INVERSE_TEMPERATURE_SHARE * self.inverse_temperature, SIDE_GAINS.1);
+                    self.advance(Pace { least_gain: SIDE_GAINS.0, ..pace }, SPANS);
                 }
                 if trial > 0 {
                     self.descent.take_better(&best, &patches, &self.check, self.run);

@@ -35,7 +35,7 @@ use self::{
     engine::Engine,
     likelihood::Likelihood,
 };
-use super::{descent::BASE_GAIN, reliability::circuit::Revealed, weights::TANH_UNITS};
+use super::{reliability::circuit::Revealed, tuning::fit::descent::{BASE_GAIN, TANH_UNITS}};
 use crate::{Dataset, Result, Run, Trial};
 
 /// A gain at which every chain is a step, and whose square `f32` holds with room to spare.

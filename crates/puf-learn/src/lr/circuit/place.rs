@@ -3,16 +3,10 @@
 use rand::seq::SliceRandom;
 
 use super::{
-    attempt::{Attempt, SOFTENED_GAIN},
+    attempt::Attempt,
     descent::{Hold, Pace},
 };
-use crate::lr::{descent::BASE_GAIN, reliability::circuit::Revealed, weights::set_gain};
-
-/// The times that every move is tried, with a fit of the chains that were not revealed after each.
-const ROUNDS: usize = 4;
-
-/// The memories of each such fit.
-const MEMORIES: f32 = 3.0;
+use crate::lr::{tuning::{circuit::{attempt::SOFTENED_GAIN, place::*}, fit::descent::BASE_GAIN}, reliability::circuit::Revealed, weights::set_gain};
 
 impl Attempt<'_, '_> {
     /// Puts the revealed chains into the descent, frozen, and moves them for as long as the fit gains by it.
@@ -36,7 +30,7 @@ impl Attempt<'_, '_> {
                     }
                 }
             }
-            self.advance(Pace::new(self.memory, BASE_GAIN), MEMORIES);
+            self.advance(Pace::new(self.inverse_temperature, BASE_GAIN), SPANS);
         }
     }
 

@@ -4,35 +4,16 @@ use puf_core::circuit::Node;
 use rand::{Rng as _, seq::IndexedRandom};
 
 use super::{
-    attempt::{Attempt, Candidate, SOFTENED_GAIN, Standing, is_progress},
+    attempt::{Attempt, Candidate, Standing, is_progress},
     descent::{Hold, Pace},
     forks::Fork,
     likelihood::chains_under,
     place::negate,
 };
 use crate::lr::{
-    descent::BASE_GAIN,
+    tuning::{circuit::{attempt::SOFTENED_GAIN, repair::*}, fit::descent::BASE_GAIN},
     weights::{gain, randomise, set_gain},
 };
-
-/// The repairs in a row that may fail, besides one for every two chains.
-const PATIENCE: usize = 6;
-
-/// The same for a model whose errors already look like noise.
-const CONFIRMATIONS: usize = 3;
-
-/// The gains through which changed chains are fitted while the others stay sharp, and the memories at each.
-const LONE_GAINS: [f32; 3] = [BASE_GAIN, 0.8, 1.3];
-const LONE_MEMORIES: f32 = 1.5;
-
-/// The most chains that are drawn afresh on their own. Up to three XORed chains are found from almost any data.
-const MOST_REDRAWN: usize = 3;
-
-/// A fork is grown again if one of its chains has under this share of the highest gain.
-const BLUNT_SHARE: f32 = 0.7;
-
-/// The correlation that a model of a higher standing may lack, and still be taken.
-const STANDING_WORTH: f32 = 0.003;
 
 /// Lists of chains that have been changed. Each may be kept or taken back on its own.
 type Patches = Vec<Vec<usize>>;
@@ -108,7 +89,7 @@ impl Attempt<'_, '_> {
         // The others go on turning, since a chain that drives stages shows nothing until the weights there have grown.
         self.free_only(&changed, Hold::AtGain);
         for gain in LONE_GAINS {
-            self.advance(Pace::new(self.memory, gain), LONE_MEMORIES);
+            self.advance(Pace::new(self.inverse_temperature, gain), LONE_SPANS);
         }
         vec![changed]
     }

@@ -4,14 +4,8 @@ use std::collections::BTreeMap;
 
 use puf_core::{Circuit, MAX_STAGES, seed};
 
-use super::{MOST_SAMPLES, hunt::Hunt};
-use crate::{Dataset, Result, Run, Samples};
-
-/// The fewest samples that a hunt can split into those to fit and those to judge by.
-const LEAST_SAMPLES: usize = 64;
-
-/// The rounds in a row that may find nothing, in a hunt that has found no chain and in one that has.
-const PATIENCE: (usize, usize) = (1, 4);
+use super::hunt::Hunt;
+use crate::{Dataset, Result, Run, Samples, lr::tuning::{circuit::place::FAILED_ROUNDS, reliability::{LEAST_SAMPLES, MOST_SAMPLES}}};
 
 /// Chains that unsteadiness cannot tell apart, and the weights that it shows for some of them.
 pub(in crate::lr) struct Revealed {
@@ -50,7 +44,7 @@ pub(in crate::lr) fn revealed(circuit: &Circuit, data: &Dataset, run: &mut Run<'
         let mut failures = 0;
         while hunt.chains.len() < places.len() && !run.is_over() {
             failures = if hunt.round(failures, run)? { 0 } else { failures + 1 };
-            if failures > if hunt.chains.is_empty() { PATIENCE.0 } else { PATIENCE.1 } {
+            if failures > if hunt.chains.is_empty() { FAILED_ROUNDS.0 } else { FAILED_ROUNDS.1 } {
                 break;
             }
         }
