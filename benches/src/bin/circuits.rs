@@ -87,7 +87,8 @@ fn main() -> Result<()> {
 }
 
 fn solve(blueprint: &Blueprint, crps: usize, devices: u64, limit: f64, first_seed: u64) -> Result<String> {
-    let attack = default_attack(Some(blueprint.design), Options { wiring: blueprint.wiring.clone(), ..Options::default() })?;
+    let attack =
+        default_attack(Some(blueprint.design), Options { wiring: blueprint.wiring.clone(), ..Options::default() })?;
     let (mut agreements, mut times) = (Vec::new(), Vec::new());
     for seed in first_seed..first_seed + devices {
         let device = blueprint.device(seed)?;

@@ -7,13 +7,13 @@ mod applied;
 mod arrays;
 mod container;
 mod derive;
+mod design;
 mod error;
 mod flat;
 mod format;
 #[cfg(feature = "mat73")]
 mod hdf5;
 mod job;
-mod design;
 mod json;
 mod labels;
 mod layout;
@@ -35,9 +35,9 @@ mod values;
 mod workbook;
 mod write;
 
+pub use design::{design_file, read_design};
 pub use error::{Error, Problem, Result};
 pub use format::Format;
-pub use design::{design_file, read_design};
 pub use json::read_json;
 pub use labels::{Factor, Labels};
 pub use layout::{Layout, Origin};

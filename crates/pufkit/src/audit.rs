@@ -62,10 +62,7 @@ pub fn audit(
         }
         Ok(source)
     };
-    Ok(AuditReport {
-        page: None,
-        audit: puf_audit::audit_lazily(inputs.into_iter().map(load), &settings, control)?,
-    })
+    Ok(AuditReport { page: None, audit: puf_audit::audit_lazily(inputs.into_iter().map(load), &settings, control)? })
 }
 
 impl AuditReport {

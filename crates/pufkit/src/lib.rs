@@ -30,7 +30,10 @@ pub use model::Model;
 pub use predict::{Prediction, predict};
 pub use puf_attacks::{Budget, Cancel, Control, Method, MethodSpec, Progress, Scope, Verdict};
 pub use puf_audit::Source;
-pub use puf_core::{Challenges, Circuit, CircuitBuilder, Signal, Coding, CrpSet, Design, DesignSpec, DeviceSpec, Puf, Responses, Structure, ndarray};
+pub use puf_core::{
+    Challenges, Circuit, CircuitBuilder, Coding, CrpSet, Design, DesignSpec, DeviceSpec, Puf, Responses, Signal,
+    Structure, ndarray,
+};
 pub use puf_io::ReadOptions;
 pub use puf_save::Guard;
 pub use score::{DeviceScore, ScoreReport, Scored, score};

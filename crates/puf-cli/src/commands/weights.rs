@@ -27,7 +27,10 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     let design = args.design.as_ref().map(DesignArg::read).transpose()?;
     let report = pufkit::weights(&chains, design.as_ref()).with_context(|| args.delays.display().to_string())?;
     if let Some(path) = &args.output {
-        report.model.save_guarded(path, &output.guard.reading([&args.delays]).reading(args.design.as_ref().and_then(DesignArg::file)))?;
+        report.model.save_guarded(
+            path,
+            &output.guard.reading([&args.delays]).reading(args.design.as_ref().and_then(DesignArg::file)),
+        )?;
     }
     output.print(&report)
 }

@@ -51,7 +51,8 @@ fn every_listed_design_is_shown_as_a_circuit_with_the_same_devices() {
 #[test]
 fn a_circuit_is_read_as_editors_save_it_and_refused_with_the_place_of_its_mistake() {
     let folder = tempdir().unwrap();
-    let wide: Vec<u8> = format!("\u{feff}{}", CIRCUIT.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let wide: Vec<u8> =
+        format!("\u{feff}{}", CIRCUIT.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
     fs::write(folder.path().join("wide.puf.txt"), wide).unwrap();
     assert_eq!(text(&folder, "design show wide.puf.txt"), CIRCUIT);
 
@@ -63,7 +64,12 @@ fn a_circuit_is_read_as_editors_save_it_and_refused_with_the_place_of_its_mistak
     for command in ["attack", "audit"] {
         assert_refused(&folder, &format!("{command} long.crp --design short.puf"), "32 bits, not 64");
     }
-    assert!(!puf(&folder, "simulate --design short.puf --crps 9 -o a.crp --weights short.puf --force").status().unwrap().success());
+    assert!(
+        !puf(&folder, "simulate --design short.puf --crps 9 -o a.crp --weights short.puf --force")
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 #[test]

@@ -161,29 +161,35 @@ pub(crate) fn precision_for(gain: f32) -> Precision {
 
 /// Turns one chain along its gradient, changes its gain within `gains`, and clears the gradient.
 #[inline(always)]
-pub(crate) fn step(weights: &mut [f32], gradient: &mut [f32], scales: &mut Scales, turn: f32, gains: RangeInclusive<f32>) {
+pub(crate) fn step(
+    weights: &mut [f32],
+    gradient: &mut [f32],
+    scales: &mut Scales,
+    turn: f32,
+    gains: RangeInclusive<f32>,
+) {
     /// Keeps a chain with no gradient from dividing by zero.
     const TINY: f32 = 1e-15;
-            let gain_squared = dot(weights, weights);
-            let gain = gain_squared.sqrt();
-            let outward = dot(weights, gradient);
-            let total_squared = dot(gradient, gradient);
-            // The gradient is `projection · weights`, which has the length `along`, and a part across them.
-            let projection = outward / gain_squared;
-            let along = projection * gain;
-            let across_squared = (total_squared - projection * outward).max(0.0);
-            update_mean(&mut scales.across, across_squared);
-            update_mean(&mut scales.along, along * along);
+    let gain_squared = dot(weights, weights);
+    let gain = gain_squared.sqrt();
+    let outward = dot(weights, gradient);
+    let total_squared = dot(gradient, gradient);
+    // The gradient is `projection · weights`, which has the length `along`, and a part across them.
+    let projection = outward / gain_squared;
+    let along = projection * gain;
+    let across_squared = (total_squared - projection * outward).max(0.0);
+    update_mean(&mut scales.across, across_squared);
+    update_mean(&mut scales.along, along * along);
 
-            let rate = turn * BASE_GAIN.min(gain) / ((scales.across + ROUNDING * total_squared).sqrt() + TINY);
-            let wanted_gain = gain * (1.0 + GAIN_RATE * turn * along / (scales.along.sqrt() + TINY));
-            let turned_gain = (gain_squared + rate * rate * across_squared).sqrt();
-            let resize = wanted_gain.min(*gains.end()).max(*gains.start()) / turned_gain;
-            let of_weights = resize * (1.0 - rate * projection);
-            let of_gradient = resize * rate;
-            for (weight, gradient) in weights.iter_mut().zip(gradient) {
-                *weight = of_weights * *weight + of_gradient * std::mem::take(gradient);
-            }
+    let rate = turn * BASE_GAIN.min(gain) / ((scales.across + ROUNDING * total_squared).sqrt() + TINY);
+    let wanted_gain = gain * (1.0 + GAIN_RATE * turn * along / (scales.along.sqrt() + TINY));
+    let turned_gain = (gain_squared + rate * rate * across_squared).sqrt();
+    let resize = wanted_gain.min(*gains.end()).max(*gains.start()) / turned_gain;
+    let of_weights = resize * (1.0 - rate * projection);
+    let of_gradient = resize * rate;
+    for (weight, gradient) in weights.iter_mut().zip(gradient) {
+        *weight = of_weights * *weight + of_gradient * std::mem::take(gradient);
+    }
 }
 
 /// Moves a running mean towards its `latest` term. The first term sets it.

@@ -13,7 +13,11 @@ use super::{
 };
 use crate::{
     Dataset, Result, Run, Samples,
-    lr::{engine::Fit, tuning::{circuit::attempt::*, fit::descent::BASE_GAIN}, weights::gain},
+    lr::{
+        engine::Fit,
+        tuning::{circuit::attempt::*, fit::descent::BASE_GAIN},
+        weights::gain,
+    },
     residuals,
 };
 

@@ -11,8 +11,8 @@ use crate::{
     Run, Samples,
     lr::{
         descent::{Epochs, Scales, step},
-        tuning::fit::descent::*,
         engine::Fit,
+        tuning::fit::descent::*,
         weights::randomise,
     },
 };
@@ -111,7 +111,8 @@ impl Descent {
 
     /// Steps through about `count` samples, or until the run is over.
     pub fn advance(&mut self, samples: &Samples, pace: Pace, count: f32, run: &mut Run<'_>) {
-        let tiles = (pace.inverse_temperature as usize / (STEPS_PER_INVERSE_TEMPERATURE * TILE)).clamp(1, samples.tiles().min(MOST_BATCH_TILES));
+        let tiles = (pace.inverse_temperature as usize / (STEPS_PER_INVERSE_TEMPERATURE * TILE))
+            .clamp(1, samples.tiles().min(MOST_BATCH_TILES));
         let batch = (tiles * TILE).min(samples.len());
         let turn = (2.0 * batch as f32 / pace.inverse_temperature).sqrt().min(MOST_TURN);
         for _ in 0..(count as usize).div_ceil(tiles * TILE) {

@@ -35,7 +35,10 @@ use self::{
     engine::Engine,
     likelihood::Likelihood,
 };
-use super::{reliability::circuit::Revealed, tuning::fit::descent::{BASE_GAIN, TANH_UNITS}};
+use super::{
+    reliability::circuit::Revealed,
+    tuning::fit::descent::{BASE_GAIN, TANH_UNITS},
+};
 use crate::{Dataset, Result, Run, Trial};
 
 /// A gain at which every chain is a step, and whose square `f32` holds with room to spare.

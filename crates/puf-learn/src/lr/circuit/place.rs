@@ -6,7 +6,14 @@ use super::{
     attempt::Attempt,
     descent::{Hold, Pace},
 };
-use crate::lr::{tuning::{circuit::{attempt::SOFTENED_GAIN, place::*}, fit::descent::BASE_GAIN}, reliability::circuit::Revealed, weights::set_gain};
+use crate::lr::{
+    reliability::circuit::Revealed,
+    tuning::{
+        circuit::{attempt::SOFTENED_GAIN, place::*},
+        fit::descent::BASE_GAIN,
+    },
+    weights::set_gain,
+};
 
 impl Attempt<'_, '_> {
     /// Puts the revealed chains into the descent, frozen, and moves them for as long as the fit gains by it.

@@ -11,7 +11,10 @@ use super::{
     place::negate,
 };
 use crate::lr::{
-    tuning::{circuit::{attempt::SOFTENED_GAIN, repair::*}, fit::descent::BASE_GAIN},
+    tuning::{
+        circuit::{attempt::SOFTENED_GAIN, repair::*},
+        fit::descent::BASE_GAIN,
+    },
     weights::{gain, randomise, set_gain},
 };
 

@@ -5,7 +5,13 @@ use std::collections::BTreeMap;
 use puf_core::{Circuit, MAX_STAGES, seed};
 
 use super::hunt::Hunt;
-use crate::{Dataset, Result, Run, Samples, lr::tuning::{circuit::place::FAILED_ROUNDS, reliability::{LEAST_SAMPLES, MOST_SAMPLES}}};
+use crate::{
+    Dataset, Result, Run, Samples,
+    lr::tuning::{
+        circuit::place::FAILED_ROUNDS,
+        reliability::{LEAST_SAMPLES, MOST_SAMPLES},
+    },
+};
 
 /// Chains that unsteadiness cannot tell apart, and the weights that it shows for some of them.
 pub(in crate::lr) struct Revealed {

@@ -7,7 +7,9 @@ mod signs;
 use puf_core::{DelayPuf, Design, MAX_CHAINS, seed};
 
 use self::hunt::Hunt;
-use super::{AnyLr, Lr, attempt::Attempt, interpose, simplify::simplified, tuning::reliability::*, weights::Weights, wired};
+use super::{
+    AnyLr, Lr, attempt::Attempt, interpose, simplify::simplified, tuning::reliability::*, weights::Weights, wired,
+};
 use crate::{Dataset, Learner, Result, Run, Samples, Trial};
 
 /// Learns a PUF from challenges that were each read several times (after Becker, 2015).
