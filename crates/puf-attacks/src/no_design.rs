@@ -12,8 +12,8 @@ use crate::{
 /// The rows on which small designs are tried first. They are enough for a noisy 3-XOR of 128 stages.
 const SCOUT_ROWS: usize = 1 << 15;
 
-/// That first look takes at most one part in this many of the budget.
-const SCOUT_PARTS: usize = 4;
+/// That first look takes at most one part in this many of the budget, and so does each try of a Lightweight Secure PUF.
+const SIDE_PARTS: usize = 4;
 
 /// A chain leans on its first feature if that has this share of its weights' variance: six times its due at 64 stages.
 const LEANING: f64 = 0.1;
@@ -92,21 +92,23 @@ impl NoDesign {
         if !has_time || found.mapping.parity_features || !design.is_plain() || design.chains() == 1 {
             return Ok(found);
         }
-        let shares = variance_shares(model);
-        let leans_on_first = shares.iter().any(|chain| chain[0] > LEANING);
-        let has_single_feature = shares.iter().flatten().any(|&share| share > ONE_FEATURE);
-        let rest = |found: &Found| control.after(found.effort.elapsed, found.effort.samples);
-        if leans_on_first {
+        let part = |found: &Found| {
+            let rest = control.after(found.effort.elapsed, found.effort.samples);
+            rest.clone().with_budget(rest.budget.share(SIDE_PARTS))
+        };
+        if variance_shares(&found).iter().any(|chain| chain[0] > LEANING) {
             let reversed = Self { mapping: Some(reversed(found.mapping.order).into()), portfolio: false, ..*self };
-            let rival = reversed.search(None, train, &rest(&found))?;
+            let rival = reversed.search(None, train, &control.after(found.effort.elapsed, found.effort.samples))?;
             found = simpler(found, rival);
         }
-        if (leans_on_first || has_single_feature) && self.portfolio && train.challenges().bits().is_multiple_of(2) {
+        let has_single_feature = variance_shares(&found).iter().flatten().any(|&share| share > ONE_FEATURE);
+        if has_single_feature && self.portfolio && train.challenges().bits().is_multiple_of(2) {
             let stop = StopRule { runs: Some(LIGHTWEIGHT_RUNS), ..self.stop };
             let mut chains = 1;
-            while chains < chains_of(&found).min(design.lower_chains() + 1) {
+            // Each of its chains takes at least two plain ones.
+            while 2 * chains <= chains_of(&found) {
                 let attack = Modelling { stop, ..Modelling::lr(Design::Lightweight { chains, outputs: None }) };
-                let rival = as_found(attack.run(train, &rest(&found))?);
+                let rival = as_found(attack.run(train, &part(&found))?);
                 found = simpler(found, rival);
                 chains += 1;
             }
@@ -116,14 +118,21 @@ impl NoDesign {
 
     /// The search over every mapping, from a small design that fits if there is one.
     fn find(&self, train: &CrpSet, control: &Control) -> Result<Found> {
-        let scouted = self.scout(train, &control.clone().with_budget(control.budget.share(SCOUT_PARTS)))?;
-        let Some(Fitted { model, effort, .. }) = scouted else {
-            return self.simplest(self.search(None, train, control)?, train, control);
-        };
-        let rest = control.after(effort.elapsed, effort.samples);
-        let start = (effort.ending == Ending::Complete).then_some(model);
-        let mut found = self.simplest(self.search(start, train, &rest)?, train, &rest)?;
-        found.effort = effort.then(found.effort);
+        let scouted = self.scout(train, &control.clone().with_budget(control.budget.share(SIDE_PARTS)))?;
+        let Some(scouted) = scouted else { return self.simplest(self.search(None, train, control)?, train, control) };
+        let rest = control.after(scouted.effort.elapsed, scouted.effort.samples);
+        let start = (scouted.effort.ending == Ending::Complete).then(|| scouted.model.clone());
+        let found = self.simplest(self.search(start, train, &rest)?, train, &rest)?;
+
+        // The search may have been cut off before it came to the mapping in which the first look did best.
+        let scouted = as_found(scouted);
+        let is_behind = found.effort.ending != Ending::Complete
+            && chains_of(&scouted) < chains_of(&found)
+            && scouted.validation_accuracy > found.validation_accuracy
+            && train.len() <= SCOUT_ROWS;
+        let mut effort = scouted.effort.clone().then(found.effort.clone());
+        effort.contenders.iter_mut().for_each(|contender| contender.won &= !is_behind);
+        let mut found = Fitted { effort, ..if is_behind { scouted } else { found } };
         if let Some(rings) = as_rings(&found.model)? {
             found.model = Mapped { mapping: Mapping::default(), inner: Learned::Chains(rings) };
             found.mapping = Mapping::default();
@@ -148,7 +157,8 @@ fn simpler(found: Found, rival: Found) -> Found {
 }
 
 /// For each chain, the share of its weights' variance that each feature has. The bias counts, but is not listed.
-fn variance_shares(model: &DelayPuf) -> Vec<Vec<f64>> {
+fn variance_shares(found: &Found) -> Vec<Vec<f64>> {
+    let Learned::Chains(model) = &found.model.inner else { return Vec::new() };
     let shares = |chain: &Vec<f64>| {
         let total: f64 = chain.iter().map(|weight| weight * weight).sum();
         chain[..chain.len() - 1].iter().map(|weight| weight * weight / total).collect()
