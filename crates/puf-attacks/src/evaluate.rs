@@ -5,7 +5,9 @@ use std::{ops::Range, time::Instant};
 use puf_core::{CrpSet, Design, Puf};
 use puf_metrics::Suspect;
 
-use crate::{Attack, Control, Ending, Error, Fitted, Method, Misalignment, Result, Score, Split, sound_rows};
+use crate::{
+    Attack, Control, Ending, Error, Fitted, Method, Misalignment, Result, Score, Split, sound_rows, timely::Timely,
+};
 
 /// One part in this many of the budget is kept to try other readings of the file, in case no model fits.
 const KEPT_FOR_MISALIGNMENT: usize = 10;
@@ -169,16 +171,20 @@ impl Split {
         bit: usize,
         control: &Control,
     ) -> Result<Evaluation<A::Model>> {
+        let started = Instant::now();
         let train = self.train.bit(bit)?;
         let fitted = attack.run(&train, control)?;
         let crps_needed = attack.crps_needed_like(&train).filter(|&needed| needed > train.len() as u64);
-        let predicted = fitted.model.eval_bits(self.test.challenges())?;
+        let model = Timely::new(&fitted.model, control, started);
+        let (test, predicted) = model.predict(&self.test.bit(bit)?)?;
+        let predicted = &predicted.bits()?[predicted.output_bit()?];
         // The best of many designs may have absorbed the pattern in its errors. One that fits ends the search instead.
         let is_best_of_many = fitted.effort.designs.len() > 1 && fitted.effort.ending != Ending::Complete;
-        let score = if is_best_of_many {
-            Score::of_predictions(&predicted, &self.test.responses().bit(bit)?, self.scope)?
-        } else {
-            Score::judge(&fitted.model, &predicted, &self.test.bit(bit)?, &train, self.scope)?
+        let examined = (!is_best_of_many).then(|| Score::judge(&model, predicted, &test, &train, self.scope));
+        let score = match examined {
+            // A model that is too slow for the time left keeps its figures, and its errors go unexamined.
+            Some(score) if !model.is_late() => score?,
+            _ => Score::of_predictions(predicted, test.responses(), self.scope)?,
         };
         Ok(Evaluation { score, fitted, train_crps: train.len(), crps_needed })
     }

@@ -5,7 +5,7 @@
 //! found from the one before by trying every further bit. A small weight hides its feature, so pairs and triples are
 //! tried too, and the nest is followed both from the last stage and from the first.
 
-use puf_core::{BitColumns, Bits, Challenges, DelayPuf, Wiring, pack};
+use puf_core::{Bits, Challenges, DelayPuf, Wiring, hamming_distance, pack, with_simd};
 
 use crate::{Dataset, Learner, Result, Run, Trial, WiredLr};
 
@@ -22,6 +22,9 @@ const SIGNIFICANT: f64 = 8.0;
 /// Below this, triples are tried too. A product of three large features can reach it, and would lead the search astray.
 const CONVINCING: f64 = 40.0;
 
+/// This many correlations take about as long as one pass of LR over the same samples.
+const CORRELATIONS_PER_PASS: usize = 2048;
+
 /// Finds the order, and fits the chain. With `start`, it keeps that model's wiring.
 pub(super) fn fit(data: &Dataset, start: Option<&DelayPuf>, run: &mut Run<'_>) -> Result<Trial<DelayPuf>> {
     if let Some(wiring) = start.and_then(DelayPuf::wiring) {
@@ -32,7 +35,7 @@ pub(super) fn fit(data: &Dataset, start: Option<&DelayPuf>, run: &mut Run<'_>) -
     let mut nest = Nest::new(&challenges, samples.responses());
     let last_stages = nest.follow(run);
     // The first feature is the parity of all the bits, and the later ones leave them out in turn.
-    nest.toggle(&nest.unplaced.clone());
+    nest.unplaced.clone().into_iter().for_each(|bit| nest.toggle(bit));
     let mut order = nest.follow(run);
     order.extend(nest.unplaced);
     order.extend(last_stages.into_iter().rev());
@@ -40,13 +43,14 @@ pub(super) fn fit(data: &Dataset, start: Option<&DelayPuf>, run: &mut Run<'_>) -
     WiredLr { wiring: Wiring::permutations(&[order])? }.fit_once(data, None, run)
 }
 
+/// The search for the features, at one set of bits.
 struct Nest {
-    columns: BitColumns,
-    /// The value of each bit on each sample.
-    values: Vec<Bits>,
-    /// The responses times the parity of the set in hand.
-    signs: Bits,
-    /// The bits whose stage is not known yet, from the lowest up.
+    samples: usize,
+    /// The value of each bit on each sample, packed.
+    columns: Vec<Vec<u64>>,
+    /// The responses times the parity of the set in hand, packed.
+    signs: Vec<u64>,
+    /// The bits whose stage is not known yet.
     unplaced: Vec<usize>,
 }
 
@@ -58,86 +62,64 @@ struct Step {
 
 impl Nest {
     fn new(challenges: &Challenges, responses: Bits) -> Self {
-        let column = |bit: usize| pack(challenges.rows().map(|row| row[bit / 64] >> (bit % 64) & 1 == 1));
+        let column = |bit: usize| pack(challenges.rows().map(|row| row[bit / 64] >> (bit % 64) & 1 == 1)).into_vec();
         let unplaced: Vec<usize> = (0..challenges.bits()).collect();
-        let values = unplaced.iter().map(|&bit| column(bit)).collect();
-        Self { columns: BitColumns::of(challenges), values, signs: responses, unplaced }
+        let columns = unplaced.iter().map(|&bit| column(bit)).collect();
+        Self { samples: challenges.len(), columns, signs: responses.into_vec(), unplaced }
     }
 
-    /// Takes each of `bits` into the set in hand, or out of it.
-    fn toggle(&mut self, bits: &[usize]) {
-        for &bit in bits {
-            let words = self.signs.as_raw_mut_slice().iter_mut().zip(self.values[bit].as_raw_slice());
-            words.for_each(|(signs, values)| *signs ^= values);
-        }
+    /// Takes `bit` into the set in hand, or out of it.
+    fn toggle(&mut self, bit: usize) {
+        self.signs.iter_mut().zip(&self.columns[bit]).for_each(|(signs, values)| *signs ^= values);
     }
 
     /// Goes from feature to feature for as long as the next can be found, and gives the bits that it toggled.
     fn follow(&mut self, run: &mut Run<'_>) -> Vec<usize> {
         let mut placed = Vec::new();
-        while !self.unplaced.is_empty() && !run.is_over() {
-            let mut step = [self.best_single(&self.unplaced), self.best_pair(run)].into_iter().fold(Step::NONE, better);
+        loop {
+            let unplaced = self.unplaced.clone();
+            let mut step = better(self.best(1, &unplaced, run), self.best(2, &unplaced, run));
             // A device that has shown no feature at all is not worth the triples.
             if step.evidence < CONVINCING && !placed.is_empty() {
-                step = better(step, self.best_triple(run));
+                step = better(step, self.best(3, &unplaced, run));
             }
-            if step.evidence < SIGNIFICANT {
-                break;
+            if step.evidence < SIGNIFICANT || run.is_over() {
+                return placed;
             }
             // Even a small weight hints at the order within a step.
-            while let [next] = self.best_single(&step.bits).bits[..] {
-                self.toggle(&[next]);
+            while let [next] = self.best(1, &step.bits, run).bits[..] {
+                self.toggle(next);
                 step.bits.retain(|&bit| bit != next);
                 self.unplaced.retain(|&bit| bit != next);
                 placed.push(next);
             }
         }
-        placed
     }
 
-    fn step(&self, bits: Vec<usize>, sum: f64) -> Step {
-        let log_candidates = bits.len() as f64 * (self.unplaced.len() as f64).ln();
-        Step { bits, evidence: sum * sum / self.signs.len() as f64 - 2.0 * log_candidates }
-    }
-
-    fn best_single(&self, among: &[usize]) -> Step {
-        let sums = self.columns.sums(self.signs.as_raw_slice());
-        among.iter().map(|&bit| self.step(vec![bit], sums[bit])).fold(Step::NONE, better)
-    }
-
-    fn best_pair(&self, run: &mut Run<'_>) -> Step {
-        // That takes about as long as a pass of LR at 64 stages.
-        run.spend(self.signs.len() * self.values.len().div_ceil(64));
-        let sums = self.columns.pair_sums(self.signs.as_raw_slice());
-        let with_earlier =
-            |(place, &bit): (usize, &usize)| self.unplaced[..place].iter().map(move |&other| (bit, other));
-        let pairs = self.unplaced.iter().enumerate().flat_map(with_earlier);
-        pairs
-            .map(|(bit, other)| self.step(vec![bit, other], sums[bit * (bit - 1) / 2 + other]))
-            .fold(Step::NONE, better)
-    }
-
-    fn best_triple(&mut self, run: &mut Run<'_>) -> Step {
-        let mut best = Step::NONE;
-        let log_thirds = (self.unplaced.len() as f64).ln();
-        for third in self.unplaced.clone() {
-            if run.is_over() {
+    /// The `count` bits `among` those given that make the best feature together with the set in hand.
+    fn best(&mut self, count: usize, among: &[usize], run: &mut Run<'_>) -> Step {
+        // Each further bit multiplies the number of sets, and so raises the best that chance reaches.
+        let chance = 2.0 * (self.unplaced.len() as f64).ln();
+        let mut best = Step { bits: Vec::new(), evidence: f64::NEG_INFINITY };
+        for (place, &bit) in among.iter().enumerate() {
+            let mut step = Step { bits: Vec::new(), evidence: 0.0 };
+            if count == 1 {
+                let differing = with_simd!(_ => hamming_distance(&self.signs, &self.columns[bit]));
+                step.evidence = (self.samples as f64 - 2.0 * f64::from(differing)).powi(2) / self.samples as f64;
+                run.spend(self.samples / CORRELATIONS_PER_PASS);
+            } else if run.is_over() {
                 break;
+            } else {
+                self.toggle(bit);
+                step = self.best(count - 1, &among[..place], run);
+                self.toggle(bit);
             }
-            self.toggle(&[third]);
-            let Step { mut bits, evidence } = self.best_pair(run);
-            self.toggle(&[third]);
-            if !bits.contains(&third) {
-                bits.push(third);
-                best = better(best, Step { bits, evidence: evidence - 2.0 * log_thirds });
-            }
+            step.bits.push(bit);
+            step.evidence -= chance;
+            best = better(best, step);
         }
         best
     }
-}
-
-impl Step {
-    const NONE: Self = Self { bits: Vec::new(), evidence: f64::NEG_INFINITY };
 }
 
 fn better(first: Step, second: Step) -> Step {

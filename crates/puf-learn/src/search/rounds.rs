@@ -173,7 +173,7 @@ impl<'a> Rounds<'a> {
         let data = self.data.mapped(turn.mapping)?;
         let mut run = meter.run(number, turn.attempt, self.stop.accuracy, self.samples_left());
         let Trial { model, complete } = fit(&data, &mut run)?;
-        let accuracy = data.validation().accuracy(&model)?;
+        let accuracy = run.accuracy(&model, &data.validation())?;
         run.spend(data.validation().len());
         meter.note_accuracy(accuracy);
         if self.judge.is_above_chance(accuracy) {
