@@ -125,7 +125,7 @@ impl BitReport {
             return Ok(());
         }
         let has_won = |contender: &&Contender| contender.won && self.score.verdict != Verdict::NoAdvantage;
-        let (winners, others): (Vec<_>, Vec<_>) = self.contenders.iter().partition(has_won);
+        let (winners, others): (Vec<&Contender>, Vec<&Contender>) = self.contenders.iter().partition(has_won);
         winners.iter().try_for_each(|winner| writeln!(f, "Won by         {}", winner.name))?;
         let mut heading = if winners.is_empty() { "Learners" } else { "Also tried" };
         for Contender { name, validation_accuracy, .. } in others {
