@@ -37,17 +37,14 @@ fn published_circuits_are_learned_with_and_without_noise_and_bias() {
 
 #[test]
 fn circuits_with_no_name_are_learned() {
-    // Twelve loops have too many branches to be summed exactly.
-    let loops: Vec<String> = (1..=12).map(|i| format!("c[{}..{}], x@{}", 5 * i - 5, 5 * i, 6 * i - 4)).collect();
     for body in [
-        "response majority([xor(arbiter(c, 2)), arbiter(c), ring(c)])".to_owned(),
-        "a = arbiter([c[..30], b@20, c[30..]])  b = arbiter([c[..40], a@35, c[40..]])  response a ^ b".to_owned(),
-        "s = arbiter(c)  response arbiter(s ? c : [c[32..], c[..32]]) ^ s".to_owned(),
-        "response xor(arbiter(c ^ [c[1..], c[0]] & [c[2..], c[..2]], 2))".to_owned(),
-        format!("x = arbiter([{}, c[60..]])  response x", loops.join(", ")),
+        "response majority([xor(arbiter(c, 2)), arbiter(c), ring(c)])",
+        "a = arbiter([c[..30], b@20, c[30..]])  b = arbiter([c[..40], a@35, c[40..]])  response a ^ b",
+        "s = arbiter(c)  response arbiter(s ? c : [c[32..], c[..32]]) ^ s",
+        "response xor(arbiter(c ^ [c[1..], c[0]] & [c[2..], c[..2]], 2))",
     ] {
-        let device = Blueprint::of(circuit(&body)).device(5).unwrap();
-        let fitted = fit(&WiredLr { wiring: circuit(&body).into() }, &crps(&device, 40_000), StopRule::default());
+        let device = Blueprint::of(circuit(body)).device(5).unwrap();
+        let fitted = fit(&WiredLr { wiring: circuit(body).into() }, &crps(&device, 40_000), StopRule::default());
         let agreement = agreement(&fitted.model, &device);
         assert!(agreement > 0.97, "{body}: {agreement}");
 
@@ -56,6 +53,14 @@ fn circuits_with_no_name_are_learned() {
         let same = device.eval_bits(&fresh).unwrap().into_iter().zip(soft).filter(|&(bit, soft)| bit == (soft < 0.0));
         assert!(same.count() > 960, "{body}");
     }
+}
+
+#[test]
+fn loops_that_are_too_many_to_sum_over_are_learned_from_a_mean_and_a_variance() {
+    let blueprint = blueprint("ff:1@4-9,8-15,12-20,17-26,22-31,28-37,33-42,39-48,44-53,50-59,55-65,61-70", 64);
+    let device = blueprint.device(1).unwrap();
+    let fitted = fit(&Lr::new(blueprint.design), &crps(&device, 100_000), StopRule { runs: Some(1), accuracy: None });
+    assert!(agreement(&fitted.model, &device) > 0.97);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::{
     descent::{Chains, Descent, Hold, Pace},
     engine::Engine,
     in_model_units,
-    likelihood::Likelihood,
+    likelihood::{Likelihood, QUICK, THOROUGH},
 };
 use crate::{
     Dataset, Result, Run, Samples,
@@ -58,7 +58,9 @@ pub(super) struct Attempt<'a, 'r> {
 impl<'a, 'r> Attempt<'a, 'r> {
     pub fn new(circuit: &Circuit, data: &Dataset, run: &'a mut Run<'r>) -> Result<Self> {
         puf_core::Error::check_equal("challenge bits of the circuit", data.all().bits(), circuit.challenge_bits())?;
-        let likelihood = Arc::new(Likelihood::new(circuit)?);
+        // The approximation serves most circuits with many hidden bits. Two restarts in three pay for more exact sums.
+        let most_ops = if run.attempt.is_multiple_of(3) { QUICK } else { THOROUGH };
+        let likelihood = Arc::new(Likelihood::new(circuit, most_ops)?);
         let mut descent = Descent::new(Engine::new(likelihood.clone()), seed::rng(run.seed, &[]));
         let weights = likelihood.chains.iter().map(|&chain| descent.chains[chain].len()).sum::<usize>().max(1);
         let train = data.train();

@@ -24,14 +24,17 @@ use super::{
 };
 use crate::Result;
 
-/// The most operations in an exact formula. That is nine loops in one chain, at a few million samples a second.
-const MAX_EXACT_OPS: usize = 4096;
+/// The most operations in a quick formula. That is about nine loops in one chain, at a few million samples a second.
+pub(super) const QUICK: usize = 1 << 12;
+
+/// The most in a thorough one, which is about thirteen loops.
+pub(super) const THOROUGH: usize = 1 << 16;
 
 /// The bits that are tried within one another, in the order of preference: all, or else so few that a formula stays small.
 const NESTED_BITS: [usize; 4] = [usize::MAX, 4, 2, 1];
 
-/// The most steps that writing one formula may take, so that a hopeless one is given up within a tenth of a second.
-const MAX_STEPS: usize = 1 << 22;
+/// The steps that writing a formula may take for each operation that it may have. Then a hopeless one is soon given up.
+const STEPS_PER_OP: usize = 512;
 
 /// The most parts in all chains. Each takes 3 KiB in every run.
 const MAX_PARTS: usize = 1 << 15;
@@ -56,19 +59,20 @@ pub(super) struct Likelihood {
 }
 
 impl Likelihood {
-    pub fn new(circuit: &Circuit) -> Result<Self> {
-        Self::nesting(circuit, &NESTED_BITS)
+    /// The exact formula if it has no more than `most_ops` operations, and otherwise an approximate one.
+    pub fn new(circuit: &Circuit, most_ops: usize) -> Result<Self> {
+        Self::nesting(circuit, &NESTED_BITS, most_ops)
     }
 
     /// The formula for the first of `choices` at which it is small enough, or else the one that tries no bit.
-    pub fn nesting(circuit: &Circuit, choices: &[usize]) -> Result<Self> {
+    pub fn nesting(circuit: &Circuit, choices: &[usize], most_ops: usize) -> Result<Self> {
         let netlist = circuit.netlist();
         let chains = chains_under(netlist, netlist.responses[0].node);
         let parts: Vec<Part> = chains.iter().flat_map(|&chain| parts::of_chain(netlist, chain)).collect();
         let what = "the number of runs of stages between the hidden bits and arbiters of a circuit";
         puf_core::Error::check_range(what, parts.len(), 0..=MAX_PARTS)?;
         let write = |nested_bits: usize| {
-            let mut writer = Writer::new(netlist, &parts, nested_bits);
+            let mut writer = Writer::new(netlist, &parts, nested_bits, most_ops);
             let result = writer.of_wire(netlist.responses[0]).ok()?;
             // A part that lies beyond the only arbiter in use must still get its slope, which is zero.
             for part in 0..parts.len() {
@@ -122,13 +126,20 @@ struct Writer<'a> {
     nested_bits: usize,
     /// The expectations that are worked out for those values.
     expectations: HashMap<usize, Value>,
+    most_ops: usize,
     steps: usize,
 }
 
 impl<'a> Writer<'a> {
-    fn new(netlist: &'a Netlist, parts: &'a [Part], nested_bits: usize) -> Self {
+    fn new(netlist: &'a Netlist, parts: &'a [Part], nested_bits: usize, most_ops: usize) -> Self {
         let (known, given, expectations) = Default::default();
-        Self { netlist, parts, formula: Formula::new(), known, given, nested_bits, expectations, steps: 0 }
+        Self { netlist, parts, formula: Formula::new(), known, given, nested_bits, expectations, most_ops, steps: 0 }
+    }
+
+    /// A formula that tries no bit grows only as the circuit does, and has no limit.
+    fn check_size(&self) -> Written<()> {
+        let is_too_large = self.formula.len() > self.most_ops || self.steps > STEPS_PER_OP * self.most_ops;
+        if is_too_large && self.nested_bits > 0 { Err(TooLarge) } else { Ok(()) }
     }
 
     fn of_wire(&mut self, wire: Wire) -> Written<Value> {
@@ -142,9 +153,7 @@ impl<'a> Writer<'a> {
         if let Some(&value) = self.expectations.get(&node) {
             return Ok(value);
         }
-        if self.nested_bits > 0 && (self.formula.len() > MAX_EXACT_OPS || self.steps > MAX_STEPS) {
-            return Err(TooLarge);
-        }
+        self.check_size()?;
         let value = match self.netlist.nodes[node] {
             Node::Zero => Value::ONE,
             Node::Xor(ref terms) if self.netlist.is_hidden[node] => self.of_xor(terms)?,
@@ -284,9 +293,7 @@ impl<'a> Writer<'a> {
         let outer = std::mem::take(&mut self.expectations);
         let mut branches = [Value::ONE; 2];
         for value in [false, true] {
-            if self.formula.len() > MAX_EXACT_OPS || self.steps > MAX_STEPS {
-                return Err(TooLarge);
-            }
+            self.check_size()?;
             self.given.insert(bit, value);
             branches[usize::from(value)] = write(self)?;
             self.expectations.clear();

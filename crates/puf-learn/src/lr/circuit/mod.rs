@@ -33,7 +33,7 @@ use self::{
     attempt::{Attempt, Candidate, Standing},
     descent::Chains,
     engine::Engine,
-    likelihood::Likelihood,
+    likelihood::{Likelihood, QUICK},
 };
 use super::{
     reliability::circuit::Revealed,
@@ -80,7 +80,7 @@ pub(super) fn finish(circuit: &Circuit, data: &Dataset, model: &DelayPuf, run: &
 
 /// The expected value of `1 - 2 · response` under `model`, for the first response bit.
 pub(crate) fn expectation(circuit: &Circuit, model: &DelayPuf, challenges: &Challenges) -> Result<Array1<f32>> {
-    let mut engine = Engine::new(Arc::new(Likelihood::new(circuit)?));
+    let mut engine = Engine::new(Arc::new(Likelihood::new(circuit, QUICK)?));
     engine.set_weights(&chains_of(model, 0.0), Precision::Fine);
     let tiles = challenges.words().chunks(TILE * challenges.width());
     Ok(tiles.flat_map(|rows| engine.expect(rows, Mapping::default()).0).take(challenges.len()).collect())

@@ -11,7 +11,7 @@ use puf_core::{
 };
 use rand::{Rng as _, seq::IndexedRandom};
 
-use super::{Chains, Engine, Likelihood, chains_of};
+use super::{Chains, Engine, Likelihood, chains_of, likelihood::THOROUGH};
 use crate::{FULL_WEIGHT, Samples, lr::weights::set_gain};
 
 const BITS: usize = 12;
@@ -92,7 +92,7 @@ fn input_value(netlist: &Netlist, wire: Wire, challenge: u64, answers: &[bool]) 
 }
 
 fn engine(circuit: &Circuit, nested_bits: usize) -> Engine {
-    Engine::new(Arc::new(Likelihood::nesting(circuit, &[nested_bits]).unwrap()))
+    Engine::new(Arc::new(Likelihood::nesting(circuit, &[nested_bits], THOROUGH).unwrap()))
 }
 
 proptest! {
