@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use puf_core::{Design, Mapping, Wiring};
 #[cfg(feature = "mlp")]
 use puf_learn::Mlp;
-use puf_learn::{Backend, Network, PaperLr, Reliability, WiredLr};
+use puf_learn::{Backend, Network, PaperLr, Reliability, WiredLr, WiredReliability};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -222,29 +222,27 @@ impl Method {
         let needs = |needs, design| Err(Error::Design { method: self.name(), needs, design });
         let inherited = start.as_ref().filter(|_| matches!(design, Some(Design::Custom { .. })));
         match (design, wiring.or_else(|| inherited?.inner.wiring().cloned())) {
-            (Some(design), _) if self == Self::Reliability && !design.is_plain() => {
-                needs("an XOR or Interpose PUF", design)
+            (Some(design @ Design::RandomTransform { .. }), _) if self == Self::Reliability => {
+                needs("a design whose chains get the challenge through gates, not through a hash", design)
             }
-            (Some(design), wiring) if has_loops(Some(design), wiring.as_ref()) => {
-                needs("a design without feed-forward loops (the method mlp, in a build that has it, takes any)", design)
+            (Some(design @ Design::Custom { chains }), Some(wiring)) if chains == wiring.chains() => {
+                if self != Self::Reliability {
+                    return Ok(Box::new(Strongest { design, wiring: Some(wiring), mapping, start, stop, reliability }));
+                }
+                wiring.to_circuit()?;
+                let learner = WiredReliability(WiredLr { wiring });
+                Ok(Box::new(ReliabilityAlone(Modelling { learner, mapping, start, stop }.boxed())))
             }
-            (Some(Design::Custom { chains }), Some(wiring)) if chains == wiring.chains() => {
-                Ok(Modelling { learner: WiredLr { wiring }, mapping, start, stop }.boxed())
-            }
-            (Some(design @ Design::Custom { .. }), _) => needs("the wiring of a custom design", design),
+            (Some(design @ Design::Custom { .. }), _) => needs("the wiring or the circuit of a custom design", design),
             (Some(design), Some(_)) => needs("no other design beside a wiring", design),
             _ if self == Self::Reliability => {
                 let attack = Modelling { learner: Reliability { design }, mapping, start, stop };
                 Ok(Box::new(ReliabilityAlone(attack.boxed())))
             }
-            (Some(design), _) => Ok(Box::new(Strongest { design, mapping, start, stop, reliability })),
+            (Some(design), _) => Ok(Box::new(Strongest { design, wiring: None, mapping, start, stop, reliability })),
             (None, _) => Ok(Box::new(NoDesign { mapping, stop, reliability, portfolio: self == Self::Portfolio })),
         }
     }
-}
-
-fn has_loops(design: Option<Design>, wiring: Option<&Wiring>) -> bool {
-    matches!(design, Some(Design::FeedForward { .. })) || wiring.is_some_and(Wiring::is_feed_forward)
 }
 
 /// The attack on response bits to run when in doubt: [`Method::Portfolio`], which needs no design.
@@ -264,7 +262,7 @@ pub struct Options {
     pub start: Option<Mapped<Model>>,
     /// When to stop early.
     pub stop: StopRule,
-    /// The wiring of a design of your own.
+    /// The wiring or the circuit of a design of your own.
     pub wiring: Option<Wiring>,
     /// Where a perceptron trains.
     pub backend: Backend,

@@ -1,7 +1,7 @@
 //! The default attack on a known design: all that LR and the reliability attack can do.
 
-use puf_core::{CrpSet, DelayPuf, Design, Mapping};
-use puf_learn::{Beside, Learner, Lr, Reliability};
+use puf_core::{CrpSet, DelayPuf, Design, Mapping, Wiring};
+use puf_learn::{Beside, Learner, Lr, Reliability, WiredLr, WiredReliability};
 
 use crate::{Attack, Control, Fitted, Mapped, Model, Modelling, Result, StopRule};
 
@@ -12,6 +12,8 @@ pub(crate) const PERIOD: usize = 8;
 #[derive(Debug, Clone)]
 pub(crate) struct Strongest {
     pub design: Design,
+    /// The wiring or the circuit, if the design is a custom one.
+    pub wiring: Option<Wiring>,
     pub mapping: Option<Mapping>,
     pub start: Option<Mapped<DelayPuf>>,
     pub stop: StopRule,
@@ -26,17 +28,31 @@ pub(crate) fn repeats_disagree(crps: &CrpSet) -> Result<bool> {
     Ok(ones.iter().zip(&counts.trials).any(|(&ones, &trials)| 0 < ones && ones < trials))
 }
 
+impl Strongest {
+    fn search(
+        &self,
+        main: impl Learner<Model = DelayPuf> + Send + 'static,
+        second: impl Learner<Model = DelayPuf> + Send + 'static,
+        train: &CrpSet,
+        control: &Control,
+    ) -> Result<Fitted<Mapped<Model>>> {
+        let Self { mapping, start, stop, reliability, .. } = self.clone();
+        if reliability && repeats_disagree(train)? {
+            let learner = Beside { main, second, period: PERIOD };
+            return Modelling { learner, mapping, start, stop }.boxed().run(train, control);
+        }
+        Modelling { learner: main, mapping, start, stop }.boxed().run(train, control)
+    }
+}
+
 impl Attack for Strongest {
     type Model = Mapped<Model>;
 
     fn run(&self, train: &CrpSet, control: &Control) -> Result<Fitted<Self::Model>> {
-        let Self { design, mapping, start, stop, reliability } = self.clone();
-        if reliability && design.is_plain() && repeats_disagree(train)? {
-            let learner =
-                Beside { main: Lr::new(design), second: Reliability { design: Some(design) }, period: PERIOD };
-            return Modelling { learner, mapping, start, stop }.boxed().run(train, control);
+        match self.wiring.clone().map(|wiring| WiredLr { wiring }) {
+            Some(lr) => self.search(lr.clone(), WiredReliability(lr), train, control),
+            None => self.search(Lr::new(self.design), Reliability { design: Some(self.design) }, train, control),
         }
-        Modelling { learner: Lr::new(design), mapping, start, stop }.boxed().run(train, control)
     }
 
     fn crps_needed(&self, stages: usize) -> Option<u64> {

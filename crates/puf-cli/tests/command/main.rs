@@ -2,6 +2,7 @@
 
 mod advice;
 mod corpus;
+mod design;
 #[cfg(unix)]
 mod fpga;
 mod library;

@@ -36,7 +36,7 @@ pub(super) struct Hunt {
     /// `μ²` for each challenge.
     squares: Vec<f32>,
     /// What the planes so far predict of that.
-    steadiness: Vec<f32>,
+    pub steadiness: Vec<f32>,
     /// Where a bit is interposed, if the chains are those of a lower layer.
     pub position: Option<usize>,
     /// The chains so far, each at the gain at which its bump fits best.
