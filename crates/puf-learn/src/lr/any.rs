@@ -1,6 +1,6 @@
 //! Logistic regression that finds the design too.
 
-use puf_core::{DelayPuf, Design};
+use puf_core::{DelayPuf, Design, Puf};
 
 use super::{
     Lr,
@@ -9,7 +9,7 @@ use super::{
     simplify::simplified,
     tuning::{
         fit::sharpen::RESUMED_GAIN,
-        search::{designs::*, repair::COMPLETE_FAVOUR},
+        search::{checks, designs::*, repair::COMPLETE_FAVOUR},
     },
     weights::Weights,
 };
@@ -47,13 +47,17 @@ impl Learner for AnyLr {
             Some(model) => {
                 let plain = Some(model.design()).filter(|design| design.is_plain());
                 super::check_start(plain.unwrap_or(Design::ARBITER), data.all().bits(), model)?;
+                // On so few samples, spare chains can pass for true ones, so the start needs a rival.
+                if data.validation().len() < checks::LEAST_VALIDATION && model.design().chains() > 1 {
+                    sweep.attempt(Design::ARBITER, |attempt| attempt.fresh())?;
+                }
                 let resumed =
                     sweep.attempt(model.design(), |attempt| attempt.resume(Weights::of(model, RESUMED_GAIN)))?;
                 sweep.with_more_upper_chains(resumed)?
             }
         };
-        let is_final = best.complete || sweep.run.reached(best.accuracy());
-        let model = if is_final { best.weights.to_model()? } else { sweep.simplest_as_good(&best.weights)? };
+        let is_enough = sweep.run.reached(best.accuracy());
+        let model = if is_enough { best.weights.to_model()? } else { sweep.simplest_as_good(&best)? };
         Ok(Trial { model, complete: best.complete })
     }
 
@@ -187,22 +191,33 @@ impl Sweep<'_, '_> {
         Ok(found)
     }
 
-    /// The model to give when none is complete. The sweep steers by small gains, and on a small set by the training
-    /// samples, so its `best` must earn its further chains on the validation set.
-    fn simplest_as_good(&mut self, best: &Weights) -> Result<DelayPuf> {
-        let validation = self.data.validation();
-        let mut choice = Choice::new(Judge::new(&validation));
-        let mut chosen = best.to_model()?;
-        self.found.retain(|other| other.design.chains() < best.design.chains());
+    /// The model to give. The sweep steers by small gains, and on a small set by the training samples, so its `best` must
+    /// earn its further chains on the validation set.
+    fn simplest_as_good(&mut self, best: &Candidate) -> Result<DelayPuf> {
+        let largest = best.weights.to_model()?;
+        self.found.retain(|other| other.design.chains() < largest.design().chains());
+        if self.found.is_empty() {
+            return Ok(largest);
+        }
         self.found.sort_by_key(|other| other.design.chains());
-        for weights in self.found.iter().chain([best]) {
+        let validation = self.data.validation();
+        let challenges = self.data.all().slice(0..checks::SAMPLES).challenges()?;
+        let answers = largest.eval_bits(&challenges)?;
+
+        let mut choice = Choice::new(Judge::new(&validation));
+        let mut chosen = None;
+        for weights in self.found.iter().chain([&best.weights]) {
             let model = weights.to_model()?;
+            let agreement = (model.eval_bits(&challenges)? ^ &answers).count_zeros() as f64 / answers.len() as f64;
+            if best.complete && agreement < ALIKE {
+                continue;
+            }
             self.run.spend(validation.len());
             if choice.offer(validation.accuracy(&model)?, weights.design.chains()) {
-                chosen = model;
+                chosen = Some(model);
             }
         }
-        Ok(chosen)
+        Ok(chosen.unwrap_or(largest))
     }
 
     fn has_samples_for(&self, design: Design) -> bool {

@@ -39,7 +39,9 @@ pub(super) fn is_complete(descent: &mut Descent, data: &Dataset, run: &mut Run<'
     let generalises = errors - OVERFIT_ERRORS * standard_error < allowed_errors;
     let uses_every_chain = is_sharp || least_gain >= LEAST_GAIN_SHARE * most_gain;
     let could_be_noise = train_errors <= residuals::MOST_ERRORS;
-    generalises && uses_every_chain && could_be_noise && errs_by_noise(&descent.weights, data.all(), run)
+    let chains = descent.weights.chains.len();
+    let is_testable = chains == 1 || train.len() >= LEAST_SAMPLES_PER_WEIGHT * chains * (train.stages() + 1);
+    is_testable && generalises && uses_every_chain && could_be_noise && errs_by_noise(&descent.weights, data.all(), run)
 }
 
 /// The least gain and the most. The bias is left out, because a chain that has opted out is all bias.

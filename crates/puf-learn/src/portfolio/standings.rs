@@ -96,7 +96,7 @@ impl<'a> Standings<'a> {
     /// is clearly better, and it names nothing new if a plain model is as good.
     pub fn bears_out(&self, task: Task, accuracy: f64) -> bool {
         let plain = self.plain_model().map_or(0.0, |best| best.accuracy);
-        let is_new = task == Task::Plain || accuracy > plain + self.judge.standard_error(plain);
+        let is_new = task == Task::Plain || accuracy > plain + self.judge.lead_across_kinds(plain);
         is_new && accuracy + self.judge.margin(accuracy) > self.entrants[self.leader()].accuracy()
     }
 

@@ -57,6 +57,9 @@ pub(crate) mod complete {
     /// The standard errors of the validation accuracy that are allowed beyond that.
     pub const OVERFIT_ERRORS: f64 = 2.0;
 
+    /// With fewer samples for each weight, several chains can absorb any pattern in their errors, so that none shows.
+    pub const LEAST_SAMPLES_PER_WEIGHT: usize = 7;
+
     /// The passes over its samples that the search for a pattern counts as.
     pub const PATTERN_PASSES: usize = 4;
 }
@@ -143,6 +146,10 @@ pub(crate) mod designs {
     /// A later, larger model must gain this much correlation, and this share of what the earlier one lacks.
     pub const LARGER_GAIN: f32 = 0.002;
     pub const LARGER_GAIN_SHARE: f32 = 0.01;
+
+    /// A complete model gives way only to a smaller one that agrees with it on this share of the challenges. A small
+    /// validation set could otherwise prefer a model that has learned nothing.
+    pub const ALIKE: f64 = 0.65;
 
     /// The samples on which a model is compared with itself less a chain or a layer.
     pub const SIMPLIFY_SAMPLES: usize = 1 << 14;
