@@ -45,6 +45,14 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Refuses challenges of another length than a design of the user's own takes.
+    pub(crate) fn check_challenges(&self, bits: usize) -> puf_attacks::Result<()> {
+        if let Some(wiring) = &self.wiring {
+            puf_core::DesignSpec::from(wiring.clone()).resolve(bits)?;
+        }
+        Ok(())
+    }
+
     /// The attack, which is told what an earlier one found. Only a plain design can tell more than was given.
     pub(crate) fn attack(&self, found: Option<Design>, mapping: Option<Mapping>) -> puf_attacks::Result<BoxedAttack> {
         let design = found.filter(|found| found.is_plain() || self.design.is_none()).or(self.design);
@@ -68,6 +76,9 @@ pub struct Audit {
     pub targets: Vec<Target>,
     /// The devices that could be compared with each other.
     pub groups: Vec<Group>,
+    /// The figures of a PUF paper, if the audit is of a campaign.
+    #[serde(flatten)]
+    pub figures: Option<crate::Figures>,
     /// What was asked for.
     pub settings: Settings,
     /// The seed of everything random.
@@ -138,6 +149,7 @@ pub fn audit_lazily<E: From<Error>>(
         devices,
         targets,
         groups,
+        figures: None,
         settings: settings.clone(),
         seed: control.seed,
         budget: control.budget,
@@ -186,6 +198,12 @@ impl Audit {
 
 impl fmt::Display for Audit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(metrics) = self.figures.as_ref().map(|figures| &figures.metrics) {
+            if !metrics.grouping.how.is_empty() {
+                writeln!(f, "Grouped as {}", metrics.grouping)?;
+            }
+            metrics.doubts.iter().try_for_each(|doubt| writeln!(f, "Doubt: {doubt}"))?;
+        }
         writeln!(f, "{}", self.verdict.headline)?;
         self.verdict.reasons.iter().try_for_each(|reason| writeln!(f, "- {reason}"))
     }

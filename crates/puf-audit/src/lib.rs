@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod audit;
+mod campaign;
 mod clock;
 mod cross;
 mod curve;
@@ -14,10 +15,12 @@ mod target;
 mod verdict;
 
 pub use audit::{Audit, Settings, audit, audit_files, audit_lazily};
+pub use campaign::{Figures, audit_campaign};
 pub use cross::{CrossDevice, Transfer};
 pub use curve::{CurvePoint, LEVELS, Needed, Reach};
 pub use error::{Error, Result};
 pub use intake::{Device, Group};
+pub use page::metrics_page;
 pub use puf_report::Page;
 pub use source::Source;
 pub use target::{Attacked, Outcome, Target};

@@ -3,10 +3,12 @@
 #[cfg(target_endian = "big")]
 compile_error!("puf-io reads and maps little-endian words in place");
 
+mod am21;
 mod applied;
 mod arrays;
 mod container;
 mod derive;
+mod design;
 mod error;
 mod flat;
 mod format;
@@ -34,13 +36,17 @@ mod values;
 mod workbook;
 mod write;
 
+pub use am21::ChainFiles;
+pub use design::{design_file, read_design};
 pub use error::{Error, Problem, Result};
+pub use flat::row_after_row;
 pub use format::Format;
 pub use json::read_json;
 pub use labels::{Factor, Labels};
 pub use layout::{Layout, Origin};
 pub use metadata::{Metadata, is_measured, is_simulated, is_simulated_file, read_metadata};
 pub use model::{ModelEntry, ModelFile, add_model, model_target, read_model, read_model_from, write_model};
+pub use numpy::KnownChallenges;
 pub use options::{Base, Columns, Flat, OtherHalf, ReadOptions};
 pub use packed::{Appender, Header, map_crps};
 pub use read::{

@@ -140,9 +140,7 @@ fn refuse_cut(layout: &Layout) -> Result<(), Problem> {
 }
 
 fn no_challenges() -> Problem {
-    let numbered = Remedy::give(Setting::RowChallenges).when("it holds responses, and the challenge is the row number");
-    Problem::Ambiguous("the file holds half of each CRP".into())
-        .with(Remedy::other_half().into_iter().chain([numbered]))
+    Problem::Ambiguous("the file holds half of each CRP".into()).with(Remedy::for_missing_half())
 }
 
 fn crps(file: ResponseFile) -> Result<CrpFile, Problem> {

@@ -10,6 +10,9 @@ pub enum Error {
     /// A file that cannot be read or written.
     #[error(transparent)]
     File(#[from] puf_io::Error),
+    /// Files that do not make a campaign, or whose grouping is in doubt.
+    #[error(transparent)]
+    Campaign(#[from] puf_campaign::Error),
     /// A file that is kept, or cannot be saved.
     #[error(transparent)]
     Save(#[from] puf_save::Error),
@@ -31,14 +34,6 @@ pub enum Error {
     /// Repeated readings of real values were to be merged into counts.
     #[error("real values keep a row for each reading; only their means can take its place")]
     MergedReals,
-    /// The references are not one for each device.
-    #[error("give one reference for each of the {devices} devices, not {references}")]
-    References {
-        /// The devices.
-        devices: usize,
-        /// The references.
-        references: usize,
-    },
     /// One of several inputs is at fault.
     #[error("{name}: {cause}")]
     In {

@@ -40,6 +40,8 @@ pub struct Capture {
     pub repeats: u32,
     /// Whether to keep the vote alone.
     pub majority: bool,
+    /// More metadata for the file, such as its `device` and its `condition`.
+    pub labels: puf_io::Metadata,
 }
 
 /// How far a capture has come, in CRPs. A batch that has had half of its repeats counts half.
@@ -71,7 +73,7 @@ pub struct Captured {
 impl Capture {
     /// One reading of each of the first `crps` challenges of `seed`.
     pub fn seeded(seed: u64, crps: usize) -> Self {
-        Self { source: Source::Seed(seed), crps, repeats: 1, majority: false }
+        Self { source: Source::Seed(seed), crps, repeats: 1, majority: false, labels: puf_io::Metadata::new() }
     }
 
     /// Reads the CRPs that the file at `path` still lacks.
@@ -152,6 +154,7 @@ impl Capture {
         let repeats = format!("{}{}", self.repeats, if self.majority { ", majority only" } else { "" });
         let mut header = board.clone();
         header.metadata.extend([("challenges".into(), challenges), ("repeats".into(), repeats)]);
+        header.metadata.extend(self.labels.clone());
         Ok(header)
     }
 }

@@ -1,6 +1,8 @@
 //! The `puf` command, as scripts call it.
 
+mod advice;
 mod corpus;
+mod design;
 #[cfg(unix)]
 mod fpga;
 mod library;

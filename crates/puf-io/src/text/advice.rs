@@ -13,12 +13,9 @@ use crate::{Base, Problem, Remedy, Setting};
 const MOST_LINES: usize = 1 << 20;
 
 /// The refusal, with the remedy of a template or a dump if the lines look like such. `sample` is the first of them.
-pub(super) fn for_other_text(problem: Problem, sample: &[Line], rest: &mut Lines<impl Read>) -> Problem {
+pub(super) fn for_other_text(problem: Problem, sample: &[Line], rest: &Lines<impl Read>) -> Problem {
     let by_template =
         |template| Remedy::give(Setting::Template).value(template).when("this is what its CRPs look like");
-    if let Some(template) = lists(sample, rest) {
-        return problem.with([by_template(template)]);
-    }
     // A simulator prints everything as comments.
     let lines = if rest.first_comments.len() > 2 * sample.len() { &rest.first_comments } else { sample };
     let is_table = |(_, line): &&Line| shape::of(line, None, true).is_some_and(|(_, mask)| !mask.contains(&false));
@@ -65,15 +62,29 @@ fn is_dump(sample: &[Line]) -> bool {
     2 * sample.iter().filter(is_bytes).count() > sample.len()
 }
 
-fn lists(sample: &[Line], rest: &mut Lines<impl Read>) -> Option<super::Template> {
-    let (_, first) = sample.first().filter(|(_, line)| line.contains(&b'=') && line.contains(&b'['))?;
-    if let Some(template) = sample[1..].iter().find_map(|(_, line)| template::suggest_lists(first, line)) {
-        return Some(template).filter(|_| sample.iter().filter(|(_, line)| line.contains(&b'=')).count() == 2);
+/// Refuses a file that starts by assigning a list, as `C = ['01',` does. Its first item would pass for a title.
+pub(super) fn refuse_lists(sample: &[Line], rest: &mut Lines<impl Read>) -> Result<(), Problem> {
+    let Some(((_, first), later)) = sample.split_first() else { return Ok(()) };
+    let assignments = sample.iter().filter(|(_, line)| line.contains(&b'=')).count();
+    let opens_list = first.windows(2).any(|two| two == b"=[") || first.windows(3).any(|three| three == b"= [");
+    let is_other = |line: &[u8]| line.split(|&byte| byte == b'=').next() != first.split(|&byte| byte == b'=').next();
+    if !opens_list
+        || assignments > 2
+        || template::suggest_lists(first, first).is_none()
+        || !later.iter().all(|(_, line)| is_other(line))
+    {
+        return Ok(());
     }
+    let mut template = later.iter().find_map(|(_, line)| template::suggest_lists(first, line));
     for _ in 0..MOST_LINES {
-        if let Some(template) = template::suggest_lists(first, rest.next().ok()??.1) {
-            return Some(template);
+        match rest.next()? {
+            Some((_, line)) if template.is_none() => template = template::suggest_lists(first, line),
+            _ => break,
         }
     }
-    None
+    let remedy = match template {
+        Some(template) => Remedy::give(Setting::Template).value(template).when("the challenges come first"),
+        None => Remedy::give(Setting::Template).when("they are CRPs, as in C = {challenges} R = {responses}"),
+    };
+    Err(Problem::Ambiguous("the file assigns lists to names, and has no line for each CRP".into()).with([remedy]))
 }

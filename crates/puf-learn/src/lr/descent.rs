@@ -4,6 +4,8 @@
 //! along the gradient, so the noise in the gradient acts as a temperature. Features are all ±1 and nearly independent,
 //! so one scale for each chain does the job that Adam's scale for each weight would.
 
+use std::ops::RangeInclusive;
+
 use puf_core::{
     Design,
     kernel::{Precision, TILE},
@@ -33,7 +35,7 @@ pub(crate) struct Pace {
 
 /// The running mean squares of one chain's gradient, across its direction and along it.
 #[derive(Debug, Clone, Copy, Default)]
-struct Scales {
+pub(crate) struct Scales {
     across: f32,
     along: f32,
 }
@@ -46,10 +48,7 @@ pub(crate) struct Descent {
     engine: Engine,
     gradients: Vec<Vec<f32>>,
     scales: Vec<Scales>,
-    /// The tiles in the order of this epoch.
-    order: Vec<u32>,
-    /// How many of those, from the first on, it has yet to visit.
-    left: usize,
+    epochs: Epochs,
     /// The chain and index of each weight that is held at zero.
     idle: Vec<(usize, usize)>,
 }
@@ -60,8 +59,7 @@ impl Descent {
             engine: Engine::new(weights.design, weights.stages),
             gradients: weights.chains.iter().map(|chain| vec![0.0; chain.len()]).collect(),
             scales: vec![Scales::default(); weights.chains.len()],
-            order: Vec::new(),
-            left: 0,
+            epochs: Epochs::default(),
             idle: Vec::new(),
             weights,
             rng,
@@ -81,15 +79,13 @@ impl Descent {
 
     /// Steps through about `count` samples, or until the run is over.
     pub fn advance(&mut self, samples: &Samples, pace: Pace, count: f32, run: &mut Run<'_>) {
-        if self.order.len() != samples.tiles() {
-            self.order = (0..samples.tiles() as u32).collect();
-            self.left = 0;
+        if self.epochs.order.len() != samples.tiles() {
             self.idle = self.weights.fold_stuck_stages(&samples.stuck_bits());
         }
         let Pace { inverse_temperature, max_gain, objective } = pace;
         let most_tiles = if inverse_temperature > LONG_RUN { MOST_SHARED_BATCH_TILES } else { MOST_BATCH_TILES };
         let wanted_tiles = (inverse_temperature / (STEPS_PER_INVERSE_TEMPERATURE * TILE) as f32) as usize;
-        let tiles = wanted_tiles.clamp(1, most_tiles.min(self.order.len()));
+        let tiles = wanted_tiles.clamp(1, most_tiles.min(samples.tiles()));
         let batch = (tiles * TILE).min(samples.len());
         // Random turns add up in squares.
         let turn = (2.0 * batch as f32 / inverse_temperature).sqrt().min(MOST_TURN);
@@ -111,12 +107,8 @@ impl Descent {
 
     /// Adds the gradient over the next `tiles` tiles.
     fn add_gradient(&mut self, samples: &Samples, tiles: usize, objective: Objective) {
-        if self.left < tiles {
-            self.order.shuffle(&mut self.rng);
-            self.left = self.order.len();
-        }
-        self.left -= tiles;
-        self.engine.add_gradient(samples, &self.order[self.left..][..tiles], objective, &mut self.gradients);
+        let batch = self.epochs.next_batch(samples.tiles(), tiles, &mut self.rng);
+        self.engine.add_gradient(samples, batch, objective, &mut self.gradients);
         for &(chain, index) in &self.idle {
             self.gradients[chain][index] = 0.0;
         }
@@ -124,40 +116,79 @@ impl Descent {
 
     /// The least precision whose error is small beside the width of the sharpest chain's switch.
     fn precision(&self) -> Precision {
-        match self.weights.gains().fold(0.0, f32::max) {
-            ..MOST_COARSE_GAIN => Precision::Coarse,
-            ..MOST_MEDIUM_GAIN => Precision::Medium,
-            _ => Precision::Fine,
-        }
+        precision_for(self.weights.gains().fold(0.0, f32::max))
     }
 
-    /// Turns each chain along its gradient, changes its gain, and clears the gradients.
     fn step(&mut self, turn: f32, least_gain: f32, max_gain: f32) {
-        /// Keeps a chain with no gradient from dividing by zero.
-        const TINY: f32 = 1e-15;
         let chains = self.weights.chains.iter_mut().zip(&mut self.gradients).zip(&mut self.scales);
         with_simd!(_ => for ((weights, gradient), scales) in chains {
-            let gain_squared = dot(weights, weights);
-            let gain = gain_squared.sqrt();
-            let outward = dot(weights, gradient);
-            let total_squared = dot(gradient, gradient);
-            // The gradient is `projection · weights`, which has the length `along`, and a part across them.
-            let projection = outward / gain_squared;
-            let along = projection * gain;
-            let across_squared = (total_squared - projection * outward).max(0.0);
-            update_mean(&mut scales.across, across_squared);
-            update_mean(&mut scales.along, along * along);
-
-            let rate = turn * BASE_GAIN / ((scales.across + ROUNDING * total_squared).sqrt() + TINY);
-            let wanted_gain = gain * (1.0 + GAIN_RATE * turn * along / (scales.along.sqrt() + TINY));
-            let turned_gain = (gain_squared + rate * rate * across_squared).sqrt();
-            let resize = wanted_gain.min(max_gain).max(least_gain) / turned_gain;
-            let of_weights = resize * (1.0 - rate * projection);
-            let of_gradient = resize * rate;
-            for (weight, gradient) in weights.iter_mut().zip(gradient) {
-                *weight = of_weights * *weight + of_gradient * std::mem::take(gradient);
-            }
+            step(weights, gradient, scales, turn, least_gain..=max_gain);
         })
+    }
+}
+
+/// Tiles in a new random order for each pass over the samples.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Epochs {
+    order: Vec<u32>,
+    /// The tiles that this pass has yet to visit.
+    left: usize,
+}
+
+impl Epochs {
+    /// The next `count` of `tiles` tiles.
+    pub fn next_batch(&mut self, tiles: usize, count: usize, rng: &mut Rng) -> &[u32] {
+        if self.order.len() != tiles {
+            *self = Self { order: (0..tiles as u32).collect(), left: 0 };
+        }
+        if self.left < count {
+            self.order.shuffle(rng);
+            self.left = tiles;
+        }
+        self.left -= count;
+        &self.order[self.left..][..count]
+    }
+}
+
+/// The least precision whose error is small beside the width of the switch of a chain with this gain.
+pub(crate) fn precision_for(gain: f32) -> Precision {
+    match gain {
+        ..MOST_COARSE_GAIN => Precision::Coarse,
+        ..MOST_MEDIUM_GAIN => Precision::Medium,
+        _ => Precision::Fine,
+    }
+}
+
+/// Turns one chain along its gradient, changes its gain within `gains`, and clears the gradient.
+#[inline(always)]
+pub(crate) fn step(
+    weights: &mut [f32],
+    gradient: &mut [f32],
+    scales: &mut Scales,
+    turn: f32,
+    gains: RangeInclusive<f32>,
+) {
+    /// Keeps a chain with no gradient from dividing by zero.
+    const TINY: f32 = 1e-15;
+    let gain_squared = dot(weights, weights);
+    let gain = gain_squared.sqrt();
+    let outward = dot(weights, gradient);
+    let total_squared = dot(gradient, gradient);
+    // The gradient is `projection · weights`, which has the length `along`, and a part across them.
+    let projection = outward / gain_squared;
+    let along = projection * gain;
+    let across_squared = (total_squared - projection * outward).max(0.0);
+    update_mean(&mut scales.across, across_squared);
+    update_mean(&mut scales.along, along * along);
+
+    let rate = turn * BASE_GAIN.min(gain) / ((scales.across + ROUNDING * total_squared).sqrt() + TINY);
+    let wanted_gain = gain * (1.0 + GAIN_RATE * turn * along / (scales.along.sqrt() + TINY));
+    let turned_gain = (gain_squared + rate * rate * across_squared).sqrt();
+    let resize = wanted_gain.min(*gains.end()).max(*gains.start()) / turned_gain;
+    let of_weights = resize * (1.0 - rate * projection);
+    let of_gradient = resize * rate;
+    for (weight, gradient) in weights.iter_mut().zip(gradient) {
+        *weight = of_weights * *weight + of_gradient * std::mem::take(gradient);
     }
 }
 

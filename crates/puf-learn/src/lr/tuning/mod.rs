@@ -9,6 +9,7 @@
 //! - A model's **correlation** is Pearson's, of its expected responses with the labels. Unlike accuracy, it starts
 //!   from 0 however biased the device is.
 
+pub(crate) mod circuit;
 pub(crate) mod fit;
 pub(crate) mod reliability;
 pub(crate) mod search;
