@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     Dataset, Learner, Lr, Result, Run, Samples, Trial,
+    lr::weights::cosine,
     search::{Outcome, Turn},
 };
 
@@ -31,7 +32,14 @@ const PASSES: f64 = 80.0;
 /// chains of 32 stages and more stay under 80%.
 const SAME_ANSWERS: f64 = 0.97;
 
-/// The challenges on which that is measured.
+/// Two chains are parts of one if the sizes of their weights have this cosine. Independent chains have about 0.64, and
+/// the two branches of a chain with a loop, which a multiplexer can imitate, have 1.
+const SAME_SIZES: f32 = 0.9;
+
+/// The samples for each weight with which a circuit has a chance.
+const SAMPLES_PER_WEIGHT: usize = 20;
+
+/// The challenges on which answers are compared.
 const CHECK_SAMPLES: usize = 2048;
 
 /// One chain whose wiring is to be found.
@@ -69,6 +77,27 @@ pub(super) fn transforms(samples: &Samples, orders: &[Mapping]) -> Vec<Entry> {
     in_reach(entries, samples)
 }
 
+/// The small multiplexer, OAX, XOR Interpose and Domino PUFs. The second bit order waits for the second pass.
+pub(super) fn circuits(samples: &Samples, orders: &[Mapping]) -> Vec<Entry> {
+    let mut designs: Vec<Design> = (1..=4).map(|selectors| Design::Mux { selectors }).collect();
+    for size in [2, 3] {
+        designs.extend([
+            Design::MuxTree { depth: size },
+            Design::XorInterpose { pufs: size },
+            Design::Domino { chains: size },
+        ]);
+    }
+    // An AND is an OR of negated chains, so the two groups can change places, and a group of one is merely XORed in.
+    for (or, and) in [(2, 0), (3, 0), (2, 2), (3, 2)] {
+        designs.extend((0..=3).map(|xor| Design::OrAndXor { or, and, xor }));
+    }
+    let has_samples = |design: &Design| samples.len() >= SAMPLES_PER_WEIGHT * design.chains() * (samples.bits() + 1);
+    designs.retain(|design| has_samples(design) && design.check(samples.bits()).is_ok());
+    designs.sort_by_key(|design| design.chains());
+    let in_order = |(size, &mapping)| designs.iter().map(move |&design| Entry { design, mapping, size });
+    (FIRST_SIZE..).zip(orders).flat_map(in_order).collect()
+}
+
 fn in_orders(designs: impl IntoIterator<Item = (Design, usize)>, orders: &[Mapping]) -> impl Iterator<Item = Entry> {
     designs
         .into_iter()
@@ -97,7 +126,17 @@ pub(super) fn fit(
         return shuffled::fit(data, start, run);
     }
     let trial = Lr::new(design).fit_once(data, start, run)?;
-    Ok(Trial { complete: trial.complete && !has_spare_chain(&trial.model, data.all())?, ..trial })
+    let complete = trial.complete && !has_spare_chain(&trial.model, data.all())? && !imitates_a_loop(&trial.model);
+    Ok(Trial { complete, ..trial })
+}
+
+/// Whether `model` is a circuit in which two chains have the same weights but for their signs.
+fn imitates_a_loop(model: &DelayPuf) -> bool {
+    let sizes = |chain: &Vec<f64>| chain.iter().map(|weight| weight.abs() as f32).collect();
+    let chains: Vec<Vec<f32>> = model.chains().iter().map(sizes).collect();
+    let is_twin = |a: &[f32], b: &[f32]| a.len() == b.len() && cosine(a, b) > SAME_SIZES;
+    let has_twins = (0..chains.len()).any(|i| chains[..i].iter().any(|other| is_twin(other, &chains[i])));
+    has_twins && model.wiring().is_some_and(|wiring| wiring.as_circuit().is_some())
 }
 
 /// Whether a chain of `model` is constant or repeats another. A smaller design then fits as well, and is the one to name.

@@ -18,6 +18,8 @@ pub(super) enum Schedule<'a> {
     Plain(Restarts<'a>),
     /// Rings, and chains behind the built-in transforms.
     Transforms(Catalogue<'a>),
+    /// Published designs of chains and gates.
+    Circuits(Catalogue<'a>),
     Networks(Networks<'a>),
 }
 
@@ -27,6 +29,7 @@ impl Schedule<'_> {
         match self {
             Self::Plain(_) => "lr on XOR and Interpose PUFs",
             Self::Transforms(_) => "lr on rings and transforms",
+            Self::Circuits(_) => "lr on published circuits",
             Self::Networks(networks) => match networks.inputs {
                 Inputs::Parity => "network on parity features",
                 Inputs::Bits => "network on plain bits",
@@ -40,6 +43,7 @@ impl Schedule<'_> {
     pub fn usual_claim(&self) -> f64 {
         match self {
             Self::Plain(_) | Self::Transforms(_) => 1.0,
+            Self::Circuits(_) => 2.0,
             Self::Networks(networks) => match networks.inputs {
                 Inputs::Parity => 1.5,
                 Inputs::All => 1.0,

@@ -27,7 +27,8 @@ use crate::{
 
 /// Shares one search among learners of different kinds, and gives the best model of any.
 ///
-/// The learners are a search among Arbiter, XOR and Interpose PUFs, [`crate::Lr`] on rings, on each built-in transform and on shuffled wires, and a
+/// The learners are a search among Arbiter, XOR and Interpose PUFs, [`crate::Lr`] on rings, the built-in transforms, shuffled wires and small
+/// published circuits, and a
 /// [`Network`] on each kind of [`Inputs`]. The first has most of the work until another is far ahead of it, and after
 /// that the work goes to whichever is gaining. Only the validation set decides. The search ends as soon as a model of
 /// chains leaves only noise, and [`crate::Effort::contenders`] says how each learner did.
@@ -70,12 +71,14 @@ impl<'a> Portfolio<'a> {
         let own = [samples.mapping()];
         let mappings = if self.mappings.is_empty() { &own } else { self.mappings };
         let orders = orders_among(mappings);
-        let transforms = catalogue::transforms(samples, &orders[..orders.len().min(2)]);
+        let likely = &orders[..orders.len().min(2)];
+        let (transforms, circuits) = (catalogue::transforms(samples, likely), catalogue::circuits(samples, likely));
 
         let mut schedules = Vec::new();
         if self.chains.is_some() {
             schedules.push(Schedule::Plain(Restarts::new(mappings)));
             schedules.extend(Catalogue::new(&transforms, samples.bits()).map(Schedule::Transforms));
+            schedules.extend(Catalogue::new(&circuits, samples.bits()).map(Schedule::Circuits));
         }
         for inputs in [Inputs::Parity, Inputs::Bits, Inputs::All] {
             schedules.push(Schedule::Networks(Networks::new(inputs, &orders)));

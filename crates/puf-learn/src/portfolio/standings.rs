@@ -33,6 +33,9 @@ const STILL_FAVOURED: f64 = 6.0;
 const OVERTAKING_LEAD: f64 = 0.05;
 const OVERTAKING_ERRORS: f64 = 0.7;
 
+/// The claim of the published circuits until then. Their runs are long, and pay only where a network shows gates.
+const WAITING: f64 = 0.1;
+
 /// Gains count only for a learner that has come this share of the way from the baseline to the leader.
 const IN_THE_RACE: f64 = 0.5;
 
@@ -95,7 +98,7 @@ impl<'a> Standings<'a> {
     /// Whether a model of this accuracy may end the search by saying that it leaves only noise. That is not so if another
     /// is clearly better, and it names nothing new if a plain model is as good.
     pub fn bears_out(&self, task: Task, accuracy: f64) -> bool {
-        let plain = self.plain_model().map_or(0.0, |best| best.accuracy);
+        let plain = self.entrants.iter().find(|entrant| entrant.is_plain()).map_or(0.0, Entrant::accuracy);
         let is_new = task == Task::Plain || accuracy > plain + self.judge.lead_across_kinds(plain);
         is_new && accuracy + self.judge.margin(accuracy) > self.entrants[self.leader()].accuracy()
     }
@@ -110,6 +113,9 @@ impl<'a> Standings<'a> {
                 ..FAVOURED_RUNS if entrant.is_gaining() => FAVOURED_IN_PART,
                 _ => STILL_FAVOURED,
             };
+        }
+        if matches!(entrant.schedule, Schedule::Circuits(_)) && !self.is_plain_overtaken() {
+            return WAITING;
         }
         let lead = |entrant: &Entrant<'_>| entrant.accuracy() - self.judge.baseline;
         let is_in_the_race = lead(entrant) > IN_THE_RACE * lead(&self.entrants[self.leader()]);
@@ -129,6 +135,11 @@ impl<'a> Standings<'a> {
                 Job { task: Task::Plain, turn, work: entrant.latest_work }
             }
             Schedule::Transforms(catalogue) => catalogue.next(own.filter(|_| index == self.leader())),
+            Schedule::Circuits(catalogue) => {
+                let job = catalogue.next(own.filter(|_| index == self.leader()));
+                // How long a wrong circuit is repaired depends on the device.
+                Job { work: job.work.max(entrant.latest_work), ..job }
+            }
             Schedule::Networks(networks) => {
                 let leads = Leads { own, plain: self.plain_model(), is_plain_overtaken: self.is_plain_overtaken() };
                 networks.next(leads, self.data)
@@ -210,6 +221,7 @@ impl<'a> Standings<'a> {
             Schedule::Plain(_) => entrant.tally.is_settled(self.mappings),
             Schedule::Transforms(_) if index == leader => entrant.tally.is_settled(1),
             Schedule::Transforms(catalogue) => catalogue.has_had_its_turn(),
+            Schedule::Circuits(catalogue) => catalogue.has_had_its_turn() || !self.is_plain_overtaken(),
             Schedule::Networks(networks) => networks.has_had_its_turn(index == leader),
         };
         let best = self.entrants[leader].accuracy();
