@@ -113,6 +113,17 @@ pub(crate) fn check_labels(path: &Path, file: &ResponseFile, used: &[(Factor, &p
     Ok(checked.map_err(|problem| puf_io::Error { path: path.into(), problem })?)
 }
 
+/// Refuses a device that has only a row or two beside devices with many, since its name is more likely a damaged cell.
+pub(crate) fn check_device_names(path: &Path, labels: &puf_io::Labels) -> Result<()> {
+    let mut rows = vec![0usize; labels.values.len()];
+    labels.rows.iter().for_each(|&value| rows[value as usize] += 1);
+    let most = rows.iter().copied().max().unwrap_or(0);
+    let Some(rare) = rows.iter().position(|&rows| rows <= 2 && 10 * rows < most) else { return Ok(()) };
+    let (name, row) =
+        (&labels.values[rare], labels.rows.iter().position(|&value| value as usize == rare).unwrap_or(0) + 1);
+    doubt(path, &format!("the device `{name}` of CRP {row} has hardly any other rows; mend or remove that cell"), [])
+}
+
 /// Whether the first, the middle and the last challenge bit are all near copies of the response.
 fn columns_are_near_copies(challenges: &Challenges, responses: &Responses) -> bool {
     let Some(votes) = responses.bits().ok().map(|columns| pack(columns[0].iter().by_vals().take(SAMPLE_ROWS))) else {

@@ -22,6 +22,11 @@ pub const CONDITION: &str = "condition";
 
 /// The devices that the files' metadata names, if all of them name one and some name the same.
 pub(crate) fn from_metadata(files: &[Metadata]) -> Option<Vec<Label>> {
+    // Simulations with the same metadata have the same noise: one is a copy of the other, and no further reading.
+    let simulations = files.iter().filter(|metadata| metadata.contains_key(DEVICE_ID));
+    if simulations.clone().collect::<HashSet<_>>().len() < simulations.count() {
+        return None;
+    }
     // Boards that were loaded with one design may report one serial number, and would then share their conditions too.
     let labelled = files.iter().filter_map(|metadata| Some((metadata.get("serial")?, metadata.get(CONDITION)?)));
     let is_serial_enough = labelled.collect::<HashSet<_>>().len() == files.len();

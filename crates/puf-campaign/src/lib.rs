@@ -17,6 +17,8 @@ mod population;
 mod real;
 mod report;
 mod split;
+mod summary;
+mod task;
 mod walk;
 
 pub use campaign::{Campaign, Device, Outline};

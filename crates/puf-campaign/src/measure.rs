@@ -4,23 +4,18 @@ use std::path::PathBuf;
 
 use puf_core::Challenges;
 use puf_io::{Remedy, Setting};
-use puf_metrics::{Authentication, Distances, Entropy, ErrorModel, Estimate, IdErrors, Share, Survey, Suspect};
+use puf_metrics::{Authentication, Entropy, ErrorModel, IdErrors, Share, Survey, Suspect};
 use rayon::prelude::*;
 
 use crate::{
-    Campaign, Capture, ConditionReport, Device, DeviceReport, Doubt, Error, Hamming, Metrics, Recording, Result,
-    StableBits, capture,
-    enrolment::{AtCondition, Measured, Notes, Task},
-    names, population,
+    Campaign, Capture, Device, DeviceReport, Doubt, Error, Metrics, Recording, Result, StableBits, capture, names,
+    population,
+    summary::{condition_report, strays, within_devices},
+    task::{AtCondition, Measured, Notes, Task},
 };
 
 /// Devices with more bits are measured one at a time, since their counts take 8 bytes a bit.
 const MOST_BITS_SIDE_BY_SIDE: usize = 1 << 23;
-/// A reading is doubted if it has this share of the errors that an unrelated response would have.
-const STRAY: f64 = 0.8;
-
-/// With fewer bits, a noisy reading may be that far by chance.
-const LEAST_BITS: usize = 64;
 
 /// A capture that a device is held against, such as one at enrolment.
 #[derive(Debug, Clone, PartialEq)]
@@ -254,64 +249,4 @@ impl Gathered {
         self.conditions.push(conditions);
         Ok(())
     }
-}
-
-fn condition_report(
-    name: &str,
-    under: &[&AtCondition],
-    bits: usize,
-    id_bits: usize,
-    failure_rate: f64,
-) -> (ConditionReport, ErrorModel) {
-    let shares: Vec<_> = under.iter().filter_map(|at| at.reliability).collect();
-    let rates: Vec<_> = shares.iter().map(|share| 1.0 - share.estimate).collect();
-    let bit_error_rate = puf_metrics::mean_error_rate(&shares);
-    let model = ErrorModel::of(&rates, bits);
-    let report = ConditionReport {
-        name: name.into(),
-        devices: under.len(),
-        uniformity: under.iter().map(|at| at.uniformity.estimate).sum::<f64>() / under.len() as f64,
-        reliability: bit_error_rate.map(|rate: Estimate| 1.0 - rate.estimate),
-        bit_error_rate,
-        worst_reliability: shares.iter().map(|share| share.estimate).reduce(f64::min),
-        intra: Distances::together(under.iter().map(|at| &at.distances)),
-        errors_to_correct: model.errors_to_correct(id_bits, failure_rate),
-    };
-    (report, model)
-}
-
-fn within_devices(
-    devices: &[DeviceReport],
-    conditions: &[Vec<Option<AtCondition>>],
-    reports: &[ConditionReport],
-) -> Hamming {
-    let all = || {
-        let of_device = devices.iter().zip(conditions);
-        of_device.flat_map(|(device, own)| {
-            own.iter().zip(reports).filter_map(move |(at, report)| Some((device, report, at.as_ref()?)))
-        })
-    };
-    let farthest = all()
-        .filter(|(.., at)| at.distances.count > 0)
-        .max_by(|a, b| a.2.distances.most.total_cmp(&b.2.distances.most));
-    Hamming {
-        intra: Distances::together(reports.iter().filter_map(|report| report.intra.as_ref())),
-        farthest_reading: farthest
-            .map(|(device, report, at)| [&device.name, &report.name, &at.farthest].map(String::clone)),
-        from_counts: all().any(|(.., at)| at.is_dealt),
-        ..Hamming::default()
-    }
-}
-
-fn strays(conditions: &[Vec<Option<AtCondition>>]) -> Option<Doubt> {
-    let is_stray = |at: &&AtCondition| {
-        let unrelated = 2.0 * at.uniformity.estimate * (1.0 - at.uniformity.estimate);
-        at.distances.count > 0
-            && at.distances.histogram.len() > LEAST_BITS
-            && at.distances.most > (STRAY * unrelated).max(0.1)
-    };
-    let mut files: Vec<_> =
-        conditions.iter().flatten().flatten().filter(is_stray).map(|at| at.farthest.clone()).collect();
-    files.dedup();
-    (!files.is_empty()).then_some(Doubt::StrayReadings { files })
 }

@@ -4,7 +4,7 @@ use puf_io::{Remedy, Setting};
 use puf_metrics::{Estimate, RealMetrics, RealSurvey};
 use serde::Serialize;
 
-use crate::{Campaign, Error, Outline, Result, Settings, enrolment::Notes};
+use crate::{Campaign, Error, Outline, Result, Settings, task::Notes};
 
 /// The metrics of real-valued responses. It has the first keys of [`Metrics`](crate::Metrics) too, as nulls.
 #[derive(Debug, Clone, PartialEq, Serialize)]

@@ -72,6 +72,9 @@ pub(crate) fn load(path: &Path, options: &ReadOptions, grouping: &Grouping) -> R
     }
     let used = grouping_columns(&file, grouping);
     doubts::check_labels(path, &file, &used)?;
+    for (_, labels) in used.iter().filter(|(factor, _)| *factor == Factor::Device && file.challenges.is_some()) {
+        doubts::check_device_names(path, labels)?;
+    }
     let noun = |factor: &Factor| format!("{factor:?}").to_lowercase();
     let mut how: Vec<_> =
         used.iter().map(|(factor, labels)| format!("column `{}` names the {}", labels.name, noun(factor))).collect();

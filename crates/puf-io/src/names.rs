@@ -63,7 +63,7 @@ impl Name {
     pub fn new(name: &str) -> Self {
         let text = name.to_lowercase();
         // A unit, as in `T (C)`, says nothing of the role.
-        let subject = text.split('(').find(|part| !part.is_empty()).unwrap_or_default();
+        let subject = text.split(['(', '[', '（']).find(|part| !part.is_empty()).unwrap_or_default();
         let has = |list: &[&str]| subject.split(|c: char| !c.is_alphabetic()).any(|word| list.contains(&word));
         let kind = match (of_file(&text), has(&CHALLENGE), has(&RESPONSE)) {
             (Kind::Other, false, false) if has(&CONDITION) => Kind::Condition,

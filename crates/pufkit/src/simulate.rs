@@ -214,6 +214,12 @@ impl Simulation {
             let mut metadata = facts[condition].clone();
             metadata.insert(DEVICE.into(), format!("device{}", padded(device, self.devices)));
             metadata.insert(DEVICE_ID.into(), format!("{:016x}", seed::derive(kind, &[device as u64])));
+            metadata.extend(by_reading.then(|| ("reading".into(), reading.to_string())));
+            metadata.extend(
+                self.challenge_seed
+                    .filter(|&own| own != self.seed)
+                    .map(|own| ("challenge_seed".into(), own.to_string())),
+            );
             let is_last_of_device = condition + 1 == conditions.len() && reading + 1 == readings;
             Take { spec: conditions[condition].clone(), device, reading, is_last_of_device, metadata }
         };

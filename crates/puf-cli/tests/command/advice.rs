@@ -89,7 +89,7 @@ fn a_simulated_campaign_is_measured_attacked_converted_and_drawn() {
 
     // The second run must pass over the files of the first.
     let measured = json(&folder, "metrics tree --figures tree/paper --masks tree/masks");
-    assert_eq!(json(&folder, "metrics tree --figures tree/paper")["hamming"], measured["hamming"]);
+    assert_eq!(json(&folder, "metrics tree")["hamming"], measured["hamming"]);
     for file in ["hamming-distances.pdf", "bit-error-rate-by-condition.png", "authentication.tex", "devices.csv"] {
         assert!(folder.path().join("tree/paper").join(file).is_file(), "{file}");
     }

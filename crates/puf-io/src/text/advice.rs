@@ -42,7 +42,7 @@ pub(super) fn for_other_text(problem: Problem, sample: &[Line], rest: &Lines<imp
 fn has_long_cycle(sample: &[Line]) -> bool {
     let first_word =
         |line: &[u8]| line.iter().take_while(|byte| byte.is_ascii_alphabetic()).take(16).copied().collect::<Vec<_>>();
-    let is_word = |word: &[u8]| !word.is_empty() && !(word.len() > 1 && fields::is_number(word, Base::Hex));
+    let is_word = |word: &[u8]| !(word.is_empty() || word.len() > 1 && fields::is_number(word, Base::Hex));
     let differs = |pair: &&[Line]| {
         let [first, second] = [0, 1].map(|index| first_word(&pair[index].1));
         first != second && is_word(&first) && is_word(&second)

@@ -82,13 +82,17 @@ pub(super) fn usual<'a>(shapes: impl Iterator<Item = &'a Shape>) -> Option<&'a S
 
 /// pandas names columns 0, 1, 2 and so on; the last may have been added by name. `c0`, `c1`, .. look like hex.
 fn is_numbered_header(row: &[&[u8]]) -> bool {
-    let lettered = |letter: u8| {
+    let lettered = |row: &[&[u8]]| {
+        let Some(&letter) = row.first().map(|first| &first[0]).filter(|letter| letter.is_ascii_alphabetic()) else {
+            return false;
+        };
         let numbers: Vec<_> = row.iter().take(5).map_while(|field| field.strip_prefix(&[letter])).collect();
         numbers.len() == 5 && fields::count_up(&numbers)
     };
     fields::count_up(row)
         || row.split_last().is_some_and(|(_, others)| fields::count_up(others))
-        || row.first().is_some_and(|first| first[0].is_ascii_alphabetic() && lettered(first[0]))
+        || lettered(row)
+        || row.split_first().is_some_and(|(first, others)| !fields::is_value(first) && lettered(others))
 }
 
 /// The place of the first row, whole or damaged, among some lines.
