@@ -1,11 +1,11 @@
 //! What the targets for CRP files share.
 
-use puf_io::{Base, OtherHalf, ReadOptions};
+use puf_io::{Base, Flat, OtherHalf, ReadOptions};
 
 /// Options picked by an input's length, so that any sample file is a seed as it is. Half of all lengths give none.
 pub fn options(input: &[u8]) -> ReadOptions {
     let mut options = ReadOptions::default();
-    match input.len() % 32 {
+    match input.len() % 44 {
         1 => options.stages = Some(3),
         3 => options.stages = Some(64),
         5 => options.response_bits = Some(4),
@@ -22,6 +22,12 @@ pub fn options(input: &[u8]) -> ReadOptions {
         27 => options.recover = true,
         29 => options.real = true,
         31 => options.challenge_array = Some("a".into()),
+        33 => options.template = "{} {challenge},{response}".parse().ok(),
+        35 => options.template = "C{challenge}\\nR{response}".parse().ok(),
+        37 => options.template = "{challenges};{responses}".parse().ok(),
+        39 => options.flat = Some(Flat::Dump),
+        41 => (options.flat, options.grouped) = (Some(Flat::Rows), true),
+        43 => options.mean_of = Some(3),
         _ => {}
     }
     options

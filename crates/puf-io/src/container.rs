@@ -7,7 +7,7 @@ use std::{
 };
 
 use flate2::bufread::GzDecoder;
-use zip::{ZipArchive, result::ZipError};
+use zip::{CompressionMethod, ZipArchive};
 
 use crate::{
     Problem, Remedy, Result, Setting,
@@ -129,16 +129,6 @@ impl<R: Read> Read for Gzip<R> {
     }
 }
 
-/// A zip member that cannot be opened.
-pub(crate) fn unopened(error: ZipError) -> Problem {
-    match error {
-        ZipError::CompressionMethodNotSupported(_) | ZipError::UnsupportedArchive(_) => {
-            unsupported(error, "unpack it first, or pack it with deflate and no password")
-        }
-        error => damaged(error),
-    }
-}
-
 /// Reads a source that cannot seek, such as a pipe.
 pub(crate) fn stream(source: &mut dyn Read, job: Job) -> Result<Contents, Problem> {
     let (magic, start) = sniff(source)?;
@@ -224,6 +214,12 @@ fn zip(source: &mut dyn Source, job: Job) -> Result<Contents, Problem> {
     for index in 0..zip.len() {
         let member = zip.by_index_raw(index).map_err(damaged)?;
         let name = member.name().map_err(damaged)?.to_string();
+        if member.encrypted()
+            || ![CompressionMethod::Stored, CompressionMethod::Deflated].contains(&member.compression())
+        {
+            let feature = if member.encrypted() { "a password" } else { "compression other than deflate" };
+            return Err(unsupported(feature, "unpack it first"));
+        }
         bytes = bytes.saturating_add(member.size());
         // macOS adds a hidden twin of each file.
         if !member.is_dir() && !names::stem(&name).is_empty() {
@@ -244,7 +240,7 @@ fn zip(source: &mut dyn Source, job: Job) -> Result<Contents, Problem> {
     // The members share the budget, or archives in archives would multiply it.
     let budget = job.budget / members.len().max(1) as u64;
     one_of("member", &members, job, |name, job| {
-        let mut member = zip.by_name(name).map_err(unopened)?;
+        let mut member = zip.by_name(name).map_err(damaged)?;
         let budget = budget.max(member.size());
         unpack(&mut member, Job { budget, ..job })
     })

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use hdf5_reader::{ByteOrder, Dataset, Datatype, Hdf5File, OpenOptions, group::Group};
+use hdf5_reader::{ByteOrder, Dataset, Datatype, Hdf5File, OpenOptions, error::Error, group::Group};
 
 use crate::{
     Format, Problem, Result,
@@ -37,10 +37,13 @@ pub(crate) fn read(source: &mut dyn Read, job: Job) -> Result<Contents, Problem>
     })
 }
 
-fn unread(error: hdf5_reader::error::Error) -> Problem {
-    match error {
-        hdf5_reader::error::Error::UnsupportedFilter(_) => unsupported(error, "save it with gzip or no compression"),
-        error => damaged(error),
+fn unread(error: Error) -> Problem {
+    let cause = std::iter::successors(Some(&error), |error| {
+        if let Error::Context { source, .. } = error { Some(&**source) } else { None }
+    });
+    match cause.last() {
+        Some(Error::UnsupportedFilter(_)) => unsupported(error, "save it with gzip or no compression"),
+        _ => damaged(error),
     }
 }
 

@@ -8,7 +8,7 @@ use super::{EXTRAS, EXTRAS_VERSION, Extras, header};
 use crate::{
     Format, Problem, ReadOptions, Result,
     arrays::{self, Entry},
-    container::{Source, Unpacked, unopened},
+    container::{Source, Unpacked},
     error::{damaged, excerpt, refuse},
     job::{Contents, Job, Want},
 };
@@ -33,7 +33,7 @@ pub(crate) fn read_npz(
     puf_core::Error::check_range("the number of arrays", members.len(), 1..=MAX_ARRAYS)?;
     let mut entries = Vec::new();
     for name in &members {
-        let mut member = zip.by_name(name).map_err(unopened)?;
+        let mut member = zip.by_name(name).map_err(damaged)?;
         let bytes = member.size();
         entries
             .push(Entry { name: name[..name.len() - ".npy".len()].into(), header: header::read(&mut member, bytes)? });

@@ -82,3 +82,74 @@ fn gzip_may_be_padded_with_zeros() {
     assert_eq!(parse(&padded).unwrap().set, parse("AB;1\nCD;0\n").unwrap().set);
     assert_refused(parse(&padded[..30]), "cut short");
 }
+
+#[test]
+fn a_zip_file_with_other_compression_is_not_called_damaged() {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    zip.start_file("a.txt", zip::write::SimpleFileOptions::default()).unwrap();
+    let mut bytes = zip.finish().unwrap().into_inner();
+    // The method is at offset 10 of an entry in the directory, and 12 is bzip2.
+    let entry = bytes.windows(4).position(|magic| magic == b"PK\x01\x02").unwrap();
+    bytes[entry + 10] = 12;
+    assert_refused(parse(&bytes), "does not read (compression other than deflate)");
+}
+
+#[test]
+fn scraps_of_text_never_panic() {
+    let scraps = [
+        "0",
+        "1",
+        "1",
+        "AB",
+        "01",
+        "0.5",
+        "-1",
+        ",",
+        ",",
+        ",",
+        "\t",
+        " ",
+        ";",
+        "\"",
+        "\n",
+        "\n",
+        "\n",
+        "\r",
+        "[",
+        "]",
+        "{",
+        "}",
+        ":",
+        "=",
+        "#",
+        "C",
+        "R",
+        "response",
+        "board",
+        "0011AB_00FF",
+        "c0",
+        "é",
+        "  ",
+        "|",
+    ];
+    let settings: [fn(&mut ReadOptions); 9] = [
+        |_| {},
+        |o| o.recover = true,
+        |o| o.template = "C{challenge}\\nR{response}".parse().ok(),
+        |o| (o.template, o.recover) = ("{challenge},{response}".parse().ok(), true),
+        |o| o.template = "{challenges};{responses}".parse().ok(),
+        |o| o.flat = Some(puf_io::Flat::Dump),
+        |o| (o.flat, o.grouped) = (Some(puf_io::Flat::Rows), true),
+        |o| (o.label_columns, o.stages) = ("1".parse().ok(), Some(3)),
+        |o| o.mean_of = Some(2),
+    ];
+    for key in 0..6_000 {
+        let draw = |at: u64| seed::derive(key, &[at]) as usize;
+        // A repeated line looks like a table, and so gets further.
+        let line: String = (1..2 + draw(0) as u64 % 9).map(|at| scraps[draw(at) % scraps.len()]).collect();
+        let other: String = (20..20 + draw(19) as u64 % 9).map(|at| scraps[draw(at) % scraps.len()]).collect();
+        let text = [format!("{other}\n{line}\n{line}\n"), format!("{line}\n{line}\n{other}")][key as usize % 2].clone();
+        let outcome = std::panic::catch_unwind(|| parse_with(&text, settings[draw(40) % settings.len()]).is_ok());
+        assert!(outcome.is_ok(), "{text:?} with setting {}", draw(40) % settings.len());
+    }
+}
