@@ -213,6 +213,7 @@ fn choose(
         elapsed: Duration::ZERO,
         mappings: Vec::new(),
         designs: Vec::new(),
+        contenders: Vec::new(),
     };
     let mut fits = Fits { fit, control, started: Instant::now(), effort };
     let terms = |features: &Features| features.terms(train.challenges().bits()).ok();

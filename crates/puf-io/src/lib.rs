@@ -8,6 +8,7 @@ mod applied;
 mod arrays;
 mod container;
 mod derive;
+mod design;
 mod error;
 mod flat;
 mod format;
@@ -36,6 +37,7 @@ mod workbook;
 mod write;
 
 pub use am21::ChainFiles;
+pub use design::{design_file, read_design};
 pub use error::{Error, Problem, Result};
 pub use flat::row_after_row;
 pub use format::Format;

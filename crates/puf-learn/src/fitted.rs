@@ -53,6 +53,24 @@ pub struct Effort {
     pub mappings: Vec<Mapping>,
     /// The designs that had at least one run, for learners that fit a design.
     pub designs: Vec<Design>,
+    /// How each learner of a [`crate::Portfolio`] did. It is empty for a search by one learner.
+    pub contenders: Vec<Contender>,
+}
+
+/// How one learner of a portfolio did.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Contender {
+    /// What it is, such as "network on parity features".
+    pub name: &'static str,
+    /// Its runs, failed ones included.
+    pub runs: usize,
+    /// The samples that they processed.
+    pub samples: u64,
+    /// That of its best model. The model was chosen by this, so it is no fair score.
+    pub validation_accuracy: f64,
+    /// Whether the portfolio's model is this learner's.
+    pub won: bool,
 }
 
 impl Effort {
@@ -65,6 +83,7 @@ impl Effort {
         self.elapsed += later.elapsed;
         add_new(&mut self.mappings, later.mappings);
         add_new(&mut self.designs, later.designs);
+        self.contenders.extend(later.contenders);
         self
     }
 }

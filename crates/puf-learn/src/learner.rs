@@ -13,6 +13,10 @@ pub trait SoftPuf: Puf {
 /// Each chain answers `tanh(D)` on average, so the size of a learned chain's weights is its confidence.
 impl SoftPuf for DelayPuf {
     fn expectation(&self, challenges: &Challenges) -> Result<Array1<f32>> {
+        if let Some(circuit) = self.wiring().and_then(puf_core::Wiring::as_circuit) {
+            self.check(challenges)?;
+            return crate::lr::circuit::expectation(circuit, self, challenges);
+        }
         let (Some(upper), Some(position)) = (self.upper(), self.design().position(self.challenge_bits())) else {
             let (delays, chains) = (self.delays(challenges)?, self.design().outputs().swap_remove(0));
             let ones = Array1::ones(challenges.len());
@@ -64,6 +68,13 @@ pub trait Learner: Sync {
     /// Whether a run that starts from the best model so far may improve on it.
     fn resumes(&self) -> bool {
         false
+    }
+
+    /// How large `model` is, for a learner whose runs give models of several sizes. A search keeps the smaller of two
+    /// unless the larger is significantly better, since the best of many large models may only be the luckiest.
+    fn size_of(&self, model: &Self::Model) -> usize {
+        let _ = model;
+        0
     }
 
     /// Roughly the fewest noise-free samples of `stages` stages from which the learner can succeed, if that is known.

@@ -55,7 +55,7 @@ pub fn demo(control: &Control) -> Result<DemoReport> {
     let audit =
         crate::audit([board], &AuditOptions { design: Some(design.into()), ..AuditOptions::default() }, control)?;
     let attacked = audit.audit.targets[0].attacked().ok_or(puf_core::Error::Unsupported("no attack ran"))?;
-    let attack = AttackReport::of_bits(attacked.evaluation.clone().into(), Some(design), Method::Lr.name(), control);
+    let attack = AttackReport::of_bits(attacked.evaluation.clone().into(), Some(design), Method::Lr, control);
     let uniformity = &audit.audit.devices[0].uniformity;
     Ok(DemoReport {
         simulated: true,

@@ -24,7 +24,7 @@ pub use audit::{AuditOptions, AuditReport, audit};
 pub use campaign::{open, read_device};
 pub use convert::{ConvertOptions, ConvertReport, convert};
 pub use demo::{DemoReport, demo};
-pub use design::read_wiring;
+pub use design::{DesignList, DesignReport, list_designs, read_design, read_wiring, show_design};
 pub use error::{Error, Result};
 pub use input::{Input, read, read_challenges, read_crps};
 pub use inspect::{InspectReport, inspect};
@@ -34,7 +34,10 @@ pub use predict::{Prediction, predict};
 pub use puf_attacks::{Budget, Cancel, Control, Method, MethodSpec, Progress, Scope, Verdict};
 pub use puf_audit::Source;
 pub use puf_campaign::{Campaign, Grouping, Metrics};
-pub use puf_core::{Challenges, Coding, CrpSet, Design, DesignSpec, DeviceSpec, Puf, Responses, Structure, ndarray};
+pub use puf_core::{
+    Challenges, Circuit, CircuitBuilder, Coding, CrpSet, Design, DesignSpec, DeviceSpec, Puf, Responses, Signal,
+    Structure, ndarray,
+};
 pub use puf_io::ReadOptions;
 pub use puf_save::Guard;
 pub use score::{DeviceScore, ScoreReport, Scored, score};

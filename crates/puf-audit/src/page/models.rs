@@ -1,6 +1,6 @@
 //! The best models, their curves, and the CRPs that they need.
 
-use puf_attacks::{Ending, Scope};
+use puf_attacks::{Ending, Scope, Verdict};
 use puf_report::{
     Axis, Cell, Series, Table,
     number::{grouped, percent},
@@ -30,6 +30,8 @@ impl Writer<'_> {
     fn one_model(&mut self, attacked: &Attacked) {
         let Attacked { score, design, mapping, train_crps, ending, seconds, .. } = attacked;
         let effort = &attacked.evaluation.fitted.effort;
+        let learners: Vec<_> = effort.contenders.iter().map(|contender| contender.name).collect();
+        let winner = effort.contenders.iter().find(|contender| contender.won);
         let rows = [
             ("Result", Some(score.verdict.name().into())),
             ("Holds for", (score.scope == Scope::LikeThese).then(|| "challenges like these only".into())),
@@ -40,6 +42,8 @@ impl Writer<'_> {
             ("Bit order", mapping.map(|mapping| mapping.to_string())),
             ("Training CRPs", Some(grouped(*train_crps as u64))),
             ("Search", Some(format!("{seconds:.2} s; {}", ending.reason(self.audit.budget)))),
+            ("Won by", winner.filter(|_| score.verdict != Verdict::NoAdvantage).map(|winner| winner.name.into())),
+            ("Learners tried", joined(&learners)),
             ("Designs tried", joined(&effort.designs)),
             ("Bit orders tried", joined(&effort.mappings)),
         ];

@@ -14,7 +14,7 @@ pub use self::{
     real::RealReport,
 };
 use crate::{
-    Control, Design, DesignSpec, Input, MethodSpec, Model, Result, Scope, Verdict, error::within, input::Crps,
+    Control, Design, DesignSpec, Input, Method, MethodSpec, Model, Result, Scope, Verdict, error::within, input::Crps,
 };
 
 /// What is known of a device, and how to attack it. The seed and the time limit are in a [`Control`].
@@ -61,7 +61,7 @@ pub struct AttackReport {
     pub accuracy: Option<f64>,
     /// That of always giving the commoner answer.
     pub baseline: Option<f64>,
-    /// The name of the method.
+    /// The name of the method. For the portfolio it is that of the method which won, if any did.
     pub method: &'static str,
     /// The wall time of the search.
     pub seconds: f64,
@@ -101,11 +101,11 @@ pub fn attack(input: impl Into<Input>, options: &AttackOptions, control: &Contro
         let design = resolved.map(|(design, _)| design);
         let spec = options.method.for_responses(set.responses());
         let attack = options.attack(spec)?;
-        let method = spec.method.unwrap_or_default().name();
+        let method = spec.method.unwrap_or_default();
         let mut report = if set.responses().reals().is_some() {
             let set = options.bit.map(|bit| set.bit(bit)).transpose()?.unwrap_or(set);
             let result = puf_attacks::evaluate_real(&attack, set, control)?;
-            real::report(result, options.bit.unwrap_or(0), method, control)
+            real::report(result, options.bit.unwrap_or(0), method.name(), control)
         } else {
             AttackReport::of_bits(
                 puf_attacks::evaluate_bits(&attack, set, options.bit, control)?,
@@ -123,7 +123,7 @@ impl AttackReport {
     pub(crate) fn of_bits(
         results: Evaluations<Mapped<puf_attacks::Model>>,
         given: Option<Design>,
-        method: &'static str,
+        method: Method,
         control: &Control,
     ) -> Self {
         let found = BitsReport::new(&results, given);
@@ -141,7 +141,7 @@ impl AttackReport {
             design: gravest.and_then(|result| result.design(given)),
             accuracy: Some(sum(|bit| bit.score.accuracy.estimate) / found.bits.len() as f64),
             baseline: Some(sum(|bit| bit.score.baseline.estimate) / found.bits.len() as f64),
-            method,
+            method: gravest.map_or(method, |result| method.behind(result)).name(),
             seconds: sum(|bit| bit.seconds),
             found: Found::Bits(found),
             model: Model::of_parts(learned.chain(results.constant.iter().map(constant)).collect()),
