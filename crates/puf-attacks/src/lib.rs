@@ -12,6 +12,7 @@ mod model;
 mod modelling;
 mod naming;
 mod neighbours;
+mod no_design;
 mod polynomial;
 mod real;
 mod score;
@@ -33,7 +34,8 @@ pub use model::{Constant, Mapped, Model, OwnModel};
 pub use modelling::Modelling;
 pub use polynomial::{LeastSquares, Lmn, Terms};
 pub use puf_learn::{
-    Backend, Budget, Cancel, Control, Effort, Ending, Features, Fitted, Polynomial, Progress, StopRule, Variables,
+    Backend, Budget, Cancel, Contender, Control, Effort, Ending, Features, Fitted, Polynomial, Progress, StopRule,
+    Variables,
 };
 pub use real::{ColumnScore, RealEvaluation, RealScore, evaluate_real};
 pub use score::Score;

@@ -16,6 +16,9 @@ pub enum Error {
     /// A file that cannot be read.
     #[error(transparent)]
     Read(#[from] puf_io::Error),
+    /// Files that do not make a campaign.
+    #[error(transparent)]
+    Campaign(#[from] puf_campaign::Error),
     /// A device whose data does not go with the settings.
     #[error("{name}: {problem}")]
     Device {

@@ -133,6 +133,13 @@ impl Remedy {
         Self::give(Setting::ChallengeColumns).and(Setting::ResponseColumns)
     }
 
+    /// For a file that has no challenges, or no responses.
+    pub fn for_missing_half() -> Vec<Self> {
+        let numbered =
+            Self::give(Setting::RowChallenges).when("it holds responses, and the challenge is the row number");
+        Self::other_half().into_iter().chain([numbered]).collect()
+    }
+
     /// For a file that may hold half of each CRP.
     pub(crate) fn other_half() -> [Self; 2] {
         [

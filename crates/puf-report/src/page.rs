@@ -28,6 +28,8 @@ enum Block {
     /// Markup of ours around text that is already escaped.
     Html(String),
     Figure(Box<Figure>, String),
+    /// A table, with the heading that it stands under.
+    Table(Table, String),
 }
 
 /// A title and blocks, in the order in which they are added. All text is plain text.
@@ -35,12 +37,13 @@ enum Block {
 pub struct Page {
     title: String,
     blocks: Vec<Block>,
+    last_heading: String,
 }
 
 impl Page {
     /// A page with only its title.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), blocks: Vec::new() }
+        Self { title: title.into(), blocks: Vec::new(), last_heading: String::new() }
     }
 
     fn markup(&mut self, markup: String) -> &mut Self {
@@ -50,11 +53,13 @@ impl Page {
 
     /// Starts a section.
     pub fn heading(&mut self, text: impl AsRef<str>) -> &mut Self {
+        self.last_heading = text.as_ref().into();
         self.markup(element("h2", text))
     }
 
     /// Starts a part of a section.
     pub fn subheading(&mut self, text: impl AsRef<str>) -> &mut Self {
+        self.last_heading = text.as_ref().into();
         self.markup(element("h3", text))
     }
 
@@ -97,7 +102,8 @@ impl Page {
 
     /// Adds a table.
     pub fn table(&mut self, table: Table) -> &mut Self {
-        self.markup(format!("<div class=\"table\">\n{}</div>\n", table.to_html()))
+        self.blocks.push(Block::Table(table, self.last_heading.clone()));
+        self
     }
 
     /// Adds a figure. The caption may be empty.
@@ -112,10 +118,23 @@ impl Page {
         self.markup("</details>\n".into())
     }
 
+    /// Its figures.
+    pub fn figures(&self) -> impl Iterator<Item = &Figure> {
+        self.blocks.iter().filter_map(|block| if let Block::Figure(figure, _) = block { Some(&**figure) } else { None })
+    }
+
+    /// Its tables, each after the heading that it stands under.
+    pub fn tables(&self) -> impl Iterator<Item = (&str, &Table)> {
+        self.blocks.iter().filter_map(|block| {
+            if let Block::Table(table, heading) = block { Some((&heading[..], table)) } else { None }
+        })
+    }
+
     /// The whole document.
     pub fn to_html(&self) -> Result<String> {
         let render = |block: &Block| match block {
             Block::Html(markup) => Ok(markup.clone()),
+            Block::Table(table, _) => Ok(format!("<div class=\"table\">\n{}</div>\n", table.to_html())),
             Block::Figure(figure, caption) => {
                 Ok(format!("<figure>\n{}{}</figure>\n", figure.to_svg()?, element("figcaption", caption)))
             }

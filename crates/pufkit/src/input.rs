@@ -7,7 +7,7 @@ use puf_io::{Layout, OtherHalf, ReadOptions};
 
 use crate::{Error, Result, Source, error::within};
 
-/// One device's capture. A path, a [`Source`] and a [`CrpSet`] each convert to one, so every job takes any of them.
+/// One device's capture, or a folder of them. A path, a [`Source`] and a [`CrpSet`] each convert to one, so every job takes any of them.
 /// A job reads a file only when its turn comes.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -66,6 +66,9 @@ impl Input {
 
     pub(crate) fn load(self) -> Result<Source> {
         match self {
+            Self::File(ref path, _) if path.is_dir() => {
+                crate::read_device(&crate::open([self], &Default::default())?, None, None)
+            }
             Self::File(path, options) => read(path, &options),
             Self::Memory(source) => Ok(*source),
         }
@@ -73,8 +76,8 @@ impl Input {
 
     pub(crate) fn load_crps(self) -> Result<Crps> {
         let source = match self {
-            Self::File(path, options) => read_crps(path, &options)?,
-            Self::Memory(source) => *source,
+            Self::File(path, options) if !path.is_dir() => read_crps(path, &options)?,
+            other => other.load()?,
         };
         let suspects = source.file_suspects();
         let Source { name, challenges, responses, layout, metadata, .. } = source;

@@ -2,6 +2,8 @@
 
 mod designs;
 mod interrupted;
+mod ladder;
+mod portfolio;
 mod repeats;
 mod verdicts;
 

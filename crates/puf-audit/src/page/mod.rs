@@ -1,17 +1,20 @@
 //! The audit as a page: the verdict first, then the evidence, then how the files were read.
 
+mod avalanche;
 mod devices;
 mod files;
 mod metrics;
 mod models;
+mod paper;
 
+pub use paper::metrics_page;
 use puf_metrics::Share;
 use puf_report::{Axis, Cell, Figure, Page, Point, Table, Tone, number::percent};
 
 use crate::{Attacked, Audit, Finding, LEVELS, Target, names::Names};
 
 /// A longer table is folded away, and the rows past the second number are left to the JSON.
-const OPEN_ROWS: usize = 20;
+const OPEN_ROWS: usize = 12;
 const MOST_ROWS: usize = 2_000;
 
 /// With more places than this on an axis, they go by number.
@@ -40,10 +43,15 @@ pub(crate) fn build(audit: &Audit) -> Page {
         Finding::NoAdvantage | Finding::NotAttacked => Tone::Note,
     };
     writer.page.callout(tone, &audit.verdict.headline, &audit.verdict.reasons);
+    writer.grouping();
     writer.suspects();
     writer.models();
+    writer.avalanche();
     writer.metrics();
     writer.comparisons();
+    if let Some(figures) = &audit.figures {
+        paper::Paper { metrics: &figures.metrics, page: &mut writer.page }.sections();
+    }
     writer.files();
     let limit = audit.time_limit.map_or(String::new(), |limit| format!(" of {limit} s allowed"));
     writer.page.small(format!(
@@ -55,35 +63,43 @@ pub(crate) fn build(audit: &Audit) -> Page {
 }
 
 impl Writer<'_> {
-    /// A title that stays true when a figure is copied out of the page.
     fn title(&self, text: &str) -> String {
-        match self.audit.devices.iter().filter(|device| device.simulated).count() {
-            0 => text.into(),
-            all if all == self.audit.devices.len() => format!("{text} (simulated)"),
-            _ => format!("{text} (partly simulated)"),
-        }
+        title(text, self.audit.devices.iter().map(|device| device.simulated))
     }
 
     fn figure(&self, title: &str, x: Axis, y: Axis) -> Figure {
         Figure::new(self.title(title), x, y)
     }
 
-    fn table(&mut self, table: Table) {
-        let mut table = table.without_empty_columns();
-        let rows = table.rows.len();
-        if rows <= OPEN_ROWS {
-            self.page.table(table);
-            return;
-        }
-        table.rows.truncate(MOST_ROWS);
-        let summary = match rows {
-            ..=MOST_ROWS => format!("A table of all {rows}"),
-            _ => format!("A table of the first {MOST_ROWS} of {rows}; the audit's JSON has all"),
-        };
-        self.page.details(summary, |page| {
-            page.table(table);
-        });
+    fn table(&mut self, rows: Table) {
+        table(&mut self.page, rows);
     }
+}
+
+/// A title that stays true when a figure is copied out of the page, given whether each device is `simulated`.
+fn title(text: &str, simulated: impl ExactSizeIterator<Item = bool>) -> String {
+    match (simulated.len(), simulated.filter(|&is_simulated| is_simulated).count()) {
+        (_, 0) => text.into(),
+        (devices, all) if all == devices => format!("{text} (simulated)"),
+        _ => format!("{text} (partly simulated)"),
+    }
+}
+
+fn table(page: &mut Page, table: Table) {
+    let mut table = table.without_empty_columns();
+    let rows = table.rows.len();
+    if rows <= OPEN_ROWS {
+        page.table(table);
+        return;
+    }
+    table.rows.truncate(MOST_ROWS);
+    let summary = match rows {
+        ..=MOST_ROWS => format!("A table of all {rows}"),
+        _ => format!("A table of the first {MOST_ROWS} of {rows}; the JSON has all"),
+    };
+    page.details(summary, |page| {
+        page.table(table);
+    });
 }
 
 /// An axis with a place for each name, or for their numbers if they are many.

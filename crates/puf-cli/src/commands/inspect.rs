@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::input::ReadArgs;
+use super::{
+    campaign::{ChoiceArgs, GroupArgs},
+    input::ReadArgs,
+};
 use crate::output::{Output, with_spinner};
 
 /// Show how a CRP file is read, and anything suspect in it
@@ -12,9 +15,24 @@ pub struct Args {
     /// A file of CRPs: text, .npz, .npy, .mat, .xlsx or .crp, perhaps in .gz or .zip; - is standard input
     file: PathBuf,
     #[command(flatten)]
+    choice: ChoiceArgs,
+    #[command(flatten)]
+    group: GroupArgs,
+    #[command(flatten)]
     read: ReadArgs,
 }
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
-    output.print(&with_spinner("reading", || pufkit::inspect(args.read.input(&args.file)))?)
+    let (input, grouping, ChoiceArgs { device, condition }) =
+        (args.read.input(&args.file), args.group.grouping(), args.choice);
+    let is_campaign = args.file.is_dir() || grouping != Default::default() || device.is_some() || condition.is_some();
+    let inspect = || {
+        if !is_campaign {
+            return pufkit::inspect(input);
+        }
+        let campaign = pufkit::open([input], &grouping)?;
+        let device = device.as_ref().unwrap_or(&campaign.devices()[0].name);
+        pufkit::inspect(pufkit::read_device(&campaign, Some(device), condition.as_deref())?)
+    };
+    output.print(&with_spinner("reading", inspect)?)
 }

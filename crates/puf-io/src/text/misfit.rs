@@ -28,7 +28,8 @@ impl Misfit {
         let columns = &rows.table.columns;
         row.truncate(row.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
         let needed = columns.iter().rposition(|column| column.encoding != Encoding::Empty).map_or(0, |last| last + 1);
-        let Some(at) = at.filter(|_| (needed..=columns.len()).contains(&row.len())) else {
+        let is_blank = |at: usize| row.get(at).is_some_and(|cell| cell.is_empty());
+        let Some(at) = at.filter(|&at| (needed..=columns.len()).contains(&row.len()) || is_blank(at)) else {
             let is_short = at.is_some_and(|at| at + 1 >= row.len()) && row.len() < needed;
             let cause =
                 format!("expected {needed} values like the other rows, found {} in `{}`", row.len(), excerpt(line));

@@ -88,9 +88,9 @@ fn raw_bytes() -> Remedy {
 /// The refusal of rows that are too wide for CRPs.
 pub(crate) fn too_wide(error: puf_core::Error) -> Problem {
     Problem::from(error).with([
-        Remedy::give(Setting::Dump).when("all of it is one response"),
         Remedy::give(Setting::Rows).value("readings").when("each row is a reading of one device"),
         Remedy::give(Setting::Rows).value("devices").when("each row is a device"),
+        Remedy::give(Setting::Dump).when("all of it is one response"),
     ])
 }
 
@@ -140,6 +140,7 @@ fn read_lines(source: &mut dyn Read, job: Job) -> Result<Contents, Problem> {
         }
         refuse!(Invalid, "a line holds a response to every challenge, and more follow; write a line for each CRP");
     }
+    advice::refuse_lists(&sample, &mut lines)?;
     let inferred = match sample.is_empty() {
         true => Err(Problem::Invalid("the file holds no CRPs".into())),
         false => infer::table(&sample, &shapes, lines.opening_comment.as_ref(), job),
@@ -155,7 +156,7 @@ fn read_lines(source: &mut dyn Read, job: Job) -> Result<Contents, Problem> {
         Err(problem) if 50 * sample.iter().flat_map(|(_, line)| line).filter(|&&byte| byte < b'\t').count() > bytes => {
             Err(if problem.is_ambiguous() { problem } else { Problem::Invalid(NOT_TEXT.into()).with([raw_bytes()]) })
         }
-        read => read.map_err(|problem| advice::for_other_text(problem, &sample, &mut lines)),
+        read => read.map_err(|problem| advice::for_other_text(problem, &sample, &lines)),
     }
 }
 

@@ -1,13 +1,15 @@
-//! A folder of measured files, one for each board.
+//! A folder of measured files: one for each board, or a campaign.
 
 use std::{
-    collections::BTreeMap,
     fs::{self, File},
     io::{BufRead, BufReader},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
-use puf_core::{CrpSet, Responses};
+use puf_campaign::Campaign;
+use puf_core::CrpSet;
+use puf_io::ChainFiles;
 use sha2::{Digest, Sha256};
 
 use crate::{Error, Result, files::hex, outputs};
@@ -42,18 +44,24 @@ pub struct Board {
     /// A hash of its files' content.
     pub digest: String,
     pub origin: Origin,
-    /// The files of its chains, upper first, if it has such; and last that of its response.
     files: Vec<PathBuf>,
+    stored: Stored,
 }
 
-/// The boards of a folder, in the order of their names. Hidden files, folders, notes and pufkit's own reports and
-/// models are passed over.
-///
-/// The public AM21 set keeps one board in seven files: `AM21_ipuf`, `AM21_top` and `AM21_b0` to `AM21_b4`. Files with
-/// those endings are one board, whatever comes before.
+/// How a board's CRPs lie in its files.
+#[derive(Debug, Clone)]
+enum Stored {
+    Whole,
+    ByChain(ChainFiles),
+    /// As this device of a campaign, whose readings at the reference condition are used.
+    InCampaign(Arc<Campaign>, usize),
+}
+
+/// The boards of a folder, in the order of their names. Hidden files, notes and pufkit's own reports and models are
+/// passed over, and so are folders if there are files beside them.
 pub fn find(folder: &Path, is_told_measured: bool) -> Result<Vec<Board>> {
     let is_output = outputs::is_output_in(folder);
-    let mut files = BTreeMap::new();
+    let (mut files, mut folders) = (Vec::new(), Vec::new());
     for entry in fs::read_dir(folder).map_err(Error::on(folder))? {
         let path = entry.map_err(Error::on(folder))?.path();
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -61,34 +69,47 @@ pub fn find(folder: &Path, is_told_measured: bool) -> Result<Vec<Board>> {
         let is_note =
             [".", "readme", "license", "licence", "thumbs.db", "desktop.ini"].iter().any(|s| lower.starts_with(s))
                 || [".md", ".toml", ".pdf"].iter().any(|ending| lower.ends_with(ending));
-        if !is_note && !path.is_dir() && !is_output(&path) {
-            files.insert(name, path);
+        if !is_note && !is_output(&path) {
+            if path.is_dir() { folders.push(path) } else { files.push(path) }
         }
     }
-    let mut boards = BTreeMap::new();
-    for name in files.keys().cloned().collect::<Vec<_>>() {
-        let Some((stem, extension)) = name.rsplit_once("_ipuf.") else { continue };
-        let mut take = |part: String| files.remove(&format!("{stem}_{part}.{extension}"));
-        let Some(top) = take("top".into()) else { continue };
-        let mut parts: Vec<_> = [top].into_iter().chain((0..).map_while(|chain| take(format!("b{chain}")))).collect();
-        parts.extend(take("ipuf".into()));
-        boards.insert(name, parts);
+    files.sort();
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let by_chain = |board: ChainFiles| {
+        let files = board.chains.iter().chain([&board.response]).cloned().collect();
+        (name(&board.response), files, Stored::ByChain(board))
+    };
+    let mut boards: Vec<_> = ChainFiles::take_from(&mut files)?.into_iter().map(by_chain).collect();
+    let is_tree = files.is_empty() && boards.is_empty();
+    let tree = [folder.to_path_buf()];
+    match campaign(if is_tree && !folders.is_empty() { &tree } else { &files }, is_tree)? {
+        Some(campaign) => boards.extend(campaign.devices().iter().enumerate().map(|(index, device)| {
+            (
+                device.name.clone(),
+                device.files().map(Path::to_path_buf).collect(),
+                Stored::InCampaign(campaign.clone(), index),
+            )
+        })),
+        None => boards.extend(files.into_iter().map(|path| (name(&path), vec![path], Stored::Whole))),
     }
-    if let Some((_, stray)) = files.iter().find(|(name, _)| is_am21_chain(name)) {
-        return Err(Error::file(stray, "this is one chain of the AM21 board; add the other files of that set"));
-    }
-    boards.extend(files.into_iter().map(|(name, path)| (name, vec![path])));
     if boards.is_empty() {
         return Err(Error::file(folder, "there are no CRP files here; notes and pufkit's own results do not count"));
     }
-    let board = |(name, files): (String, Vec<PathBuf>)| {
-        Ok(Board { name, digest: hash(&files)?, origin: Origin::of(&files, is_told_measured), files })
+    boards.sort_by(|a, b| a.0.cmp(&b.0));
+    let board = |(name, files, stored): (String, Vec<PathBuf>, Stored)| {
+        Ok(Board { name, digest: hash(&files)?, origin: Origin::of(&files, is_told_measured), files, stored })
     };
     boards.into_iter().map(board).collect()
 }
 
-fn is_am21_chain(name: &str) -> bool {
-    ["top", "b0", "b1", "b2", "b3", "b4"].iter().any(|part| name.starts_with(&format!("AM21_{part}.")))
+/// The campaign in some paths, unless they are just a file for each board.
+fn campaign(paths: &[PathBuf], is_tree: bool) -> Result<Option<Arc<Campaign>>> {
+    match Campaign::open(paths, &Default::default(), &Default::default()) {
+        _ if paths.is_empty() => Ok(None),
+        // A board's own run reports what is wrong with its file.
+        Err(puf_campaign::Error::File(_)) if !is_tree => Ok(None),
+        campaign => Ok(Some(Arc::new(campaign?)).filter(|campaign| is_tree || !campaign.is_file_for_each_device())),
+    }
 }
 
 fn hash(files: &[PathBuf]) -> Result<String> {
@@ -113,24 +134,17 @@ pub fn digest(boards: &[Board]) -> String {
 impl Board {
     /// Its first `most` distinct challenges, with a response bit for each chain if `chains` is set and they are known.
     pub fn read(&self, most: Option<usize>, chains: bool) -> Result<CrpSet> {
-        let (last, parts) = (&self.files[self.files.len() - 1], &self.files[..self.files.len() - 1]);
-        let mut set = puf_io::read_crps(last)?;
-        if chains && !parts.is_empty() {
-            let only_bit = |path: &Path, part: &CrpSet| match part.responses().bits() {
-                Ok([column]) if part.len() == set.len() => Ok(column.clone()),
-                _ => {
-                    let problem = format!("it must have one response bit for each of the {} CRPs", set.len());
-                    Err(Error::file(path, format!("{problem} of {}", self.name)))
-                }
-            };
-            let mut columns = Vec::new();
-            for path in parts {
-                columns.push(only_bit(path, &puf_io::read_crps(path)?)?);
+        let last = &self.files[self.files.len() - 1];
+        let mut set = match &self.stored {
+            Stored::ByChain(files) if chains => files.read()?,
+            Stored::Whole | Stored::ByChain(_) => puf_io::read_crps(last)?,
+            Stored::InCampaign(campaign, index) => {
+                let capture = campaign.read(&campaign.devices()[*index], campaign.reference_condition(None)?)?.capture;
+                let challenges = capture.challenges.ok_or_else(|| Error::file(last, "it holds responses alone"))?;
+                CrpSet::new(challenges, capture.responses)?
             }
-            columns.push(only_bit(last, &set)?);
-            let responses = Responses::from_columns(columns)?.with_final_bit(Some(parts.len()))?;
-            set = CrpSet::new(set.challenges().clone(), responses)?;
-        } else if !chains {
+        };
+        if !chains {
             set = set.bit(set.responses().output_bit().map_err(|error| Error::file(last, error))?)?;
         }
         // The result is filed under the earlier hash.

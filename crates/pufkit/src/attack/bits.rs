@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use puf_attacks::{Ending, Evaluation, Evaluations, Features, Mapped, Misalignment, Model, Score};
+use puf_attacks::{Contender, Ending, Evaluation, Evaluations, Features, Mapped, Misalignment, Model, Score};
 use puf_core::Mapping;
 use serde::Serialize;
 
@@ -58,6 +58,8 @@ pub struct BitReport {
     pub mappings_tried: Vec<Mapping>,
     /// The designs that had one.
     pub designs_tried: Vec<Design>,
+    /// How each learner did, if several shared the search.
+    pub contenders: Vec<Contender>,
 }
 
 impl BitReport {
@@ -77,6 +79,7 @@ impl BitReport {
             seconds: fitted.effort.elapsed.as_secs_f64(),
             mappings_tried: fitted.effort.mappings.clone(),
             designs_tried: given.map_or_else(|| fitted.effort.designs.clone(), |design| vec![design]),
+            contenders: fitted.effort.contenders.clone(),
         }
     }
 
@@ -109,10 +112,27 @@ impl BitReport {
             }
             writeln!(f, "Bit order      {}", self.mapping)?;
         }
+        self.write_contenders(f)?;
         self.features.iter().try_for_each(|features| writeln!(f, "Terms          {features}"))?;
         let runs = if self.runs == 1 { "run" } else { "runs" };
         let reason = self.ending.reason(whole.budget);
         writeln!(f, "Search         {} {runs} in {:.2} s on {simd}; {reason}", self.runs, self.seconds)
+    }
+
+    /// Which learner won and what else was tried, unless the first had no rival.
+    fn write_contenders(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.contenders.len() < 2 {
+            return Ok(());
+        }
+        let has_won = |contender: &&Contender| contender.won && self.score.verdict != Verdict::NoAdvantage;
+        let (winners, others): (Vec<&Contender>, Vec<&Contender>) = self.contenders.iter().partition(has_won);
+        winners.iter().try_for_each(|winner| writeln!(f, "Won by         {}", winner.name))?;
+        let mut heading = if winners.is_empty() { "Learners" } else { "Also tried" };
+        for Contender { name, validation_accuracy, .. } in others {
+            writeln!(f, "{heading:15}{name}: {} at best in validation", percent(*validation_accuracy))?;
+            heading = "";
+        }
+        Ok(())
     }
 }
 
@@ -170,6 +190,10 @@ impl BitsReport {
             && let [design] = designs_tried[..]
         {
             lines.push(format!("These are too few CRPs to judge {design}, which takes {needed} or more."));
+        }
+        if unmodelled.iter().any(|bit| !bit.contenders.is_empty()) {
+            lines
+                .push("If you know the design, describe it in a .puf file: that makes the attack far stronger.".into());
         }
         lines
     }

@@ -1,26 +1,27 @@
-//! Uniformity, reliability and uniqueness, or their counterparts for real values.
+//! The figures of a campaign, or their counterparts for real values.
 
 mod bits;
 mod real;
 
-use std::fmt;
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
 
-use puf_metrics::Capture;
+use puf_campaign::{Grouping, Metrics, Outline, RealReport, Reference, Settings};
 use serde::Serialize;
 
-pub use self::{
-    bits::{BitDevice, BitMetrics},
-    real::{RealDevice, RealValueMetrics},
-};
-use crate::{Error, Input, Result, Source};
+use crate::{Guard, Input, Result, figures};
 
-/// What the devices are measured against, and how their files hold them.
+/// How the inputs make devices, and what those are measured against.
 #[derive(Debug, Clone, Default)]
 pub struct MeasureOptions {
+    /// How files and rows make devices, conditions and readings. By default it is inferred.
+    pub grouping: Grouping,
+    /// The reference condition, and the IDs whose error rates are wanted.
+    pub settings: Settings,
     /// A capture of each device, in the same order, against which its reliability is measured.
     pub references: Vec<Input>,
-    /// Whether each response column is a device of its own.
-    pub columns_as_devices: bool,
 }
 
 /// The metrics of bits, or of real values.
@@ -29,74 +30,73 @@ pub struct MeasureOptions {
 #[non_exhaustive]
 pub enum MeasureReport {
     /// The responses are bits.
-    Bits(BitMetrics),
+    Bits(Box<Metrics>),
     /// The responses are real values.
-    Real(RealValueMetrics),
+    Real(Box<RealReport>),
 }
 
-/// Measures each device, and compares them if there are several. Files are read one at a time.
+/// Measures each device under each condition, and compares the devices. An input may be a folder.
 ///
 /// # Errors
-/// If an input cannot be read, or the inputs differ in their kind of response.
+/// If an input cannot be read, the grouping is in doubt, or the inputs differ in their kind of response.
 pub fn measure(inputs: impl IntoIterator<Item = impl Into<Input>>, options: &MeasureOptions) -> Result<MeasureReport> {
     let inputs: Vec<Input> = inputs.into_iter().map(Into::into).collect();
-    let (devices, references) = (inputs.len(), options.references.len());
-    if references != 0 && references != devices {
-        return Err(Error::References { devices, references });
-    }
     Input::check_apart(inputs.iter().chain(&options.references))?;
-    let load = |(index, input): (usize, Input)| {
-        Ok(Device {
-            own: input.load()?,
-            reference: options.references.get(index).cloned().map(Input::load).transpose()?,
-        })
+    let reference = |input: &Input| match (input, inputs.first()) {
+        (Input::File(path, own), Some(Input::File(_, read))) if own == read => Ok(Reference::File(path.clone())),
+        _ => Ok(Reference::Capture(puf_campaign::Recording::from(input.clone().load()?).capture)),
     };
-    let mut devices = inputs.into_iter().enumerate().map(load).peekable();
-    let is_real = matches!(devices.peek(), Some(Ok(first)) if first.own.responses.reals().is_some());
-    match (is_real, options.columns_as_devices) {
-        (true, true) => Err(puf_core::Error::NotBits.into()),
-        (true, false) => real::report(devices).map(MeasureReport::Real),
-        (false, columns_as_devices) => bits::report(devices, columns_as_devices).map(MeasureReport::Bits),
-    }
-}
-
-/// A device's capture, with its reference.
-struct Device {
-    own: Source,
-    reference: Option<Source>,
-}
-
-impl Device {
-    fn captures(&self) -> (Capture<'_>, Option<Capture<'_>>) {
-        fn capture(source: &Source) -> Capture<'_> {
-            Capture { challenges: source.challenges.as_ref(), responses: &source.responses }
-        }
-        (capture(&self.own), self.reference.as_ref().map(capture))
-    }
-
-    /// The parts of its files that were passed over.
-    fn skipped(&self) -> Vec<String> {
-        let of = |source: &Source| source.layout.as_ref().map(|layout| layout.skipped.clone()).unwrap_or_default();
-        let of_reference = self.reference.iter().flat_map(of).map(|part| format!("in the reference, {part}"));
-        of(&self.own).into_iter().chain(of_reference).collect()
-    }
-}
-
-/// The comparison, or else why several devices have none.
-fn compared<T>(comparison: puf_metrics::Result<T>) -> Result<(Option<T>, Option<String>)> {
-    use puf_metrics::Error::{NoCommonChallenges, TooFewDevices, Unaligned};
-    Ok(match comparison {
-        Err(TooFewDevices(_)) => (None, None),
-        Err(error @ (NoCommonChallenges | Unaligned)) => (None, Some(error.to_string())),
-        comparison => (Some(comparison?), None),
+    let mut settings = options.settings.clone();
+    settings.references.extend(options.references.iter().map(reference).collect::<Result<Vec<_>>>()?);
+    let campaign = crate::open(inputs, &options.grouping)?;
+    Ok(match campaign.is_real() {
+        true => MeasureReport::Real(Box::new(campaign.measure_real(&settings)?)),
+        false => MeasureReport::Bits(Box::new(campaign.measure(&settings)?)),
     })
+}
+
+impl MeasureReport {
+    /// The figures, if the responses are bits.
+    ///
+    /// # Errors
+    /// If they are real values.
+    pub fn bits(&self) -> Result<&Metrics> {
+        match self {
+            Self::Bits(metrics) => Ok(metrics),
+            Self::Real(_) => Err(puf_core::Error::NotBits.into()),
+        }
+    }
+
+    /// Saves each plot as SVG, PNG and PDF, and each table as CSV and LaTeX, and gives the files.
+    ///
+    /// # Errors
+    /// If the responses are real values, or a file is kept or cannot be written.
+    pub fn save_figures(&self, folder: impl AsRef<Path>, guard: &Guard) -> Result<Vec<PathBuf>> {
+        figures::save_figures(&puf_audit::metrics_page(self.bits()?), folder.as_ref(), guard)
+    }
+
+    /// Saves each device's mask of stable bits as `stable-NAME.csv`, with a line for each bit, and gives the files.
+    ///
+    /// # Errors
+    /// As for [`Self::save_figures`], or if no device was read twice.
+    pub fn save_masks(&self, folder: impl AsRef<Path>, guard: &Guard) -> Result<Vec<PathBuf>> {
+        figures::save_masks(self.bits()?, folder.as_ref(), guard)
+    }
+}
+
+/// Shows how the files were grouped, unless there is nothing to group.
+pub(crate) fn show_outline(f: &mut fmt::Formatter<'_>, outline: &Outline) -> fmt::Result {
+    if !outline.how.is_empty() {
+        writeln!(f, "Grouped as     {outline}")?;
+    }
+    outline.skipped.iter().try_for_each(|files| writeln!(f, "Skipped        {files}"))
 }
 
 impl fmt::Display for MeasureReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Bits(bits) => bits.fmt(f),
-            Self::Real(real) => real.fmt(f),
+            Self::Bits(metrics) => bits::show_all(f, metrics),
+            Self::Real(report) => real::show_all(f, report),
         }
     }
 }

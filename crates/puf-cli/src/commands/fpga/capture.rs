@@ -32,6 +32,12 @@ pub struct Args {
     /// Leave out the responses of the chains, which is several times quicker
     #[arg(long)]
     final_only: bool,
+    /// The name of this board, by which `puf metrics` groups its files
+    #[arg(long, value_name = "NAME")]
+    device: Option<String>,
+    /// The name of the condition that it is under, such as 85C
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    condition: Option<String>,
     /// The seed of the challenges. One seed gives every board the same ones
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -74,7 +80,9 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     let list = args.challenges.map(|path| puf_io::read_challenges_expecting(path, stages)).transpose()?;
     let crps = args.crps.map(|crps| crps as usize).or(list.as_ref().map(|list| list.len())).unwrap_or(0);
     let source = list.map_or(Source::Seed(args.seed), Source::List);
-    let capture = Capture { source, crps, repeats: args.repeats, majority: args.majority };
+    let labels = [(puf_campaign::DEVICE, args.device), (puf_campaign::CONDITION, args.condition)];
+    let labels = labels.into_iter().filter_map(|(key, name)| Some((key.into(), name?))).collect();
+    let capture = Capture { source, crps, repeats: args.repeats, majority: args.majority, labels };
 
     let style = "{bar:30} {human_pos} of {human_len} CRPs, {per_sec:0}, {eta} left";
     let bar = progress("", Some(crps as u64)).with_style(ProgressStyle::with_template(style)?);
