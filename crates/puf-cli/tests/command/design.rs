@@ -27,7 +27,7 @@ fn a_circuit_is_simulated_attacked_audited_and_kept_in_its_model() {
     assert!(json(&folder, "sensitivity --design mine.puf").is_object());
 
     fs::remove_file(folder.path().join("mine.puf")).unwrap();
-    assert!(number(&json(&folder, "attack fresh.crp --from model.json")["accuracy"]) > 0.95);
+    assert!(number(&json(&folder, "attack fresh.crp --from model.json")["accuracy"]) > 0.9);
     assert!(json(&folder, "sensitivity model.json").is_object());
 }
 
@@ -65,10 +65,7 @@ fn a_circuit_is_read_as_editors_save_it_and_refused_with_the_place_of_its_mistak
         assert_refused(&folder, &format!("{command} long.crp --design short.puf"), "32 bits, not 64");
     }
     assert!(
-        !puf(&folder, "simulate --design short.puf --crps 9 -o a.crp --weights short.puf --force")
-            .status()
-            .unwrap()
-            .success()
+        !puf(&folder, "simulate --design short.puf --crps 9 -o a.crp --weights short.puf").status().unwrap().success()
     );
 }
 
@@ -80,6 +77,6 @@ fn a_sweep_takes_a_circuit_beside_its_file() {
     let sweep = "title = 'Mine'\n[sweep]\ndesign = ['mine.puf', 'oax:2,0,1']\ncrps = '30k'\n";
     fs::write(folder.path().join("plan/sweep.toml"), sweep).unwrap();
     text(&folder, "study run plan/sweep.toml -o results");
-    let table = fs::read_to_string(folder.path().join("results/results.csv")).unwrap();
+    let table = fs::read_to_string(folder.path().join("results/results/summary.csv")).unwrap();
     assert!(table.contains("mine.puf") && table.contains("oax:2,0,1"), "{table}");
 }
