@@ -14,6 +14,9 @@ pub trait Board {
 
     /// Reads each challenge once. The board deals with faults of its link: a response is never given for another
     /// challenge, and an error means that the board is out of reach.
+    ///
+    /// # Errors
+    /// If the board stops answering, or the batch does not suit it.
     fn read(&mut self, batch: &Batch) -> Result<Responses>;
 
     /// The number of challenges that are worth reading at a time: about a second's work.
@@ -57,6 +60,9 @@ pub struct Batch {
 impl Batch {
     /// `count` challenges of a stream, up to 2²⁴. Word `j` of challenge `i` is Threefry-2x32-20 of the counter
     /// `(i, j)`.
+    ///
+    /// # Errors
+    /// If the length of a challenge or the number of challenges is out of range.
     pub fn seeded(from: Seeded, bits: usize, count: usize) -> Result<Self> {
         let width = Error::check_range("the number of stages", bits, 1..=MAX_STAGES)?.div_ceil(64);
         let mut words = vec![0; Error::check_range("the challenges of a batch", count, 0..=1 << 24)? * width];

@@ -41,6 +41,9 @@ impl Protocol {
     }
 
     /// Opens the port and makes sure that a board answers there.
+    ///
+    /// # Errors
+    /// If the port cannot be opened, or no board answers in this protocol.
     pub fn connect(self, link: Link) -> Result<Box<dyn Board + Send>> {
         Ok(match self {
             Self::Pufkit { final_only } => Box::new(FramedBoard::connect(Port::open(link)?, final_only)?),

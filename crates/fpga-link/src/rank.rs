@@ -25,6 +25,9 @@ pub struct Candidate {
 
 impl Candidate {
     /// Measures a capture that has the chains' responses and names its final one.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or lacks the chains.
     pub fn read(path: &Path) -> Result<Self> {
         let file = puf_io::read(path, &ReadOptions::default())?;
         let responses = file.set.responses();

@@ -10,6 +10,9 @@ pub trait Attack {
     type Model: Puf;
 
     /// Fits a model to one response bit. Any validation set comes out of `train`.
+    ///
+    /// # Errors
+    /// If the CRPs are too few or all alike, or are not of a kind that the attack takes.
     fn run(&self, train: &CrpSet, control: &Control) -> Result<Fitted<Self::Model>>;
 
     /// Roughly the fewest noise-free CRPs of `stages` stages from which the attack can succeed, if that is known. It

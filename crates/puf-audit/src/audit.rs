@@ -45,14 +45,6 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// Refuses challenges of another length than a design of the user's own takes.
-    pub(crate) fn check_challenges(&self, bits: usize) -> puf_attacks::Result<()> {
-        if let Some(wiring) = &self.wiring {
-            puf_core::DesignSpec::from(wiring.clone()).resolve(bits)?;
-        }
-        Ok(())
-    }
-
     /// The attack, which is told what an earlier one found. Only a plain design can tell more than was given.
     pub(crate) fn attack(&self, found: Option<Design>, mapping: Option<Mapping>) -> puf_attacks::Result<BoxedAttack> {
         let design = found.filter(|found| found.is_plain() || self.design.is_none()).or(self.design);
@@ -190,6 +182,9 @@ impl Audit {
     }
 
     /// Saves the page. It replaces only another page that has not been edited.
+    ///
+    /// # Errors
+    /// If another file of that name is kept, or the system refuses.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
         Page::check_destination(&path)?;
         Ok(self.page().write(path)?)

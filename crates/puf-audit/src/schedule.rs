@@ -95,7 +95,6 @@ impl Attacker<'_> {
                 target.outcome = Outcome::Constant;
                 return Ok(None);
             }
-            self.settings.check_challenges(split.train.challenges().bits())?;
             let attack = self.settings.attack(None, None)?;
             let evaluation = split.evaluate(&attack, target.bit, &clock.control(share))?;
             let (ending, accuracy) = (evaluation.fitted.effort.ending, evaluation.fitted.validation_accuracy);

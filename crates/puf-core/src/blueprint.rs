@@ -98,16 +98,25 @@ impl Blueprint {
     }
 
     /// The device that `seed` names: the first of its population.
+    ///
+    /// # Errors
+    /// As for [`Self::member`].
     pub fn device(&self, seed: u64) -> Result<Device> {
         self.member(seed, 0)
     }
 
     /// The first `count` devices of the population that `seed` names.
+    ///
+    /// # Errors
+    /// As for [`Self::member`].
     pub fn population(&self, seed: u64, count: usize) -> Result<Vec<Device>> {
         (0..count).map(|index| self.member(seed, index)).collect()
     }
 
     /// One device of the population that `seed` names. Targets for uniformity and reliability hold for each device.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or does not suit the design.
     pub fn member(&self, seed: u64, index: usize) -> Result<Device> {
         self.check()?;
         let mut puf = match &self.wiring {

@@ -27,6 +27,9 @@ pub struct Challenges {
 
 impl Challenges {
     /// Wraps packed words without copying them. The storage may be a `Vec<u64>` or a memory map.
+    ///
+    /// # Errors
+    /// If `bits` is out of range, the words are not whole challenges, or an unused bit is set.
     pub fn from_words(bits: usize, words: impl AsRef<[u64]> + Send + Sync + 'static) -> Result<Self> {
         let width = Self::checked_width(bits)?;
         let all = words.as_ref();
@@ -40,6 +43,9 @@ impl Challenges {
     }
 
     /// Packs challenges that are given bit by bit, first stage first.
+    ///
+    /// # Errors
+    /// If `bits` is out of range, or a row has another length.
     pub fn from_rows<R: IntoIterator<Item = bool>>(bits: usize, rows: impl IntoIterator<Item = R>) -> Result<Self> {
         let width = Self::checked_width(bits)?;
         let mut packed = BitVec::<u64>::new();
@@ -53,6 +59,9 @@ impl Challenges {
     }
 
     /// Uniformly random challenges. With one seed, a longer list starts with the shorter one.
+    ///
+    /// # Errors
+    /// If `bits` is out of range, or the list would not fit in memory.
     pub fn random(bits: usize, count: usize, seed: u64) -> Result<Self> {
         const ROWS_PER_STREAM: usize = 1 << 14;
         let width = Self::checked_width(bits)?;
@@ -118,6 +127,9 @@ impl Challenges {
     }
 
     /// The challenges at `rows`, in that order.
+    ///
+    /// # Errors
+    /// If there is no such row.
     pub fn select(&self, rows: impl IntoIterator<Item = usize>) -> Result<Self> {
         let (all, width, len, rows) = (self.words(), self.width(), self.len(), rows.into_iter());
         let mut words = memory::try_with_capacity(rows.size_hint().0.saturating_mul(width))?;
@@ -146,6 +158,9 @@ impl Challenges {
     }
 
     /// Each challenge with one more bit, `inserted[row]`, at index `position`: what a lower Interpose layer sees.
+    ///
+    /// # Errors
+    /// If `position` is past the end, or `inserted` has not one bit for each challenge.
     pub fn interpose(&self, position: usize, inserted: &BitSlice<u64>) -> Result<Self> {
         Error::check_range("the interpose position", position, 0..=self.bits)?;
         Error::check_equal("interposed bits", self.len(), inserted.len())?;

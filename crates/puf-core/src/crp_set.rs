@@ -15,6 +15,9 @@ pub struct CrpSet {
 
 impl CrpSet {
     /// Pairs challenges and responses row by row.
+    ///
+    /// # Errors
+    /// If their numbers differ.
     pub fn new(challenges: Challenges, responses: impl Into<Responses>) -> Result<Self> {
         let responses = responses.into();
         Error::check_equal("responses, one for each challenge", challenges.len(), responses.len())?;
@@ -47,11 +50,17 @@ impl CrpSet {
     }
 
     /// The set with one response bit alone. It shares the challenges.
+    ///
+    /// # Errors
+    /// If there is no such response bit.
     pub fn bit(&self, bit: usize) -> Result<Self> {
         Ok(Self { challenges: self.challenges.clone(), responses: self.responses.bit(bit)? })
     }
 
     /// The CRPs at `rows`, in that order.
+    ///
+    /// # Errors
+    /// If there is no such row.
     pub fn select(&self, rows: impl IntoIterator<Item = usize, IntoIter: Clone>) -> Result<Self> {
         let rows = rows.into_iter();
         Ok(Self { challenges: self.challenges.select(rows.clone())?, responses: self.responses.select(rows)? })
@@ -63,6 +72,9 @@ impl CrpSet {
     }
 
     /// `count` different rows, drawn at random, in their order in the set.
+    ///
+    /// # Errors
+    /// If the set has fewer rows.
     pub fn sample(&self, count: usize, seed: u64) -> Result<Self> {
         let (len, mut rng) = (self.len(), seed::rng(seed, &[seed::label("sample")]));
         let mut words = vec![0u64; len.div_ceil(64)];
@@ -76,6 +88,9 @@ impl CrpSet {
     }
 
     /// The CRPs whose bit in `keep` is set.
+    ///
+    /// # Errors
+    /// If `keep` has not one bit for each row.
     pub fn filter(&self, keep: &Bits) -> Result<Self> {
         Error::check_equal("choices, one for each CRP", self.len(), keep.len())?;
         let mut keep = keep.clone();

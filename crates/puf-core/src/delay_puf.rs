@@ -48,6 +48,9 @@ pub struct Interpose {
 
 impl DelayPuf {
     /// An XOR PUF with a chain for each row of `weights`. One row makes an Arbiter PUF.
+    ///
+    /// # Errors
+    /// If a size is out of range, or a weight is not finite.
     pub fn xor(weights: Array2<f64>) -> Result<Self> {
         Self { upper: None, lower: weights, wired: None }.checked()
     }
@@ -72,6 +75,9 @@ impl DelayPuf {
     }
 
     /// A PUF whose chains are driven and joined as `wiring` says, from the weights of each with the bias last.
+    ///
+    /// # Errors
+    /// If the number or the lengths of the chains do not suit the design, or a weight is not finite.
     pub fn wired(wiring: Wiring, weights: &[Vec<f64>]) -> Result<Self> {
         Self::with_wiring(Design::Custom { chains: wiring.chains() }, wiring, weights)
     }
@@ -92,6 +98,9 @@ impl DelayPuf {
     }
 
     /// A PUF of `design` from the weights of each chain, upper chains first and each with its bias last.
+    ///
+    /// # Errors
+    /// If the number or the lengths of the chains do not suit the design, or a weight is not finite.
     pub fn from_chains(design: Design, weights: &[Vec<f64>]) -> Result<Self> {
         Error::check_equal("chains", design.chains(), weights.len())?;
         let lengths: Vec<usize> = weights.iter().map(|chain| chain.len().saturating_sub(1)).collect();
@@ -210,6 +219,9 @@ impl DelayPuf {
     }
 
     /// A PUF of the same design and wiring, with other weights.
+    ///
+    /// # Errors
+    /// If the number or the lengths of the chains do not suit the design, or a weight is not finite.
     pub fn with_weights(&self, weights: &[Vec<f64>]) -> Result<Self> {
         match &self.wired {
             Some((design, wiring)) => Self::with_wiring(*design, wiring.clone(), weights),
@@ -235,6 +247,9 @@ impl DelayPuf {
     }
 
     /// The delay difference of each chain, bias included: a row for each chain and a column for each challenge.
+    ///
+    /// # Errors
+    /// If the challenges have another length.
     pub fn delays(&self, challenges: &Challenges) -> Result<Array2<f32>> {
         self.check(challenges)?;
         let chains = self.design().chains();
@@ -264,6 +279,9 @@ impl DelayPuf {
     }
 
     /// A response bit for each chain, and then the PUF's own. If that is a single bit, it is named as the final one.
+    ///
+    /// # Errors
+    /// If the challenges have another length.
     pub fn chain_responses(&self, challenges: &Challenges) -> Result<Responses> {
         self.respond(challenges, self.design().chains())?.with_final_bit(self.final_bit())
     }

@@ -190,6 +190,9 @@ impl Design {
     }
 
     /// Refuses a design that cannot be built for challenges of `stages` bits.
+    ///
+    /// # Errors
+    /// If a number of chains, a position or a loop is out of range.
     pub fn check(self, stages: usize) -> Result<()> {
         match self {
             Self::Mux { selectors: depth } | Self::MuxTree { depth } => {

@@ -53,6 +53,9 @@ impl Measurement {
 
 impl Device {
     /// A device whose noise has standard deviation `sigma`, in the units of the weights.
+    ///
+    /// # Errors
+    /// If `sigma` is negative or not finite.
     pub fn new(puf: DelayPuf, sigma: f64) -> Result<Self> {
         Ok(Self { puf, sigma: Error::check_range("the noise", sigma, 0.0..=1e12)?, condition: None })
     }
@@ -84,6 +87,9 @@ impl Device {
     }
 
     /// Reads the device. Repeated readings are kept as counts and as their majority vote.
+    ///
+    /// # Errors
+    /// If the challenges have another length, or the number of repeats is out of range.
     pub fn measure(&self, challenges: &Challenges, how: Measurement) -> Result<CrpSet> {
         self.check(challenges)?;
         Error::check_range("the number of repeats", how.repeats, 1..=MAX_REPEATS)?;

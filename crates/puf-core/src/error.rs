@@ -84,6 +84,9 @@ pub enum Error {
 
 impl Error {
     /// Refuses `value` unless it lies in `range`. NaN lies in no range.
+    ///
+    /// # Errors
+    /// [`Self::OutOfRange`].
     pub fn check_range<T: PartialOrd + std::fmt::Display>(
         what: &'static str,
         value: T,
@@ -97,6 +100,9 @@ impl Error {
     }
 
     /// Refuses a count that is not the expected one.
+    ///
+    /// # Errors
+    /// [`Self::Mismatch`].
     pub fn check_equal(what: &'static str, expected: usize, found: usize) -> Result<()> {
         if expected == found { Ok(()) } else { Err(Self::Mismatch { what, expected, found }) }
     }

@@ -44,6 +44,9 @@ impl Mapping {
     }
 
     /// Refuses a challenge length that the mapping makes no sense for.
+    ///
+    /// # Errors
+    /// If it reorders bytes, and `bits` is no multiple of 8.
     pub fn check(self, bits: usize) -> Result<()> {
         if matches!(self.order, BitOrder::BytesSwapped | BitOrder::ReversedInBytes) && !bits.is_multiple_of(8) {
             let what = "the length of a challenge that is reordered by bytes";
@@ -53,6 +56,9 @@ impl Mapping {
     }
 
     /// The challenges as the stages see them.
+    ///
+    /// # Errors
+    /// As for [`Self::check`].
     pub fn apply(self, stored: &Challenges) -> Result<Challenges> {
         self.check(stored.bits())?;
         if self.is_identity() {

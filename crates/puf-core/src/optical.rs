@@ -34,6 +34,9 @@ pub struct OpticalPuf {
 
 impl OpticalPuf {
     /// A PUF from the real and imaginary parts of `T`, each with a row for each pixel and a column for each bit.
+    ///
+    /// # Errors
+    /// If the two differ in shape, or a size or a value is out of range.
     pub fn new(real: &Array2<f64>, imaginary: &Array2<f64>) -> Result<Self> {
         Error::check_equal("pixels with an imaginary part", real.nrows(), imaginary.nrows())?;
         Error::check_equal("imaginary parts of a pixel", real.ncols(), imaginary.ncols())?;
@@ -46,6 +49,9 @@ impl OpticalPuf {
     }
 
     /// A PUF whose amplitudes are uniform from 0 to 1 and whose phases are uniform, as in pypuf.
+    ///
+    /// # Errors
+    /// If a size is out of range.
     pub fn random(bits: usize, pixels: usize, seed: u64) -> Result<Self> {
         check_size(bits, pixels)?;
         let (mut rng, len) = (seed::rng(seed, &[seed::label("optical")]), 2 * pixels * bits);

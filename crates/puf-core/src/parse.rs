@@ -3,6 +3,9 @@
 use crate::{Error, Result};
 
 /// A whole number, such as `115200`, `100k`, `2.5M` or `1G`.
+///
+/// # Errors
+/// If the text is no such number.
 pub fn count(text: &str) -> Result<u64> {
     let scaled = text.trim().replace('_', "").replace(['k', 'K'], "e3").replace('M', "e6").replace('G', "e9");
     let number = scaled.parse::<f64>().ok().filter(|number| number.fract() == 0.0);
@@ -11,6 +14,9 @@ pub fn count(text: &str) -> Result<u64> {
 }
 
 /// A share from 0 to 1. A number above 1, or with a percent sign, is a percentage.
+///
+/// # Errors
+/// If the text is no number, or is not from 0 to 100%.
 pub fn share(text: &str) -> Result<f64> {
     let digits = text.trim().trim_end_matches('%').trim_end();
     let number: f64 = digits.parse().map_err(|_| unknown("a share", text, "43, 43% or 0.43"))?;

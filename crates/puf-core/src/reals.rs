@@ -72,6 +72,9 @@ impl Responses {
     /// read several times has several rows.
     ///
     /// They never pass for bits: [`Self::bits`] and whatever else needs bits refuses them.
+    ///
+    /// # Errors
+    /// If there are no columns or too many, their lengths differ, or a value is not finite.
     pub fn from_reals(columns: Vec<Vec<f64>>) -> Result<Self> {
         Self::checked_reals(columns.into_iter().map(Into::into).collect())
     }
@@ -101,6 +104,9 @@ impl Responses {
     /// assert_eq!(brightness.threshold(None)?, pack([true, false, true, false]).into());
     /// # Ok::<(), puf_core::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If the responses are bits, or the level is NaN.
     pub fn threshold(&self, level: Option<f64>) -> Result<Self> {
         let level = level.map(|level| Error::check_range("the threshold", level, -f64::INFINITY..=f64::INFINITY));
         let level = level.transpose()?;

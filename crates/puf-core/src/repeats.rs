@@ -7,6 +7,9 @@ use crate::{Bits, Challenges, CrpSet, Error, Responses, Result, kernel::prefetch
 impl CrpSet {
     /// The set with one row for each distinct challenge, in order of first appearance. Rows with the same challenge
     /// become repeated readings of it, or, if the responses are real values, their mean.
+    ///
+    /// # Errors
+    /// If one challenge has over 2³² readings.
     pub fn merge_repeats(&self) -> Result<Self> {
         let mut repeats = self.challenges().repeated_rows();
         if repeats.is_empty() {

@@ -37,6 +37,9 @@ pub struct Counts {
 
 impl Responses {
     /// One reading of each challenge, as a column for each response bit.
+    ///
+    /// # Errors
+    /// If there are no columns or too many, or their lengths differ.
     pub fn from_columns(columns: Vec<Bits>) -> Result<Self> {
         Error::check_range("the number of response bits", columns.len(), 1..=MAX_RESPONSE_BITS)?;
         for column in &columns {
@@ -56,6 +59,9 @@ impl Responses {
 
     /// Repeated readings. `tie_breaks` has a column for each response bit and decides where the counts are tied: give
     /// the first reading, or votes that were stored earlier.
+    ///
+    /// # Errors
+    /// If the sizes differ, a challenge has no reading, or it has more ones than readings.
     pub fn from_counts(counts: Counts, tie_breaks: Vec<Bits>) -> Result<Self> {
         let mut responses = Self::from_columns(tie_breaks)?;
         Error::check_equal("counts of trials", responses.len(), counts.trials.len())?;
@@ -85,6 +91,9 @@ impl Responses {
     }
 
     /// Names the response bit that is the device's output; the others are then inner signals, such as chains.
+    ///
+    /// # Errors
+    /// If there is no such response bit.
     pub fn with_final_bit(self, bit: Option<usize>) -> Result<Self> {
         let final_bit = bit.map(|bit| self.checked_bit(bit)).transpose()?;
         Ok(Self { final_bit, ..self })
@@ -115,6 +124,9 @@ impl Responses {
     }
 
     /// The bit that stands for the device: the final one, or the only one. Real values are refused.
+    ///
+    /// # Errors
+    /// If the responses are real values, or several bits with none named as the final one.
     pub fn output_bit(&self) -> Result<usize> {
         self.bits()?;
         self.final_bit.or((self.width() == 1).then_some(0)).ok_or(Error::SeveralBits(self.width()))
@@ -190,6 +202,9 @@ impl Responses {
     }
 
     /// One response bit, or one column of real values, alone.
+    ///
+    /// # Errors
+    /// If there is no such response bit.
     pub fn bit(&self, bit: usize) -> Result<Self> {
         if let Some(columns) = self.reals() {
             return Ok(Self::trusted_reals([columns[self.checked_bit(bit)?].clone()]));
@@ -224,6 +239,9 @@ impl Responses {
     }
 
     /// The responses at `rows`, in that order.
+    ///
+    /// # Errors
+    /// If there is no such row.
     pub fn select(&self, rows: impl IntoIterator<Item = usize, IntoIter: Clone>) -> Result<Self> {
         let rows = rows.into_iter();
         let len = self.len();

@@ -43,6 +43,9 @@ pub fn name() -> &'static str {
 }
 
 /// Makes the whole process use the named level, for tests and benchmarks.
+///
+/// # Errors
+/// If this processor has no such level.
 pub fn force(name: &str) -> Result<()> {
     let names = || levels().iter().map(|&(name, _)| name);
     let index = names().position(|known| known == name).ok_or_else(|| Error::Unknown {

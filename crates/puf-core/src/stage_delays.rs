@@ -17,6 +17,9 @@ use crate::{Error, MAX_STAGES, Result};
 /// assert_eq!(weights_from_delays(array![[12.0, 10.0, 14.0, 10.0]].view())?, array![3.0, -1.0]);
 /// # Ok::<(), puf_core::Error>(())
 /// ```
+///
+/// # Errors
+/// If a stage has not four delays, or the number of stages is out of range.
 pub fn weights_from_delays(delays: ArrayView2<'_, f64>) -> Result<Array1<f64>> {
     Error::check_equal("delays of a stage", 4, delays.ncols())?;
     Error::check_range("the number of stages", delays.nrows(), 1..=MAX_STAGES + 1)?;

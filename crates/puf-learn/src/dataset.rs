@@ -20,11 +20,17 @@ pub struct Dataset {
 impl Dataset {
     /// Shuffles the final or only response bit of `crps`. A challenge that was read several times is weighted by the
     /// margin of its vote. All rows of one challenge fall on the same side of the split.
+    ///
+    /// # Errors
+    /// If there is no such bit, it never changes, or the CRPs are too few to split.
     pub fn new(crps: &CrpSet, seed: u64) -> Result<Self> {
         Self::deal(crps, |_| 1.0, seed)
     }
 
     /// Like [`Self::new`], with a weight for each row. Weights are rounded to 127 levels of the largest.
+    ///
+    /// # Errors
+    /// As for [`Self::new`], and if a weight is negative or missing.
     pub fn weighted(crps: &CrpSet, weights: &[f32], seed: u64) -> Result<Self> {
         puf_core::Error::check_equal("weights, one for each CRP", crps.len(), weights.len())?;
         let checked = |most: f32, &weight: &f32| {
@@ -60,6 +66,9 @@ impl Dataset {
     }
 
     /// Takes samples that are already in random order, the first `validation` of which are set aside.
+    ///
+    /// # Errors
+    /// If either part would be empty.
     pub fn from_shuffled(all: Samples, validation: usize) -> Result<Self> {
         if validation == 0 || validation >= all.len() {
             return Err(Error::TooFew { task: "fit a model", found: all.len(), needed: validation.max(1) + 1 });
@@ -88,6 +97,9 @@ impl Dataset {
     }
 
     /// The data of a lower Interpose layer: each challenge of [`Self::all`] with its bit of `inserted` at `position`.
+    ///
+    /// # Errors
+    /// If `position` is past the end, or `inserted` has not one bit for each sample.
     pub fn for_lower_layer(&self, position: usize, inserted: &Bits) -> Result<Self> {
         let challenges = self.all.challenges()?.interpose(position, inserted)?;
         Self::from_shuffled(Samples::new(challenges, self.all.labels().to_vec())?, self.validation)
@@ -122,6 +134,9 @@ impl Dataset {
     }
 
     /// The same data, with the stored challenges read through `mapping`. Nothing is copied.
+    ///
+    /// # Errors
+    /// If the mapping does not suit the length of a challenge.
     pub fn mapped(&self, mapping: Mapping) -> Result<Self> {
         Ok(Self { all: self.all.mapped(mapping)?, validation: self.validation })
     }

@@ -7,6 +7,9 @@ use crate::{Control, Dataset, Fitted, Result, Run, Search, StopRule};
 /// A model that also says how sure it is.
 pub trait SoftPuf: Puf {
     /// For each challenge, the expected value of `1 - 2 · response`: near 1 for a sure 0 and near -1 for a sure 1.
+    ///
+    /// # Errors
+    /// If the challenges have another length.
     fn expectation(&self, challenges: &Challenges) -> Result<Array1<f32>>;
 }
 
@@ -28,6 +31,9 @@ impl SoftPuf for DelayPuf {
 }
 
 /// The expectation of an Interpose PUF: that of `lower`, averaged over the bit that `upper` may insert at `position`.
+///
+/// # Errors
+/// If the challenges or the position do not suit the layers.
 pub fn interposed_expectation(
     upper: &impl SoftPuf,
     lower: &impl SoftPuf,
@@ -57,9 +63,15 @@ pub trait Learner: Sync {
 
     /// One run on `data.train()`, from fresh weights or from `start`. It reports its work to `run`, and gives a model
     /// even if `run` is over from the outset.
+    ///
+    /// # Errors
+    /// If the learner's settings or `start` do not suit the data.
     fn fit_once(&self, data: &Dataset, start: Option<&Self::Model>, run: &mut Run<'_>) -> Result<Trial<Self::Model>>;
 
     /// Gets the most out of the chosen model. Nothing is left to choose, so it may use `data.all()`.
+    ///
+    /// # Errors
+    /// If the model does not suit the data.
     fn finish(&self, data: &Dataset, model: Self::Model, run: &mut Run<'_>) -> Result<Self::Model> {
         let _ = (data, run);
         Ok(model)
@@ -84,6 +96,9 @@ pub trait Learner: Sync {
     }
 
     /// Runs and restarts until a model is complete, `stop` holds or the budget is spent.
+    ///
+    /// # Errors
+    /// The first that a run gives.
     fn fit(
         &self,
         data: &Dataset,

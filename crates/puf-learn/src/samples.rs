@@ -25,6 +25,9 @@ pub struct Samples {
 
 impl Samples {
     /// Pairs challenges with labels.
+    ///
+    /// # Errors
+    /// If their numbers differ.
     pub fn new(challenges: Challenges, labels: Vec<i8>) -> Result<Self> {
         puf_core::Error::check_equal("labels, one for each challenge", challenges.len(), labels.len())?;
         Ok(Self {
@@ -62,6 +65,9 @@ impl Samples {
     }
 
     /// The challenges as the stages see them. This copies them if they have a mapping.
+    ///
+    /// # Errors
+    /// None, since [`Self::mapped`] has checked the mapping.
     pub fn challenges(&self) -> Result<Challenges> {
         Ok(self.mapping.apply(&self.stored)?)
     }
@@ -83,6 +89,9 @@ impl Samples {
     }
 
     /// The same samples, with the stored challenges read through `mapping`. Nothing is copied.
+    ///
+    /// # Errors
+    /// If the mapping does not suit the length of a challenge.
     pub fn mapped(&self, mapping: Mapping) -> Result<Self> {
         mapping.check(self.bits())?;
         Ok(Self { mapping, ..self.clone() })
@@ -124,6 +133,9 @@ impl Samples {
     }
 
     /// The weighted share of samples that `model` answers rightly.
+    ///
+    /// # Errors
+    /// If the model is for challenges of another length.
     pub fn accuracy(&self, model: &(impl Puf + ?Sized)) -> Result<f64> {
         Ok(self.agreement(&model.eval_bits(&self.challenges()?)?))
     }
@@ -147,6 +159,9 @@ impl Samples {
 
     /// Whether `model` makes under a tenth of the errors of the baseline: 95% on a balanced device. The literature
     /// calls that a success and stops there.
+    ///
+    /// # Errors
+    /// As for [`Self::accuracy`].
     pub fn is_mastered_by(&self, model: &(impl Puf + ?Sized)) -> Result<bool> {
         Ok(1.0 - self.accuracy(model)? < 0.1 * (1.0 - self.baseline()))
     }

@@ -7,6 +7,9 @@ use crate::{Result, Share, counter, device, share::Sample};
 /// The share of `observed` readings that equal the vote of `predicted`, row by row and over all response bits.
 ///
 /// Every repeat counts. To score against the majority votes instead, pass [`Responses::majority`].
+///
+/// # Errors
+/// If the two differ in size, are empty, or are real values.
 pub fn accuracy(predicted: &Responses, observed: &Responses) -> Result<Share> {
     Sample::of(observed).pooled(&correct(predicted, observed)?)
 }
@@ -31,6 +34,9 @@ pub(crate) fn correct(predicted: &Responses, observed: &Responses) -> Result<Vec
 }
 
 /// The [`accuracy`] of always answering each response bit's commoner value. A model must beat it to have learned.
+///
+/// # Errors
+/// If the responses are empty, or are real values.
 pub fn baseline(observed: &Responses) -> Result<Share> {
     let sample = Sample::of(observed);
     sample.pooled(&device::ones(observed)?.into_iter().map(|ones| ones.max(sample.readings - ones)).collect::<Vec<_>>())

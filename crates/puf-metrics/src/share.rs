@@ -24,6 +24,9 @@ pub struct Share {
 
 impl Share {
     /// `hits` out of `count` independent trials.
+    ///
+    /// # Errors
+    /// If there are no trials, or more hits.
     pub fn new(hits: u64, count: u64) -> Result<Self> {
         puf_core::Error::check_range("the number of hits", hits, 0..=count)?;
         Sample::once(count as usize).share(hits as f64)

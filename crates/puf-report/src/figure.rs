@@ -92,11 +92,17 @@ impl Figure {
     }
 
     /// An SVG document, which can also stand inside HTML.
+    ///
+    /// # Errors
+    /// If the figure cannot be drawn.
     pub fn to_svg(&self) -> Result<String> {
         plot::draw(self).to_svg(&self.title)
     }
 
     /// A PNG file with two pixels to a CSS pixel.
+    ///
+    /// # Errors
+    /// If the figure cannot be drawn.
     pub fn to_png(&self) -> Result<Vec<u8>> {
         plot::draw(self).to_png()
     }

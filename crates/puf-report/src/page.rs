@@ -131,6 +131,9 @@ impl Page {
     }
 
     /// The whole document.
+    ///
+    /// # Errors
+    /// If one of its figures cannot be drawn.
     pub fn to_html(&self) -> Result<String> {
         let render = |block: &Block| match block {
             Block::Html(markup) => Ok(markup.clone()),

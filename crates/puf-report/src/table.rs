@@ -123,6 +123,9 @@ impl Table {
     }
 
     /// CSV with exact numbers. Text that a spreadsheet would run as a formula gets an apostrophe in front.
+    ///
+    /// # Errors
+    /// If the CSV writer fails.
     pub fn to_csv(&self) -> Result<String> {
         let mut writer = csv::Writer::from_writer(Vec::new());
         for line in self.lines(Cell::for_spreadsheets) {

@@ -62,6 +62,9 @@ impl BuiltIn {
     }
 
     /// Lists its runs.
+    ///
+    /// # Errors
+    /// If the options do not suit the study, or its measured files cannot be read.
     pub fn build(&self, options: &Options) -> Result<Study> {
         let study = match self.recipe {
             Recipe::Sweep(text) => sweep::study(text, Path::new(self.name), options),

@@ -28,9 +28,15 @@ pub trait Experiment: Send + Sync + 'static {
     }
 
     /// Does one run, on a rayon pool of one thread. Budgets must count work and not time, so that it repeats exactly.
+    ///
+    /// # Errors
+    /// Whatever keeps this run from a result. The other runs go on.
     fn run(&self, spec: &Self::Spec) -> Result<Self::Outcome>;
 
     /// Shows the finished runs, which are in the study's order. There is at least one, and any others may be missing.
+    ///
+    /// # Errors
+    /// If the results cannot be shown.
     fn present(&self, done: &[Done<'_, Self>]) -> Result<Vec<Exhibit>>;
 }
 

@@ -67,6 +67,9 @@ impl Folder {
     }
 
     /// The folder at `path`, with the request that it was last given.
+    ///
+    /// # Errors
+    /// If it is no study's folder, or its request can no longer be carried out.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let (path, stored) = (path.as_ref(), path.as_ref().join(REQUEST));
         if !stored.exists() {
@@ -78,6 +81,9 @@ impl Folder {
 
     /// A folder for a study of the caller's own [`crate::Experiment`]. It runs, resumes and reports; Slurm and
     /// [`Self::open`] need a [`Request`].
+    ///
+    /// # Errors
+    /// If `path` cannot be made absolute.
     pub fn with_study(path: impl AsRef<Path>, study: Study) -> Result<Self> {
         Self::new(path.as_ref(), None, vec![study.named("results")])
     }

@@ -94,6 +94,9 @@ const MAX_SWEEP_BYTES: u64 = 1 << 20;
 
 impl Request {
     /// A built-in study by its name, every one by `all`, or else the sweep file of that path.
+    ///
+    /// # Errors
+    /// If there is no such study, and no such file that can be read.
     pub fn new(name_or_path: impl AsRef<Path>, options: Options) -> Result<Self> {
         let path = name_or_path.as_ref();
         let is_built_in = |name: &&str| *name == "all" || BUILT_IN.iter().any(|study| study.name == *name);
@@ -135,6 +138,9 @@ impl Request {
     }
 
     /// Lists the runs, which reads any measured files. With measured data, `all` is the studies that take it.
+    ///
+    /// # Errors
+    /// If the sweep has a slip, or a measured file cannot be read.
     pub fn studies(&self) -> Result<Vec<Study>> {
         if let Some(Source { path, text }) = &self.sweep {
             let study = sweep::study(text, path, &self.options).map_err(|error| match error {

@@ -39,6 +39,9 @@ pub struct Work {
 impl Folder {
     /// Does every run that has no result, as many at once as the current rayon pool has threads. Each result is saved
     /// as it comes, so the process may be killed at any time.
+    ///
+    /// # Errors
+    /// If the threads cannot be started, or a result cannot be saved. A run that fails is counted instead.
     pub fn run(&self, progress: &(dyn Fn(Progress<'_>) + Sync)) -> Result<Work> {
         self.run_these(self.distinct_runs(), progress)
     }

@@ -46,6 +46,9 @@ struct Assignment {
 impl Folder {
     /// Writes an array of at most `most_tasks` tasks for the runs that have no result; `None` if there are none.
     /// `program` is the `puf` command as the nodes see it. The [`Work`] counts the runs that are left out.
+    ///
+    /// # Errors
+    /// If the folder has no request, or its scripts cannot be written.
     pub fn job(&self, program: &Path, most_tasks: usize) -> Result<(Option<Job>, Work)> {
         let Some(request) = self.request.clone() else { refuse!("a study that is made in code cannot be submitted") };
         let (pending, work) = self.pending(self.distinct_runs());
@@ -97,6 +100,9 @@ impl Job {
     }
 
     /// Hands the array to `sbatch`, and gives the job's number.
+    ///
+    /// # Errors
+    /// If `sbatch` is missing, or refuses the job.
     pub fn submit(&self, options: &[OsString]) -> Result<String> {
         let answer = call("sbatch", &self.arguments(options))?;
         Ok(answer.trim().split(';').next().unwrap_or_default().into())
@@ -104,6 +110,9 @@ impl Job {
 }
 
 /// The most tasks that the cluster allows in an array, as `scontrol` tells it.
+///
+/// # Errors
+/// If `scontrol` is missing, or the cluster allows no arrays.
 pub fn most_tasks() -> Result<usize> {
     let config = call("scontrol", &["show".into(), "config".into()])?;
     let words: Vec<&str> = config.split([' ', '\n', '=', ',']).filter(|word| !word.is_empty()).collect();
@@ -129,6 +138,9 @@ fn call(program: &str, arguments: &[OsString]) -> Result<String> {
 }
 
 /// Does one task of the array that the file `assignment` describes, and refuses if any of its runs is left undone.
+///
+/// # Errors
+/// If the assignment is damaged or out of date, or a run is left undone.
 pub fn run_task(assignment: &Path, task: usize, progress: &(dyn Fn(Progress<'_>) + Sync)) -> Result<Work> {
     let Assignment { request, tasks, .. } = files::read_json(assignment)?;
     let keys = tasks.get(task).ok_or_else(|| Error::file(assignment, format!("there is no task {task}")))?;

@@ -62,6 +62,9 @@ pub(crate) fn canonical(spec: &impl Serialize) -> Result<Value> {
 
 impl Study {
     /// A study of `specs`, in that order. `about` is the text under its title, with blank lines between paragraphs.
+    ///
+    /// # Errors
+    /// If there are too many runs, or a specification cannot be serialised.
     pub fn new<E: Experiment>(title: &str, about: &str, experiment: E, specs: Vec<E::Spec>) -> Result<Self> {
         if specs.len() > MAX_RUNS {
             refuse!("the study has {} runs, and {MAX_RUNS} is the most; divide it", specs.len());

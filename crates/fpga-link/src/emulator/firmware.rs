@@ -12,6 +12,9 @@ use crate::{
 /// What runs on an emulated board.
 pub trait Firmware: Send {
     /// Takes the next bytes from the host, and gives those that the board then sends.
+    ///
+    /// # Errors
+    /// If the device or the simulator behind the firmware fails.
     fn receive(&mut self, bytes: &[u8]) -> Result<Vec<u8>>;
 
     /// Forgets any exchange that is under way, and gives what the board says at start.

@@ -36,11 +36,17 @@ struct Shared {
 
 impl Emulator {
     /// Serves a simulated device. Each reading has fresh noise.
+    ///
+    /// # Errors
+    /// If the protocol cannot carry the device, or no pseudo-terminal can be opened.
     pub fn of_device(device: Device, protocol: Protocol, wire: Wire) -> Result<Self> {
         Self::start(firmware::of_device(device, protocol)?, wire)
     }
 
     /// Serves any firmware, such as a bridge to a Verilog simulator.
+    ///
+    /// # Errors
+    /// If no pseudo-terminal can be opened.
     pub fn start(firmware: Box<dyn Firmware>, wire: Wire) -> Result<Self> {
         let schedules = [Schedule::new(&wire, 0)?, Schedule::new(&wire, 1)?];
         let terminal = Terminal::new(wire.faults.contains(&Fault::Unplug), wire.baud)?;
@@ -65,6 +71,9 @@ impl Emulator {
     }
 
     /// Takes the board away for good.
+    ///
+    /// # Errors
+    /// The error that ended the firmware, if one did.
     pub fn stop(&mut self) -> Result<()> {
         self.shared.stop.store(true, Relaxed);
         let panicked = |_| Err(crate::Error::Impossible("the emulated board's firmware panicked".into()));

@@ -33,6 +33,9 @@ impl Placement {
     }
 
     /// Reads one placement, or `patterns` for all 11, or `random-FIRST..LAST` with both ends included.
+    ///
+    /// # Errors
+    /// If the text is none of these.
     pub fn parse_many(text: &str) -> Result<Vec<Self>, Error> {
         if text.trim().eq_ignore_ascii_case("patterns") {
             return Ok(Self::patterns().collect());

@@ -163,7 +163,7 @@ pub fn scripted(reply: impl FnMut(&[u8]) -> Vec<u8> + Send + 'static) -> Emulato
 fn refusal(protocol: Protocol, link: Link) -> String {
     let began = Instant::now();
     let error = protocol.connect(Link { patience: Duration::from_secs(1), ..link }).err().unwrap().to_string();
-    assert!(error.contains("Hint: ") && began.elapsed() < Duration::from_secs(20), "{error}");
+    assert!(error.contains("; ") && began.elapsed() < Duration::from_secs(20), "{error}");
     error
 }
 

@@ -12,10 +12,12 @@ fn unsteady(design: &str, count: usize) -> (Device, CrpSet) {
 #[test]
 fn where_repeats_disagree_the_default_attack_breaks_designs_that_lr_alone_does_not() {
     for (name, count) in [("xor:9", 60_000), ("ipuf:5,9", 100_000)] {
-        let ((device, set), budget) = (unsteady(name, count), control(60_000_000));
+        let (device, set) = unsteady(name, count);
         let (design, fresh) =
             (device.puf().design(), device.crps(&Challenges::random(32, 10_000, 9).unwrap()).unwrap());
-        let agreement = |method: Method, design| {
+        let agreement = |method: Method, design: Option<Design>| {
+            // Counting the chains takes more restarts.
+            let budget = control(if design.is_some() { 60_000_000 } else { 300_000_000 });
             let model = method.attack_on(design, Options::default()).unwrap().run(&set, &budget).unwrap().model;
             (Score::of(&model, &fresh).unwrap().accuracy.estimate, model.inner.design())
         };

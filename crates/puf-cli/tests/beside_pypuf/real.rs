@@ -76,7 +76,7 @@ fn an_optical_puf_is_simulated_modelled_predicted_and_scored() {
         assert!(number(&devices[0]["correlation"]["low"]) > 0.9999 && number(&devices[1]["correlation"]["high"]) < 0.5);
     }
     let few = text(&folder, "attack board-0.npz --degree 1");
-    assert!(few.contains("No correlation was found") && few.contains("--degree"), "{few}");
+    assert!(few.contains("No advantage over the baseline") && few.contains("higher degree"), "{few}");
 }
 
 #[test]

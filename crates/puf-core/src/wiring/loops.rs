@@ -40,6 +40,9 @@ pub struct Loops {
 
 impl Loops {
     /// Keeps a list of loops. For more, or for other loops in each chain, see [`crate::Wiring::feed_forward`].
+    ///
+    /// # Errors
+    /// If there are none, or too many.
     pub fn new(list: &[Loop]) -> Result<Self> {
         let mut loops = [Loop::default(); 16];
         let len = Error::check_range("the number of loops in a design's name", list.len(), 1..=loops.len())?;

@@ -70,6 +70,9 @@ impl Wiring {
 
     /// A transform made of XOR gates: stage `i` of chain `l` is driven by the XOR of the challenge bits `inputs[l][i]`.
     /// All chains have the same number of stages, which need not be `challenge_bits`.
+    ///
+    /// # Errors
+    /// If a size is out of range, the chains differ in length, or a gate takes a bit that the challenge lacks.
     pub fn xor_gates(challenge_bits: usize, inputs: &[Vec<Vec<usize>>]) -> Result<Self> {
         Self::new(challenge_bits, inputs.len(), || {
             for chain in inputs {
@@ -81,6 +84,9 @@ impl Wiring {
     }
 
     /// Stage `i` of chain `l` is driven by challenge bit `orders[l][i]`, and a challenge has a bit for each stage.
+    ///
+    /// # Errors
+    /// If an order is not a permutation of the challenge bits.
     pub fn permutations(orders: &[Vec<usize>]) -> Result<Self> {
         let inputs: Vec<Vec<_>> = orders.iter().map(|order| order.iter().map(|&bit| vec![bit]).collect()).collect();
         Self::xor_gates(orders.first().map_or(1, Vec::len), &inputs)
@@ -88,6 +94,9 @@ impl Wiring {
 
     /// Any transform. `function(chain, challenge, inputs)` fills `inputs`, which start as zeros, with the bits that
     /// drive the stages of that chain. Both are packed as in [`Challenges`]. A model with such a wiring cannot be saved.
+    ///
+    /// # Errors
+    /// If a size is out of range.
     pub fn from_fn(
         challenge_bits: usize,
         stages: usize,
@@ -99,6 +108,9 @@ impl Wiring {
     }
 
     /// Feed-forward chains with a list of loops each. A chain has a stage for each challenge bit and for each loop.
+    ///
+    /// # Errors
+    /// If a size is out of range, or a loop does not lead forwards within its chain.
     pub fn feed_forward(challenge_bits: usize, loops: &[Vec<Loop>]) -> Result<Self> {
         Self::new(challenge_bits, loops.len(), || {
             let loops = loops.iter().map(|loops| ordered(loops, challenge_bits)).collect::<Result<Vec<_>>>()?;
@@ -186,6 +198,9 @@ impl Wiring {
     }
 
     /// The bits that drive the stages of one chain, for each challenge.
+    ///
+    /// # Errors
+    /// If there is no such chain, the challenges have another length, or an arbiter drives a stage.
     pub fn inputs(&self, chain: usize, challenges: &Challenges) -> Result<Challenges> {
         Error::check_equal("bits in a challenge", self.challenge_bits, challenges.bits())?;
         Error::check_range("the chain", chain, 0..=self.chains - 1)?;

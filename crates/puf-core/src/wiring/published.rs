@@ -11,6 +11,9 @@ static LATEST: Mutex<Option<(Design, Wiring)>> = Mutex::new(None);
 
 impl Wiring {
     /// The wiring of `design` for challenges of `bits` bits. Arbiter, XOR and Interpose PUFs have none.
+    ///
+    /// # Errors
+    /// If the design cannot have that many bits, or is a custom one.
     pub fn of(design: Design, bits: usize) -> Result<Option<Self>> {
         Error::check_range("the number of stages", bits, 1..=crate::MAX_STAGES + usize::from(design.is_plain()))?;
         design.check(bits)?;
@@ -42,6 +45,9 @@ impl Wiring {
     }
 
     /// For each response bit of `design`, the wiring of the chains whose XOR it is. Plain designs have none.
+    ///
+    /// # Errors
+    /// As for [`Self::of`].
     pub fn of_each_output(design: Design, bits: usize) -> Result<Vec<Self>> {
         let Some(whole) = Self::of(design, bits)? else { return Ok(Vec::new()) };
         let part = |chains: Vec<usize>| whole.subset(&chains).filter(|_| chains.len() < whole.chains);

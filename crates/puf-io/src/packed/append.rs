@@ -30,6 +30,9 @@ pub struct Appender {
 impl Appender {
     /// Creates the file, or resumes it if it has exactly this header, metadata included. Any other file is refused and
     /// left as it is.
+    ///
+    /// # Errors
+    /// If the file holds something else or is damaged, another process is appending to it, or the system refuses.
     pub fn open(path: impl AsRef<Path>, header: Header) -> Result<Self> {
         let path = path.as_ref();
         on_file(path, || {
@@ -55,6 +58,9 @@ impl Appender {
     }
 
     /// Adds `set` as one chunk. Once this returns the rows outlive the process; see [`Self::sync`] for power cuts.
+    ///
+    /// # Errors
+    /// If the set does not match the header, or the system refuses.
     pub fn append(&mut self, set: &CrpSet) -> Result<()> {
         on_file(&self.path, || {
             refuse_reals(set)?;
@@ -80,6 +86,9 @@ impl Appender {
     }
 
     /// Waits until the rows so far are on the disk.
+    ///
+    /// # Errors
+    /// If the system refuses.
     pub fn sync(&self) -> Result<()> {
         on_file(&self.path, || Ok(self.file.sync_data()?))
     }

@@ -65,6 +65,9 @@ impl Features {
     pub const QUADRATIC: Self = Self { variables: Variables::Bits, degree: 2 };
 
     /// The number of terms for challenges of `bits` bits.
+    ///
+    /// # Errors
+    /// If there are more than [`MAX_TERMS`].
     pub fn terms(self, bits: usize) -> Result<usize> {
         Ok(Basis::new(bits, self.degree)?.len())
     }
@@ -110,6 +113,9 @@ impl TryFrom<Stored> for Polynomial {
 
 impl Polynomial {
     /// A polynomial with a list of coefficients for each output.
+    ///
+    /// # Errors
+    /// If a list has not one finite coefficient for each term.
     pub fn new(challenge_bits: usize, features: Features, coefficients: Vec<Vec<f64>>) -> Result<Self> {
         let terms = features.terms(challenge_bits)?;
         puf_core::Error::check_range("the number of outputs", coefficients.len(), 1..=MAX_RESPONSE_BITS)?;
@@ -128,6 +134,9 @@ impl Polynomial {
     /// challenges are uniform, and the exact one if they are all there are.
     ///
     /// It also gives the number of CRPs used, which is less than all only if `control` ran out of time or was cancelled.
+    ///
+    /// # Errors
+    /// If there are too many terms, or the responses are not bits.
     pub fn fourier(crps: &CrpSet, features: Features, control: &Control) -> Result<(Self, u64)> {
         let (basis, is_over) = (basis_for(crps, features)?, limit(control));
         let votes = &crps.responses().bits()?[crps.responses().output_bit()?];
@@ -139,6 +148,9 @@ impl Polynomial {
     /// settle it, it is the one with the smallest coefficients about the mean.
     ///
     /// It also gives the number of samples processed. If `control` ends the fit, the polynomial is the best so far.
+    ///
+    /// # Errors
+    /// If there are too many terms, or the responses are not real values.
     pub fn least_squares(crps: &CrpSet, features: Features, control: &Control) -> Result<(Self, u64)> {
         let (basis, columns) = (basis_for(crps, features)?, crps.responses().reals().ok_or(puf_core::Error::NotReal)?);
         let what = "the number of terms times the values in a response";
