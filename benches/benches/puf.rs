@@ -1,6 +1,6 @@
 //! Simulation and learning, on small and large inputs.
 
-use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{BenchmarkId, Criterion, Throughput};
 use puf_attacks::{Control, Modelling, Verdict, evaluate};
 use puf_core::{Blueprint, Challenges, Measurement, Preset, Puf};
 use pufkit_benches::measure;
@@ -53,5 +53,10 @@ fn attack(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(name = benches; config = Criterion::default().sample_size(10); targets = evaluation, measurement, attack);
-criterion_main!(benches);
+fn main() {
+    let mut criterion = Criterion::default().sample_size(10).configure_from_args();
+    evaluation(&mut criterion);
+    measurement(&mut criterion);
+    attack(&mut criterion);
+    criterion.final_summary();
+}

@@ -15,6 +15,9 @@ pub fn cpu_seconds<T>(work: impl FnOnce() -> T) -> (T, f64) {
 }
 
 /// Keeps all work on the calling thread, so that CPU time has no idle spinning or wasted runs in it.
+///
+/// # Errors
+/// If the threads have already been started.
 pub fn use_one_thread() -> Result<()> {
     Ok(rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?)
 }
@@ -32,11 +35,17 @@ pub fn cpu_limit(seed: u64, seconds: f64) -> Control {
 }
 
 /// One reading of each of `count` random challenges.
+///
+/// # Errors
+/// If the CRPs do not fit in memory.
 pub fn measure(device: &Device, count: usize, seed: u64) -> Result<CrpSet> {
     Ok(device.measure(&Challenges::random(device.challenge_bits(), count, seed)?, Measurement::once(seed))?)
 }
 
 /// The share of 100,000 fresh challenges on which `model` equals the noise-free `device`.
+///
+/// # Errors
+/// If the two take challenges of different lengths.
 pub fn agreement(model: &impl Puf, device: &Device, seed: u64) -> Result<f64> {
     let fresh = Challenges::random(device.challenge_bits(), 100_000, !seed)?;
     Ok(puf_metrics::accuracy(&model.eval(&fresh)?, &device.eval(&fresh)?)?.estimate)

@@ -56,6 +56,9 @@ impl DelayPuf {
     }
 
     /// An Interpose PUF.
+    ///
+    /// # Errors
+    /// As for [`Self::xor`], and if a lower chain is not one stage longer than an upper one.
     pub fn interpose(Interpose { upper, lower, position }: Interpose) -> Result<Self> {
         let what = "weights in a lower chain, one more than in an upper chain";
         Error::check_equal(what, upper.ncols() + 1, lower.ncols())?;

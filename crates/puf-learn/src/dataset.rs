@@ -108,6 +108,9 @@ impl Dataset {
     /// The data of an upper Interpose layer, given a lower layer's answers to [`Self::all`] with an interposed 0 and
     /// with an interposed 1. It holds the samples on which those differ, labelled with the bit that gives the observed
     /// response, and is `None` if they are too few to split.
+    ///
+    /// # Errors
+    /// If the answers are not one for each sample.
     pub fn for_upper_layer(&self, [if_zero, if_one]: [Bits; 2]) -> Result<Option<Self>> {
         for answers in [&if_zero, &if_one] {
             puf_core::Error::check_equal("answers, one for each sample", self.all.len(), answers.len())?;

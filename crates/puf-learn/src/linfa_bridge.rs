@@ -49,6 +49,9 @@ impl<T> Linfa<T> {
 }
 
 /// The final or only response bit of `crps` as a linfa dataset, with repeated readings reduced to their vote.
+///
+/// # Errors
+/// If the responses are real values, or several bits with none named as the final one.
 pub fn to_linfa(crps: &CrpSet) -> Result<DatasetBase<Array2<bool>, Array1<bool>>> {
     let rows: Vec<_> = crps.challenges().iter().collect();
     let records = Array2::from_shape_fn((crps.len(), crps.challenges().bits()), |(row, bit)| rows[row][bit]);

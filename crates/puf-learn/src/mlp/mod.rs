@@ -99,6 +99,9 @@ impl Mlp {
     }
 
     /// Refuses settings that are out of range for challenges of `bits` bits, or a back end that is not built in.
+    ///
+    /// # Errors
+    /// The first setting that is refused.
     pub fn check(&self, bits: usize) -> Result<()> {
         self.shape(bits).check()?;
         Core::check_range("the learning rate", self.learning_rate, 1e-6..=1.0)?;

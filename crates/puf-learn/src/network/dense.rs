@@ -11,6 +11,8 @@
 //! Each loop keeps a block of `BLOCK × N` sums in registers. Unlike the delay kernel, these loops use the processor's
 //! own vector width, because a block must fit its registers: `N` is 4 with the 32 of AVX-512, and else 2.
 
+#![expect(clippy::needless_range_loop, reason = "fixed ranges unroll, which keeps a block in registers")]
+
 use puf_core::{
     fearless_simd::prelude::*,
     kernel::{Lanes, TILE},
