@@ -96,10 +96,12 @@ impl DesignSpec {
             Self::Circuit(circuit) => circuit.clone().into(),
             Self::Wiring(wiring) => wiring.clone(),
         };
-        match self {
-            Self::Circuit(circuit) if let Some(plain) = circuit.plain_design() => (plain, None),
-            _ => (Design::Custom { chains: wiring.chains() }, Some(wiring)),
+        if let Self::Circuit(circuit) = self
+            && let Some(plain) = circuit.plain_design()
+        {
+            return (plain, None);
         }
+        (Design::Custom { chains: wiring.chains() }, Some(wiring))
     }
 }
 
