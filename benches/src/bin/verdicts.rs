@@ -116,7 +116,13 @@ fn interval(run: u64, rng: &mut seed::Rng) -> Result<Outcome> {
     let noise = if rng.random() { Noise::Reliability(rng.random_range(0.85..0.99)) } else { Noise::None };
     let device = Blueprint { noise, ..Blueprint::new(design.parse()?, STAGES) }.device(run)?;
     let list = challenges(kind, rng.random_range(2_000..20_000), rng)?;
-    let result = attack(device.measure(&list, Measurement::once(run))?, run, 10_000_000)?;
+    let crps = device.measure(&list, Measurement::once(run))?;
+    // A counter can get one response throughout. That is refused, so it makes no claim.
+    let votes = &crps.responses().bits()?[0];
+    if votes.all() || votes.not_any() {
+        return Ok((kind.into(), None));
+    }
+    let result = attack(crps, run, 10_000_000)?;
     let result = &result.attacked[0].1;
     let fresh = device.measure(&Challenges::random(STAGES, 200_000, !run)?, Measurement::once(!run))?;
     let truth = puf_metrics::accuracy(&result.fitted.model.eval(fresh.challenges())?, fresh.responses())?.estimate;

@@ -8,6 +8,9 @@ use puf_metrics::Error;
 
 use crate::{Capture, capture::is_same};
 
+/// The words that are added at a time, so that their carries stay in the first-level cache.
+const BLOCK: usize = 256;
+
 #[derive(Default)]
 pub(crate) struct Pool {
     /// The first of the readings in the planes.
@@ -15,7 +18,6 @@ pub(crate) struct Pool {
     /// The planes, each with the words of one response column after another.
     planes: Vec<Vec<u64>>,
     readings: u32,
-    carry: Vec<u64>,
     /// All that did not go into the planes.
     merged: Option<Capture>,
     /// The votes of the very first capture, which break ties in its rows.
@@ -41,17 +43,23 @@ impl Pool {
             return self.merge(capture.clone());
         }
         self.first.get_or_insert_with(|| capture.clone());
-        self.carry.clear();
-        columns.iter().for_each(|column| self.carry.extend_from_slice(column.as_raw_slice()));
+        let words = capture.responses.len().div_ceil(64);
         self.readings += 1;
         if self.readings.is_power_of_two() {
-            self.planes.push(vec![0; self.carry.len()]);
+            self.planes.push(vec![0; words * columns.len()]);
         }
-        with_simd!(_ => for plane in &mut self.planes {
-            for (digit, carry) in plane.iter_mut().zip(&mut self.carry) {
-                (*digit, *carry) = (*digit ^ *carry, *digit & *carry);
-            }
-        });
+        for (column, bits) in columns.iter().enumerate() {
+            with_simd!(_ => for (block, bits) in bits.as_raw_slice().chunks(BLOCK).enumerate() {
+                let mut carry = [0; BLOCK];
+                carry[..bits.len()].copy_from_slice(bits);
+                for plane in &mut self.planes {
+                    let digits = &mut plane[column * words + block * BLOCK..][..bits.len()];
+                    for (digit, carry) in digits.iter_mut().zip(&mut carry) {
+                        (*digit, *carry) = (*digit ^ *carry, *digit & *carry);
+                    }
+                }
+            });
+        }
         Ok(())
     }
 
@@ -95,13 +103,31 @@ impl Pool {
 
 /// The counts of `rows` rows, whose digits start at word `start` of each plane.
 fn counts(planes: &[Vec<u64>], start: usize, rows: usize) -> Vec<u32> {
-    let mut counts = vec![0; rows.next_multiple_of(32)];
-    with_simd!(_ => for (half, counts) in counts.as_chunks_mut::<32>().0.iter_mut().enumerate() {
-        for plane in planes.iter().rev() {
-            let digits = (plane[start + half / 2] >> (half % 2 * 32)) as u32;
-            counts.iter_mut().enumerate().for_each(|(row, count)| *count = *count << 1 | digits >> row & 1);
+    /// Each bit of a byte, in a byte of its own.
+    const SPREAD: [u64; 256] = {
+        let (mut table, mut byte) = ([0; 256], 1);
+        while byte < 256 {
+            table[byte] = table[byte / 2] << 8 | (byte & 1) as u64;
+            byte += 1;
         }
-    });
+        table
+    };
+    let mut counts = vec![0; rows.next_multiple_of(64)];
+    // Eight planes at a time give one byte of each count.
+    for (place, planes) in planes.chunks(8).enumerate() {
+        with_simd!(_ => for (word, counts) in (start..).zip(counts.as_chunks_mut::<64>().0) {
+            let mut eights = [0u64; 8];
+            for plane in planes.iter().rev() {
+                for (eight, digits) in eights.iter_mut().zip(plane[word].to_le_bytes()) {
+                    *eight = *eight << 1 | SPREAD[usize::from(digits)];
+                }
+            }
+            let bytes = eights.map(u64::to_le_bytes);
+            for (count, &byte) in counts.iter_mut().zip(bytes.as_flattened()) {
+                *count |= u32::from(byte) << (8 * place);
+            }
+        });
+    }
     counts.truncate(rows);
     counts
 }

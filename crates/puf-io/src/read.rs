@@ -74,7 +74,7 @@ pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<CrpFile> {
 /// [`Problem::remedies`] tells what may help.
 pub fn read_responses(path: impl AsRef<Path>, options: &ReadOptions) -> Result<ResponseFile> {
     let path = path.as_ref();
-    on_file(path, || responses(options, is_repeatable(path), |options, want| open(path, options, want)))
+    on_file(path, || responses(options, || is_repeatable(path), |options, want| open(path, options, want)))
 }
 
 /// Like [`read`], from the start of any source.
@@ -83,10 +83,14 @@ pub fn read_responses(path: impl AsRef<Path>, options: &ReadOptions) -> Result<R
 ///
 /// As [`read`].
 pub fn read_from(mut source: impl Read + Seek, options: &ReadOptions) -> Result<CrpFile, Problem> {
-    crps(responses(options, true, |options, want| {
-        source.rewind()?;
-        container::seekable(&mut source, job(options, want, ""))
-    })?)
+    crps(responses(
+        options,
+        || true,
+        |options, want| {
+            source.rewind()?;
+            container::seekable(&mut source, job(options, want, ""))
+        },
+    )?)
 }
 
 /// Reads the challenges of a CRP file, or a file of challenges alone, and tells how.
@@ -156,7 +160,7 @@ fn is_repeatable(path: &Path) -> bool {
 /// Reads responses as bits. If a fraction turns up among them, they may be means, which takes a second reading.
 fn responses(
     options: &ReadOptions,
-    is_repeatable: bool,
+    is_repeatable: impl FnOnce() -> bool,
     mut read: impl FnMut(&ReadOptions, Want) -> Result<Contents, Problem>,
 ) -> Result<ResponseFile, Problem> {
     let mut read_as = |real: bool| {
@@ -169,7 +173,7 @@ fn responses(
         Err(problem) => problem.remedies().iter().any(|remedy| remedy.gives(Setting::MeanOf)),
     };
     if has_fraction
-        && is_repeatable
+        && is_repeatable()
         && !options.real
         && let Ok(file) = read_as(true).and_then(|contents| finish(contents, options))
         && file.responses.counts().is_some()

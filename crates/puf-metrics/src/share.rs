@@ -70,6 +70,13 @@ impl Sample {
 
     /// Of the challenges that were read at least `least` times.
     pub fn of_trials(trials: &[u32], least: u32) -> Self {
+        // Nearly always, every challenge was read equally often.
+        let each = trials.first().copied().unwrap_or(0);
+        if each >= least.max(1) && puf_core::with_simd!(_ => trials.iter().fold(0, |bits, &own| bits | own ^ each)) == 0
+        {
+            let readings = trials.len() as f64 * f64::from(each);
+            return Self { challenges: trials.len() as u64, readings, squares: readings * f64::from(each) };
+        }
         // A square is summed in two halves, so that nothing overflows and the compiler vectorises it.
         let [mut challenges, mut readings, mut low, mut high] = [0u64; 4];
         puf_core::with_simd!(_ => for &trials in trials {
