@@ -124,7 +124,7 @@ def millions_a_second(work: Callable[[], object], samples: int) -> float:
 
 
 def in_keras(circuit: Circuit, count: int, challenges: Array) -> float:
-    class Likelihood(keras.Model):
+    class Likelihood(keras.Model):  # type: ignore[misc]
         def __init__(self) -> None:
             super().__init__()
             self.delays = self.add_weight(shape=(STAGES + 2, count), initializer="random_normal")
