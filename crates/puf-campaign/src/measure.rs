@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use puf_core::Challenges;
+use puf_core::{Challenges, Responses};
 use puf_io::{Remedy, Setting};
 use puf_metrics::{Authentication, Entropy, ErrorModel, IdErrors, Share, Survey, Suspect};
 use rayon::prelude::*;
 
 use crate::{
     Campaign, Capture, Device, DeviceReport, Doubt, Error, Metrics, Recording, Result, StableBits, capture, names,
+    pool::Spare,
     population,
     summary::{condition_report, strays, within_devices},
     task::{AtCondition, Measured, Notes, Task},
@@ -71,6 +72,7 @@ impl Campaign {
             .map_err(|error| Error::grouping(error.to_string(), []))?;
         let enrolled = self.references(settings)?;
         let mut all = Gathered { id_bits: settings.id_bits, ..Gathered::default() };
+        let spare = Spare::default();
         while all.devices.len() < self.devices.len() {
             let is_small = all.bits.first().is_some_and(|&bits| bits <= MOST_BITS_SIDE_BY_SIDE);
             let at_once = if is_small { 2 * rayon::current_num_threads() } else { 1 };
@@ -84,13 +86,14 @@ impl Campaign {
                     enrolled,
                     distinct: all.distinct.as_ref(),
                     id_bits: settings.id_bits,
+                    spare: &spare,
                 }
                 .run()
             };
             let measured: Vec<_> = batch.clone().into_par_iter().map(task).collect();
-            for (index, measured) in batch.zip(measured) {
-                all.add(&self.devices[index], measured?, enrolled.get(index))?;
-            }
+            let add =
+                |(index, measured): (usize, Result<_>)| all.add(&self.devices[index], measured?, enrolled.get(index));
+            spare.replace(batch.zip(measured).map(add).collect::<Result<Vec<_>>>()?);
         }
         self.conclude(all, reference, settings)
     }
@@ -211,7 +214,13 @@ impl Campaign {
 }
 
 impl Gathered {
-    fn add(&mut self, device: &Device, measured: Measured, enrolled: Option<&(Capture, Vec<String>)>) -> Result<()> {
+    /// Gives back the device's responses, which are no longer needed.
+    fn add(
+        &mut self,
+        device: &Device,
+        measured: Measured,
+        enrolled: Option<&(Capture, Vec<String>)>,
+    ) -> Result<Responses> {
         let Measured {
             reference,
             conditions,
@@ -247,6 +256,6 @@ impl Gathered {
         self.bits.push(reference.responses.len() * capture::outputs(&reference.responses).len());
         self.id_bits.get_or_insert(id_bits);
         self.conditions.push(conditions);
-        Ok(())
+        Ok(reference.responses)
     }
 }

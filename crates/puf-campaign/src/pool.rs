@@ -3,6 +3,8 @@
 //! Single readings of the same challenges go into bit-sliced counters: plane `p` holds binary digit `p` of the count of
 //! every response bit, so one logic instruction adds hundreds. Anything else is merged by challenge.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use puf_core::{Bits, Challenges, Counts, Responses, with_simd};
 use puf_metrics::Error;
 
@@ -23,9 +25,35 @@ pub(crate) struct Pool {
     /// The votes of the very first capture, which break ties in its rows.
     first_votes: Vec<Bits>,
     merges: usize,
+    spare: Spare,
+}
+
+/// The counts of earlier devices, whose memory serves again. Fresh pages took a quarter of the time for an SRAM.
+#[derive(Default, Clone)]
+pub(crate) struct Spare(Arc<Mutex<Vec<Vec<u32>>>>);
+
+impl Spare {
+    /// Keeps the counts of these responses in place of any that were not used.
+    pub fn replace(&self, responses: impl IntoIterator<Item = Responses>) {
+        let counted = responses.into_iter().filter(|responses| responses.counts().is_some());
+        let counts = counted.map(|responses| responses.into_counts().0);
+        let columns = counts.flat_map(|Counts { trials, ones }| ones.into_iter().chain([trials]));
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = columns.collect();
+    }
+
+    fn filled(&self, value: u32, len: usize) -> Vec<u32> {
+        let mut column = self.0.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default();
+        column.clear();
+        column.resize(len, value);
+        column
+    }
 }
 
 impl Pool {
+    pub fn reusing(spare: &Spare) -> Self {
+        Self { spare: spare.clone(), ..Self::default() }
+    }
+
     /// Adds readings in which no challenge stands twice.
     pub fn add(&mut self, capture: &Capture) -> Result<(), Error> {
         let columns = capture.responses.bits()?;
@@ -83,8 +111,9 @@ impl Pool {
         let Some(mut first) = self.first.take() else { return Ok(()) };
         if readings > 1 {
             let (rows, words) = (first.responses.len(), first.responses.len().div_ceil(64));
-            let ones = (0..first.responses.width()).map(|column| counts(&planes, column * words, rows)).collect();
-            let counts = Counts { trials: vec![readings; rows], ones };
+            let ones =
+                (0..first.responses.width()).map(|column| counts(&planes, column * words, rows, &self.spare)).collect();
+            let counts = Counts { trials: self.spare.filled(readings, rows), ones };
             let responses = Responses::from_counts(counts, first.responses.bits()?.to_vec())?;
             first.responses = responses.with_final_bit(first.responses.final_bit())?;
         }
@@ -102,7 +131,7 @@ impl Pool {
 }
 
 /// The counts of `rows` rows, whose digits start at word `start` of each plane.
-fn counts(planes: &[Vec<u64>], start: usize, rows: usize) -> Vec<u32> {
+fn counts(planes: &[Vec<u64>], start: usize, rows: usize, spare: &Spare) -> Vec<u32> {
     /// Each bit of a byte, in a byte of its own.
     const SPREAD: [u64; 256] = {
         let (mut table, mut byte) = ([0; 256], 1);
@@ -112,7 +141,7 @@ fn counts(planes: &[Vec<u64>], start: usize, rows: usize) -> Vec<u32> {
         }
         table
     };
-    let mut counts = vec![0; rows.next_multiple_of(64)];
+    let mut counts = spare.filled(0, rows.next_multiple_of(64));
     // Eight planes at a time give one byte of each count.
     for (place, planes) in planes.chunks(8).enumerate() {
         with_simd!(_ => for (word, counts) in (start..).zip(counts.as_chunks_mut::<64>().0) {
@@ -134,11 +163,8 @@ fn counts(planes: &[Vec<u64>], start: usize, rows: usize) -> Vec<u32> {
 
 /// The tallies of some responses, even if each was read once.
 pub(crate) fn tallies(responses: &Responses) -> puf_core::Result<Counts> {
-    if let Some(counts) = responses.counts() {
-        return Ok(counts.clone());
-    }
-    let ones = |votes: &Bits| counts(&[votes.as_raw_slice().to_vec()], 0, votes.len());
-    Ok(Counts { trials: vec![1; responses.len()], ones: responses.bits()?.iter().map(ones).collect() })
+    responses.bits()?;
+    Ok(responses.clone().into_counts().0)
 }
 
 /// The readings of both: the challenges of the first, and then those that only the second has.

@@ -9,7 +9,7 @@ use crate::{
     Campaign, Capture, Device, Error, Result,
     capture::is_same,
     enrolment::{Enrolment, Tally},
-    pool::Pool,
+    pool::{Pool, Spare},
     split::Loaded,
 };
 
@@ -58,12 +58,13 @@ pub(crate) struct Task<'a> {
     /// Challenges that are known to be all different.
     pub distinct: Option<&'a Challenges>,
     pub id_bits: Option<usize>,
+    pub spare: &'a Spare,
 }
 
 impl Task<'_> {
     pub fn run(&self) -> Result<Measured> {
         let named = || Error::of::<puf_metrics::Error>(&self.device.name);
-        let (mut pool, mut notes, mut only) = (Pool::default(), Notes::default(), Vec::new());
+        let (mut pool, mut notes, mut only) = (Pool::reusing(self.spare), Notes::default(), Vec::new());
         let (mut kept, mut kept_bytes, mut captures) = (Vec::new(), 0, 0);
         let mut distinct = self.distinct.cloned();
         self.campaign.for_each_capture(self.device, self.reference, |path, file, capture| {

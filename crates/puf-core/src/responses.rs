@@ -151,8 +151,8 @@ impl Responses {
         self.counts.as_ref()
     }
 
-    /// The tallies, even of single readings, and the votes.
-    pub(crate) fn into_counts(self) -> (Counts, Vec<Bits>) {
+    /// The tallies, even of single readings, and the votes. Real values have no columns of either.
+    pub fn into_counts(self) -> (Counts, Vec<Bits>) {
         let len = self.len();
         let ones = |votes: &Bits| {
             let mut ones = memory::zeros(len);

@@ -3,6 +3,7 @@
 mod advice;
 mod corpus;
 mod design;
+mod every_hint;
 #[cfg(unix)]
 mod fpga;
 mod library;
