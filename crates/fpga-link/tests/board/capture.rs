@@ -6,7 +6,7 @@ use std::{
 };
 
 use fpga_link::{
-    ByteOrder, Capture, Emulator, Firmware, Link, Protocol, RawFormat, Result, Source, Wire,
+    ByteOrder, Capture, Emulator, Error, Firmware, Link, Protocol, RawFormat, Result, Source, Wire,
     framed::{Decoder, Frame},
 };
 use puf_core::{Blueprint, Challenges, Noise, Puf};
@@ -162,9 +162,10 @@ pub fn scripted(reply: impl FnMut(&[u8]) -> Vec<u8> + Send + 'static) -> Emulato
 
 fn refusal(protocol: Protocol, link: Link) -> String {
     let began = Instant::now();
-    let error = protocol.connect(Link { patience: Duration::from_secs(1), ..link }).err().unwrap().to_string();
-    assert!(error.contains("; ") && began.elapsed() < Duration::from_secs(20), "{error}");
-    error
+    let error = protocol.connect(Link { patience: Duration::from_secs(1), ..link }).err().unwrap();
+    let has_hint = matches!(error, Error::Port { .. } | Error::Link { .. });
+    assert!(has_hint && began.elapsed() < Duration::from_secs(20), "{error}");
+    error.to_string()
 }
 
 #[test]

@@ -112,7 +112,7 @@ fn commands_that_need_the_other_kind_of_response_say_so() {
         ("metrics real.npz bits.crp", "this needs real values"),
         ("score real.json bits.crp", "this needs bits"),
         ("sensitivity real.json", "this needs bits"),
-        ("simulate --design optical:1 --noise 0.1 --crps 9 -o x.npz", "has no --noise"),
+        ("simulate --design optical:1 --noise 0.1 --crps 9 -o x.npz", "has no bias, noise"),
         ("simulate --design optical --crps 9 -o x.npz", "write optical:M"),
     ] {
         assert_refused(&folder, args, cause);
