@@ -14,11 +14,15 @@ use puf_core::ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, linalg::general
 use super::values::IsOver;
 use crate::{Error, Result};
 
-/// The rows of a block. Fewer make the products slower, and more leave too much work to the plain loops.
-const BLOCK: usize = 128;
+/// The fewest and the most rows of a block. Fewer make the products slower, and more leave too much work to the plain loops.
+const BLOCK: (usize, usize) = (16, 128);
+
+/// With this many blocks, the plain loops have about 1% of the operations.
+const BLOCKS: usize = 16;
 
 fn blocks(size: usize) -> impl DoubleEndedIterator<Item = Range<usize>> + ExactSizeIterator {
-    (0..size).step_by(BLOCK).map(move |first| first..size.min(first + BLOCK))
+    let rows = (size / BLOCKS).next_multiple_of(BLOCK.0).clamp(BLOCK.0, BLOCK.1);
+    (0..size).step_by(rows).map(move |first| first..size.min(first + rows))
 }
 
 /// Solves `A · X = right`, given the upper triangle of a positive definite `A`. It gives `None` if it is interrupted.
@@ -93,7 +97,7 @@ mod tests {
     #[test]
     fn it_finds_the_solution_that_made_the_right_side() {
         let mut rng = seed::rng(1, &[]);
-        for size in [1, 5, BLOCK, 2 * BLOCK + 7] {
+        for size in [1, 5, BLOCK.0, 2 * BLOCK.0 + 7, 300] {
             let mut random =
                 |shape: (usize, usize)| Array2::from_shape_simple_fn(shape, || rng.random_range(-1.0..1.0));
             let (samples, solution) = (random((2 * size, size)), random((size, 3)));
