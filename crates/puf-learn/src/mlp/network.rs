@@ -181,6 +181,7 @@ mod tests {
     }
 
     #[test]
+    #[ignore = "changes the SIMD level of the whole process, and with it the rounding in any test that runs beside it"]
     fn passes_agree_with_plain_loops_on_every_back_end_and_simd_level() {
         let cases = [(1, vec![1], 1), (65, vec![7, 2, 9], 100), (64, vec![16, 32], BLOCK), (130, vec![5], 47)];
         for ((challenge_bits, hidden, len), activation) in
