@@ -39,7 +39,7 @@ struct Submitted {
 
 pub fn run(args: Args, output: &Output) -> Result<()> {
     let allowed = if args.dry_run { usize::MAX } else { slurm::most_tasks()? };
-    let (array, work) = args.study.folder(output)?.job(&std::env::current_exe()?, allowed.min(args.tasks as usize))?;
+    let (array, work) = args.study.folder(output)?.job(&crate::program()?, allowed.min(args.tasks as usize))?;
     let job = array.as_ref().filter(|_| !args.dry_run).map(|array| array.submit(&args.options)).transpose()?;
     let command = array.as_ref().map(|array| array.command(&args.options));
     output.print(&Submitted { array, command, job, reused: work.reused, unavailable: work.unavailable })
