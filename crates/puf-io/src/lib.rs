@@ -37,6 +37,7 @@ mod workbook;
 mod write;
 
 pub use am21::ChainFiles;
+pub use arrays::{MemoryArray, read_arrays, read_challenge_array, read_response_array};
 pub use design::{design_file, read_design};
 pub use error::{Error, Problem, Result};
 pub use flat::row_after_row;

@@ -158,7 +158,7 @@ fn is_repeatable(path: &Path) -> bool {
 }
 
 /// Reads responses as bits. If a fraction turns up among them, they may be means, which takes a second reading.
-fn responses(
+pub(crate) fn responses(
     options: &ReadOptions,
     is_repeatable: impl FnOnce() -> bool,
     mut read: impl FnMut(&ReadOptions, Want) -> Result<Contents, Problem>,
@@ -283,7 +283,7 @@ fn complete(
     }
 }
 
-fn job<'a>(options: &'a ReadOptions, want: Want, name: &'a str) -> Job<'a> {
+pub(crate) fn job<'a>(options: &'a ReadOptions, want: Want, name: &'a str) -> Job<'a> {
     Job { options, want, name, budget: container::MAX_UNPACKED_BYTES, depth: 0 }
 }
 

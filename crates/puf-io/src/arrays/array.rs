@@ -40,7 +40,7 @@ impl View {
 pub(super) struct Array {
     pub seen: Seen,
     /// "The element is 1", in the file's order.
-    ones: Vec<u64>,
+    pub ones: Vec<u64>,
 }
 
 impl Array {

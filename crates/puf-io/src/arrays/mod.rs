@@ -7,6 +7,7 @@ mod choose;
 mod element;
 mod flat;
 mod header;
+mod memory;
 mod real;
 
 use std::io::Read;
@@ -14,6 +15,7 @@ use std::io::Read;
 use array::{Array, Axis, View};
 pub(crate) use element::{Element, Kind};
 pub(crate) use header::{Header, tuple};
+pub use memory::{MemoryArray, read_arrays, read_challenge_array, read_response_array};
 use puf_core::{Challenges, MAX_RESPONSE_BITS, MAX_STAGES};
 
 use crate::{
@@ -59,21 +61,10 @@ pub(crate) fn read(format: Format, entries: &[Entry], job: Job, open: &mut Open)
     let mut contents = match chosen {
         choose::Chosen::One(index, want) => load(index, want, None, Values::ZeroOne)?,
         choose::Chosen::Pair { challenges, responses, rows } => {
-            let mut first = load(challenges, Want::ChallengesAlone, rows, Values::PlusMinus)?;
+            let first = load(challenges, Want::ChallengesAlone, rows, Values::PlusMinus)?;
             let rows = first.challenges.as_ref().map(Challenges::len);
             let second = load(responses, Want::Responses { rows }, rows, first.layout.challenge_values)?;
-            // Each reading of a real value is a row of its own.
-            if let (Some(challenges), Some(reals)) = (&mut first.challenges, &second.responses)
-                && reals.reals().is_some()
-                && let repeats @ 2.. = reals.len() / challenges.len()
-            {
-                *challenges = challenges.select((0..reals.len()).map(|row| row / repeats))?;
-            }
-            let response_values = second.layout.response_values;
-            let mut both = Contents::pair(first, second)?;
-            both.layout.response_values = response_values;
-            both.layout.responses.take_if(|layout| layout.table.is_none());
-            both
+            pair(first, second)?
         }
     };
     (contents.layout.format, contents.layout.parts) = (format, parts);
@@ -82,6 +73,22 @@ pub(crate) fn read(format: Format, entries: &[Entry], job: Job, open: &mut Open)
     contents.layout.responses.iter_mut().for_each(|layout| layout.format = format);
     contents.layout.skipped.extend((0..entries.len()).filter(|&index| !chosen.has(index)).map(label));
     Ok(contents)
+}
+
+/// Joins an array of challenges and one of responses.
+fn pair(mut first: Contents, second: Contents) -> Result<Contents, Problem> {
+    // Each reading of a real value is a row of its own.
+    if let (Some(challenges), Some(reals)) = (&mut first.challenges, &second.responses)
+        && reals.reals().is_some()
+        && let repeats @ 2.. = reals.len() / challenges.len()
+    {
+        *challenges = challenges.select((0..reals.len()).map(|row| row / repeats))?;
+    }
+    let response_values = second.layout.response_values;
+    let mut both = Contents::pair(first, second)?;
+    both.layout.response_values = response_values;
+    both.layout.responses.take_if(|layout| layout.table.is_none());
+    Ok(both)
 }
 
 /// Finds the axes of rows, bits and repeats. `rows` is the number of CRPs, if that is known.

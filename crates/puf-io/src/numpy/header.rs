@@ -45,7 +45,7 @@ pub(super) fn read(source: &mut dyn Read, bytes: u64) -> Result<Result<Header, S
 }
 
 /// Understands a type string such as `<f8`.
-fn element(descr: &str) -> Option<Element> {
+pub(crate) fn element(descr: &str) -> Option<Element> {
     let (letter, size) = descr.trim_start_matches(['<', '>', '|', '=']).split_at_checked(1)?;
     let size = usize::from(size.parse::<u16>().ok()?);
     let (kind, bytes) = match letter {

@@ -6,6 +6,7 @@ mod known;
 mod read;
 mod write;
 
+pub(crate) use header::element;
 pub use known::KnownChallenges;
 pub(crate) use read::{read_extras, read_npy, read_npz};
 use serde::{Deserialize, Serialize};

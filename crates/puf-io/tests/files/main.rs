@@ -3,6 +3,7 @@
 mod cells;
 mod kinds;
 mod logs;
+mod memory;
 mod model;
 mod numpy;
 mod options;
