@@ -3,6 +3,7 @@
 mod attack;
 mod audit;
 mod campaign;
+mod causes;
 mod convert;
 mod demo;
 mod design;
@@ -12,7 +13,9 @@ mod input;
 mod inspect;
 mod measure;
 mod model;
+mod model_values;
 mod predict;
+mod sbox_jobs;
 mod score;
 mod sensitivity;
 mod simulate;
@@ -22,6 +25,7 @@ mod weights;
 pub use attack::{AttackOptions, AttackReport, BitReport, BitsReport, Found, RealReport, attack};
 pub use audit::{AuditOptions, AuditReport, audit};
 pub use campaign::{open, read_device};
+pub use causes::{Cause, causes, remedies};
 pub use convert::{ConvertOptions, ConvertReport, convert};
 pub use demo::{DemoReport, demo};
 pub use design::{DesignList, DesignReport, list_designs, read_design, read_wiring, show_design};
@@ -40,6 +44,10 @@ pub use puf_core::{
 };
 pub use puf_io::ReadOptions;
 pub use puf_save::Guard;
+pub use sbox_jobs::{
+    SboxAttackReport, SboxCounterexample, SboxExposure, SboxFaultOptions, SboxFaultReport, SboxSummary, sbox_attack,
+    sbox_faults, sbox_summary,
+};
 pub use score::{DeviceScore, ScoreReport, Scored, score};
 pub use sensitivity::{SensitivityOptions, SensitivityReport, sensitivity};
 pub use simulate::{SimulatedDevice, Simulation, SimulationFiles, SimulationReport, simulate, simulate_to_files};

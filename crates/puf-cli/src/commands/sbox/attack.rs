@@ -1,12 +1,9 @@
 //! `puf sbox attack`: key recovery from a simulated AES under faults.
 
-use std::fmt;
-
 use anyhow::Result;
-use nn_sbox::attack::{Attack, Experiment, Outcome, Target};
-use serde::Serialize;
+use nn_sbox::attack::{Attack, Experiment, Target};
 
-use crate::output::{Output, progress};
+use crate::output::{Output, with_spinner};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  puf sbox attack --target table --attack pfa\n  \
@@ -39,38 +36,6 @@ pub struct Args {
 pub fn run(args: Args, output: &Output) -> Result<()> {
     let Args { target, attack, ciphertexts, faults, hidden, tolerance, seed } = args;
     let ciphertexts = ciphertexts.map(u64::from);
-    let spinner = progress("attacking", None);
-    let outcome = Experiment { target, attack, ciphertexts, faults, hidden, tolerance, seed }.run()?;
-    drop(spinner);
-    output.print(&Report { target, attack, outcome })
-}
-
-#[derive(Serialize)]
-struct Report {
-    #[serde(skip)]
-    target: Target,
-    #[serde(skip)]
-    attack: Attack,
-    #[serde(flatten)]
-    outcome: Outcome,
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Outcome { tolerates, faults, ciphertexts, faulty, withheld, alarm, .. } = self.outcome;
-        writeln!(f, "Target:      {}", self.target.description())?;
-        writeln!(f, "Attack:      {}", self.attack.description())?;
-        if self.attack == Attack::Pfa {
-            let each = matches!(self.target, Target::Network | Target::Voted);
-            let place = if each { " in each network of the last round" } else { "" };
-            let alarm = if alarm { "the alarm is raised" } else { "no alarm" };
-            writeln!(f, "Bad words:   {faults}{place} (the S-box withstands {tolerates}); {alarm}")?;
-        }
-        writeln!(f, "Ciphertexts: {ciphertexts}, of which {faulty} wrong and {withheld} withheld")?;
-        match &self.outcome.found {
-            Some(key) => writeln!(f, "Key:         recovered, and checked against a known pair: {key}"),
-            None if faulty > 0 => writeln!(f, "Key:         not recovered yet, but the wrong ciphertexts leak it"),
-            None => writeln!(f, "Key:         not recovered by this attack from these ciphertexts"),
-        }
-    }
+    let experiment = Experiment { target, attack, ciphertexts, faults, hidden, tolerance, seed };
+    output.print(&with_spinner("attacking", || pufkit::sbox_attack(&experiment))?)
 }

@@ -6,15 +6,11 @@ mod faults;
 mod train;
 mod verilog;
 
-use std::{fmt, path::PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Subcommand;
-use nn_sbox::{
-    Network, Table,
-    faults::{Analysis, Count, MAX_FAULTS, Space, certify},
-};
-use serde::Serialize;
+use nn_sbox::{Network, Table};
 
 use crate::output::Output;
 
@@ -86,61 +82,6 @@ impl Job {
 
     fn finish(&self, network: &Network, output: &Output) -> Result<()> {
         network.save_guarded(&self.output, &output.guard)?;
-        let count = Analysis::new(network, Space::Word).count();
-        let tolerates = certify(network, Space::Word).tolerates();
-        output.print(&Summary::new(&self.output, network, Space::Word, count, tolerates))
-    }
-}
-
-/// What every `sbox` command says of a network. None of it gives the key away.
-#[derive(Serialize)]
-struct Summary {
-    file: String,
-    #[serde(skip)]
-    shape: nn_sbox::Shape,
-    hidden: usize,
-    word_bits: u32,
-    parameters: usize,
-    table: Option<&'static str>,
-    space: &'static str,
-    #[serde(flatten)]
-    count: Count,
-    share: f64,
-    tolerates: usize,
-}
-
-impl Summary {
-    fn new(file: &std::path::Path, network: &Network, space: Space, count: Count, tolerates: usize) -> Self {
-        let shape = network.shape();
-        Self {
-            file: file.display().to_string(),
-            shape,
-            hidden: shape.hidden,
-            word_bits: shape.word_bits,
-            parameters: shape.parameters(),
-            table: network.table().name(),
-            space: space.name(),
-            count,
-            share: count.share(),
-            tolerates,
-        }
-    }
-}
-
-impl fmt::Display for Summary {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}: {}, {} parameters", self.file, self.shape, self.parameters)?;
-        match self.table {
-            Some(name) => writeln!(f, "Computes:       the {name} table under a key")?,
-            None => writeln!(f, "Computes:       no built-in table; if it should, its words are damaged")?,
-        }
-        writeln!(f, "Fault space:    {} (stored parameters only)", self.space)?;
-        writeln!(f, "Faulty outputs: {}", self.count)?;
-        match self.tolerates {
-            0 => writeln!(f, "Withstands:     nothing for certain; one fault can change an output"),
-            1 => writeln!(f, "Withstands:     any 1 fault"),
-            MAX_FAULTS => writeln!(f, "Withstands:     any {MAX_FAULTS} faults at once, the most that is checked"),
-            faults => writeln!(f, "Withstands:     any {faults} faults at once"),
-        }
+        output.print(&pufkit::sbox_summary(self.output.display(), network))
     }
 }
