@@ -13,6 +13,9 @@ pub enum Error {
     /// Data that cannot be scored.
     #[error(transparent)]
     Metrics(#[from] puf_metrics::Error),
+    /// A device that gave no answer to a query.
+    #[error("the device did not answer: {0}")]
+    Device(puf_core::QueryError),
     /// A method that is not for this design.
     #[error("the method {method} needs {needs}, not {design}")]
     Design {

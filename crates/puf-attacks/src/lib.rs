@@ -1,10 +1,13 @@
 #![doc = include_str!("../README.md")]
 
+mod adaptive;
 mod attack;
+mod chosen;
 mod columns;
 mod coverage;
 mod error;
 mod evaluate;
+mod interview;
 mod method;
 mod method_spec;
 mod misalignment;
@@ -13,6 +16,7 @@ mod modelling;
 mod naming;
 mod neighbours;
 mod no_design;
+mod one_by_one;
 mod polynomial;
 mod real;
 mod score;
@@ -23,7 +27,9 @@ mod strongest;
 mod timely;
 mod verdict;
 
+pub use adaptive::{Adaptive, Queried};
 pub use attack::{Attack, BoxedAttack};
+pub use chosen::{ChallengeList, crps_needed_by_choice};
 pub use coverage::Scope;
 pub use error::{Error, Result};
 pub use evaluate::{Evaluation, Evaluations, bits_to_attack, evaluate, evaluate_bits};

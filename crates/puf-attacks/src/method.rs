@@ -24,7 +24,8 @@ pub enum Method {
     /// [`Self::Network`] in one [portfolio](puf_learn::Portfolio).
     #[default]
     Portfolio,
-    /// Logistic regression on all weights at once, with [`Self::Reliability`] beside it where repeated readings disagree.
+    /// Logistic regression on all weights at once, with [`Self::Reliability`] beside it where repeated readings disagree,
+    /// and [`puf_learn::Neighbours`] where challenges have neighbours.
     /// With no design, it finds the simplest Arbiter, XOR or Interpose PUF that fits.
     Lr,
     /// Small [networks](Network) whose first layer is a set of chains. They need no design.
@@ -64,7 +65,7 @@ impl Method {
     /// Every method, with its name and a line about it. [`Self::missing_feature`] tells which this build lacks.
     pub const ALL: &[(Self, &str, &str)] = &[
         (Self::Portfolio, "portfolio", "lr, and with no design also rings, transforms and networks; the strongest"),
-        (Self::Lr, "lr", "logistic regression, and beside it the reliability attack if repeats disagree"),
+        (Self::Lr, "lr", "logistic regression, helped by repeats that disagree and by neighbouring challenges"),
         (Self::Network, "network", "small networks whose first layer is a set of chains, for any design"),
         (Self::LrAlone, "lr-alone", "logistic regression on all weights at once"),
         (Self::Reliability, "reliability", "finds chains one by one where repeated readings disagree"),
@@ -218,7 +219,7 @@ impl Method {
             Some(Mapped { mapping, inner: Model::Delay(inner) }) => Some(Mapped { mapping, inner }),
             Some(_) => return Err(Error::Start(self.name())),
         };
-        let reliability = self != Self::LrAlone;
+        let one_by_one = self != Self::LrAlone;
         let needs = |needs, design| Err(Error::Design { method: self.name(), needs, design });
         let inherited = start.as_ref().filter(|_| matches!(design, Some(Design::Custom { .. })));
         match (design, wiring.or_else(|| inherited?.inner.wiring().cloned())) {
@@ -227,7 +228,7 @@ impl Method {
             }
             (Some(design @ Design::Custom { chains }), Some(wiring)) if chains == wiring.chains() => {
                 if self != Self::Reliability {
-                    return Ok(Box::new(Strongest { design, wiring: Some(wiring), mapping, start, stop, reliability }));
+                    return Ok(Box::new(Strongest { design, wiring: Some(wiring), mapping, start, stop, one_by_one }));
                 }
                 wiring.to_circuit()?;
                 let learner = WiredReliability(WiredLr { wiring });
@@ -239,8 +240,8 @@ impl Method {
                 let attack = Modelling { learner: Reliability { design }, mapping, start, stop };
                 Ok(Box::new(ReliabilityAlone(attack.boxed())))
             }
-            (Some(design), _) => Ok(Box::new(Strongest { design, wiring: None, mapping, start, stop, reliability })),
-            (None, _) => Ok(Box::new(NoDesign { mapping, stop, reliability, portfolio: self == Self::Portfolio })),
+            (Some(design), _) => Ok(Box::new(Strongest { design, wiring: None, mapping, start, stop, one_by_one })),
+            (None, _) => Ok(Box::new(NoDesign { mapping, stop, one_by_one, portfolio: self == Self::Portfolio })),
         }
     }
 }

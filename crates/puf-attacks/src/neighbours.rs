@@ -25,9 +25,13 @@ const MOST_PASSES: usize = 128;
 /// For each of some distinct challenges, the row that stands for its group. It is `None` if neighbours are no commoner than
 /// among random challenges.
 pub(crate) fn groups(challenges: &Challenges) -> Option<Vec<usize>> {
+    are_common(challenges).then(|| join_neighbours(challenges, radius(challenges.bits(), challenges.len())))
+}
+
+/// Whether neighbours are commoner among some distinct challenges than among random ones.
+pub(crate) fn are_common(challenges: &Challenges) -> bool {
     let radius = radius(challenges.bits(), challenges.len());
-    let has_neighbours = radius > 0 && (0..LOOKS).any(|look| shows_neighbours(challenges, radius, look));
-    has_neighbours.then(|| join_neighbours(challenges, radius))
+    radius > 0 && (0..LOOKS).any(|look| shows_neighbours(challenges, radius, look))
 }
 
 /// The largest Hamming distance within which one of `count` random challenges seldom has another.

@@ -1,12 +1,14 @@
 //! The attacks on a device whose design is not known.
 
+use std::time::Instant;
+
 use puf_core::{BitOrder, CrpSet, DelayPuf, Design, Mapping, Puf};
-use puf_learn::{AnyLr, Beside, Dataset, FewChains, Learned, Learner, Portfolio, Reliability, Search};
+use puf_learn::{AnyLr, Dataset, FewChains, Learned, Learner, Portfolio, Reliability, Search};
 
 use crate::{
     Attack, Control, Effort, Ending, Fitted, Mapped, Model, Modelling, Result, StopRule,
     modelling::over_mappings,
-    strongest::{PERIOD, repeats_disagree},
+    one_by_one::OneByOne,
 };
 
 /// The rows on which small designs are tried first. They are enough for a noisy 3-XOR of 128 stages.
@@ -32,8 +34,8 @@ const LIGHTWEIGHT_RUNS: usize = 6;
 pub(crate) struct NoDesign {
     pub mapping: Option<Mapping>,
     pub stop: StopRule,
-    /// Whether the reliability attack may run.
-    pub reliability: bool,
+    /// Whether the attacks that find chains one by one may run.
+    pub one_by_one: bool,
     /// Whether the other learners of the [`Portfolio`] run beside the search among Arbiter, XOR and Interpose PUFs.
     pub portfolio: bool,
 }
@@ -56,11 +58,13 @@ impl NoDesign {
     }
 
     fn search(&self, start: Option<Mapped<DelayPuf>>, train: &CrpSet, control: &Control) -> Result<Found> {
-        if self.reliability && repeats_disagree(train)? {
-            let learner = Beside { main: AnyLr, second: Reliability { design: None }, period: PERIOD };
-            return self.search_with(learner, start, train, control);
+        let started = Instant::now();
+        let second = if self.one_by_one { OneByOne::for_crps(Reliability::default(), None, train)? } else { None };
+        let control = &control.after(started.elapsed(), 0);
+        match second {
+            Some(second) => self.search_with(second.beside(AnyLr), start, train, control),
+            None => self.search_with(AnyLr, start, train, control),
         }
-        self.search_with(AnyLr, start, train, control)
     }
 
     fn search_with(

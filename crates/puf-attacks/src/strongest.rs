@@ -1,14 +1,13 @@
-//! The default attack on a known design: all that LR and the reliability attack can do.
+//! The default attack on a known design: all that LR and the attacks beside it can do.
+
+use std::time::Instant;
 
 use puf_core::{CrpSet, DelayPuf, Design, Mapping, Wiring};
-use puf_learn::{Beside, Learner, Lr, Reliability, WiredLr, WiredReliability};
+use puf_learn::{Learner, Lr, Neighbours, Reliability, WiredLr, WiredReliability};
 
-use crate::{Attack, Control, Fitted, Mapped, Model, Modelling, Result, StopRule};
+use crate::{Attack, Control, Fitted, Mapped, Model, Modelling, Result, StopRule, neighbours, one_by_one::{OneByOne, repeats_disagree}};
 
-/// Two fresh runs in this many go to the reliability attack, whose runs are the longer.
-pub(crate) const PERIOD: usize = 8;
-
-/// Runs LR, and beside it the reliability attack if repeated readings disagree.
+/// Runs LR, and beside it what can find the chains [one by one](OneByOne).
 #[derive(Debug, Clone)]
 pub(crate) struct Strongest {
     pub design: Design,
@@ -17,15 +16,8 @@ pub(crate) struct Strongest {
     pub mapping: Option<Mapping>,
     pub start: Option<Mapped<DelayPuf>>,
     pub stop: StopRule,
-    /// Whether the reliability attack may run.
-    pub reliability: bool,
-}
-
-/// Whether some challenge was read several times with different responses.
-pub(crate) fn repeats_disagree(crps: &CrpSet) -> Result<bool> {
-    let Some(counts) = crps.responses().counts() else { return Ok(false) };
-    let ones = &counts.ones[crps.responses().output_bit()?];
-    Ok(ones.iter().zip(&counts.trials).any(|(&ones, &trials)| 0 < ones && ones < trials))
+    /// Whether anything may run beside LR.
+    pub one_by_one: bool,
 }
 
 impl Strongest {
@@ -36,12 +28,14 @@ impl Strongest {
         train: &CrpSet,
         control: &Control,
     ) -> Result<Fitted<Mapped<Model>>> {
-        let Self { mapping, start, stop, reliability, .. } = self.clone();
-        if reliability && repeats_disagree(train)? {
-            let learner = Beside { main, second, period: PERIOD };
-            return Modelling { learner, mapping, start, stop }.boxed().run(train, control);
+        let Self { design, mapping, start, stop, one_by_one, .. } = self.clone();
+        let started = Instant::now();
+        let second = if one_by_one { OneByOne::for_crps(second, Some(design), train)? } else { None };
+        let control = &control.after(started.elapsed(), 0);
+        match second {
+            Some(second) => Modelling { learner: second.beside(main), mapping, start, stop }.boxed().run(train, control),
+            None => Modelling { learner: main, mapping, start, stop }.boxed().run(train, control),
         }
-        Modelling { learner: main, mapping, start, stop }.boxed().run(train, control)
     }
 }
 
@@ -62,11 +56,13 @@ impl Attack for Strongest {
     fn crps_needed_like(&self, crps: &CrpSet) -> Option<u64> {
         let stages = crps.challenges().bits();
         let by_lr = self.crps_needed(stages)?;
-        if !(self.reliability && repeats_disagree(crps).ok()?) {
+        if !self.one_by_one {
             return Some(by_lr);
         }
         let repeats = crps.responses().readings() as f64 / crps.len() as f64;
-        Some(by_lr.min(Reliability::challenges_needed(self.design, stages, repeats)))
+        let by_repeats = repeats_disagree(crps).ok()?.then(|| Reliability::challenges_needed(self.design, stages, repeats));
+        let by_neighbours = neighbours::are_common(crps.challenges()).then(|| Neighbours::crps_needed(self.design, stages));
+        [Some(by_lr), by_repeats, by_neighbours].into_iter().flatten().min()
     }
 }
 

@@ -35,7 +35,7 @@ pub use learner::{Learner, SoftPuf, Trial, interposed_expectation};
 pub use linfa_bridge::{Linfa, to_linfa};
 #[cfg(feature = "linfa")]
 pub use logistic::Logistic;
-pub use lr::{AnyLr, FewChains, Lr, PaperLr, ProductModel, Reliability, WiredLr, WiredReliability};
+pub use lr::{AnyLr, FewChains, Lr, Neighbours, PaperLr, ProductModel, Reliability, WiredLr, WiredReliability};
 #[cfg(feature = "mlp")]
 pub use mlp::{Activation, Mlp, MlpModel};
 pub use network::{Inputs, Network, NetworkModel};

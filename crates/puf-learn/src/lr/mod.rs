@@ -13,6 +13,7 @@ mod engine;
 mod explore;
 mod interpose;
 mod likelihood;
+mod neighbours;
 mod paper;
 mod position;
 mod refine;
@@ -28,6 +29,7 @@ use puf_core::{DelayPuf, Design, Puf, Wiring, seed};
 
 pub use self::{
     any::{AnyLr, FewChains},
+    neighbours::Neighbours,
     paper::{PaperLr, ProductModel},
     reliability::Reliability,
     wired::{WiredLr, WiredReliability},

@@ -60,6 +60,11 @@ pub(super) fn delays(chains: &[Vec<f32>], challenges: &Challenges, run: &mut Run
     Ok(DelayPuf::xor(weights)?.delays(challenges)?)
 }
 
+/// The planes of a chain as plain chains: its own, or one for each value of a bit that is interposed at `position`.
+pub(super) fn planes_of(chain: &[f32], position: Option<usize>) -> Vec<Vec<f32>> {
+    position.map_or_else(|| vec![chain.to_vec()], |at| vec![merge(chain, at, 1.0), merge(chain, at, -1.0)])
+}
+
 impl Hunt {
     /// `steadiness` is what is known of `μ²` beforehand: 1 where nothing else can disturb a reading.
     pub fn new(samples: &Samples, steadiness: Vec<f32>, position: Option<usize>, rng: Rng) -> Result<Self> {
@@ -128,7 +133,7 @@ impl Hunt {
 
     /// The planes of a chain, as plain chains.
     pub fn planes_of(&self, chain: &[f32]) -> Vec<Vec<f32>> {
-        self.position.map_or_else(|| vec![chain.to_vec()], |at| vec![merge(chain, at, 1.0), merge(chain, at, -1.0)])
+        planes_of(chain, self.position)
     }
 
     fn level(&self) -> f32 {

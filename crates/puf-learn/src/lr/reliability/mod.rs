@@ -2,7 +2,7 @@
 
 pub(super) mod circuit;
 mod hunt;
-mod signs;
+pub(super) mod signs;
 
 use puf_core::{DelayPuf, Design, MAX_CHAINS, seed};
 
@@ -52,16 +52,7 @@ impl Learner for Reliability {
         if !is_promising {
             return Ok(Trial { model: weights.to_model()?, complete: false });
         }
-        let mut best = Attempt::new(weights.design, data, run).resume(weights)?;
-        if self.design.is_none() {
-            if let Some(simpler) = simplified(&best.weights, &data.train(), |samples| run.spend(samples))? {
-                best = Attempt::new(simpler.design, data, run).sharpened(simpler);
-            }
-            if !best.complete {
-                return AnyLr.fit_once(data, Some(&best.weights.to_model()?), run);
-            }
-        }
-        Ok(Trial { model: best.weights.to_model()?, complete: best.complete })
+        self.fit_from(weights, data, run)
     }
 
     fn finish(&self, data: &Dataset, model: DelayPuf, run: &mut Run<'_>) -> Result<DelayPuf> {
@@ -81,6 +72,20 @@ impl Reliability {
     pub fn challenges_needed(design: Design, stages: usize, repeats: f64) -> u64 {
         let telling = (repeats - 1.0).clamp(1e-3, MOST_TELLING_READINGS);
         (READINGS_PER_WEIGHT * (design.chains() * (stages + 1)) as f64 / telling) as u64
+    }
+
+    /// Runs LR from chains that were found one by one. With no design, it also mends their number.
+    pub(super) fn fit_from(&self, weights: Weights, data: &Dataset, run: &mut Run<'_>) -> Result<Trial<DelayPuf>> {
+        let mut best = Attempt::new(weights.design, data, run).resume(weights)?;
+        if self.design.is_none() {
+            if let Some(simpler) = simplified(&best.weights, &data.train(), |samples| run.spend(samples))? {
+                best = Attempt::new(simpler.design, data, run).sharpened(simpler);
+            }
+            if !best.complete {
+                return AnyLr.fit_once(data, Some(&best.weights.to_model()?), run);
+            }
+        }
+        Ok(Trial { model: best.weights.to_model()?, complete: best.complete })
     }
 
     /// The chains that unsteadiness reveals, with random ones for the rest, and whether LR has a chance from there.
@@ -131,7 +136,7 @@ fn layer(
         }
         if hunt.round(failures, run)? {
             hunt.chains.truncate(most);
-            (chains, is_whole) = signs::oriented(hunt, samples, run)?;
+            (chains, is_whole) = signs::oriented(hunt.chains.clone(), hunt.position, samples, run)?;
             failures = 0;
         } else {
             failures += 1;

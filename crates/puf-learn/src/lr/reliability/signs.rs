@@ -1,25 +1,31 @@
 //! Unsteadiness shows a chain's plane but not its sign. The responses settle that.
 
-use super::hunt::{Hunt, bump, delays};
+use super::hunt::{Hunt, bump, delays, planes_of};
 use crate::{
     Result, Run, Samples,
     lr::tuning::reliability::{MOST_LOWER_CHAINS, SIGN_SAMPLES, WHOLE_LAYER},
 };
 
-/// The chains of `hunt` with the signs that fit the responses best, and whether they explain most of those.
+/// The `chains` with the signs that fit the responses best, and whether they explain most of those. With a `position`,
+/// they are a lower layer.
 ///
 /// The first half of a lower Interpose chain has a sign of its own. Negating it negates the response wherever that
 /// chain hangs on the interposed bit, so one Walsh-Hadamard transform scores every choice of halves at once.
-pub(super) fn oriented(hunt: &Hunt, samples: &Samples, run: &mut Run<'_>) -> Result<(Vec<Vec<f32>>, bool)> {
-    let (mut chains, samples) = (hunt.chains.clone(), samples.slice(0..SIGN_SAMPLES));
-    let halves = if hunt.position.is_some() { chains.len() } else { 0 };
+pub(crate) fn oriented(
+    mut chains: Vec<Vec<f32>>,
+    position: Option<usize>,
+    samples: &Samples,
+    run: &mut Run<'_>,
+) -> Result<(Vec<Vec<f32>>, bool)> {
+    let samples = samples.slice(0..SIGN_SAMPLES);
+    let halves = if position.is_some() { chains.len() } else { 0 };
     if chains.is_empty() || halves > MOST_LOWER_CHAINS {
         return Ok((chains, false));
     }
     let mut rows: Vec<(f32, usize)> = samples.labels().iter().map(|&label| (label.into(), 0)).collect();
     let challenges = samples.challenges()?;
     for (index, chain) in chains.iter().enumerate() {
-        let delays = delays(&hunt.planes_of(chain), &challenges, run)?;
+        let delays = delays(&planes_of(chain, position), &challenges, run)?;
         for ((label, hanging), both) in rows.iter_mut().zip(delays.columns()) {
             *label *= both[0].signum();
             *hanging |= if both[0] * both[both.len() - 1] < 0.0 { 1 << index } else { 0 };
@@ -37,7 +43,7 @@ pub(super) fn oriented(hunt: &Hunt, samples: &Samples, run: &mut Run<'_>) -> Res
     let (negated, sum) =
         sums.into_iter().enumerate().fold((0, 0.0f32), |a, b| if b.1.abs() > a.1.abs() { b } else { a });
     for (_, chain) in chains.iter_mut().enumerate().take(halves).filter(|(index, _)| negated >> index & 1 == 1) {
-        chain.iter_mut().take(hunt.position.unwrap_or(0) + 1).for_each(|weight| *weight = -*weight);
+        chain.iter_mut().take(position.unwrap_or(0) + 1).for_each(|weight| *weight = -*weight);
     }
     chains[0].iter_mut().for_each(|weight| *weight *= sum.signum());
     let by_bias = 2.0 * samples.baseline() as f32 - 1.0;

@@ -1,4 +1,4 @@
-//! The tuned constants of LR and the reliability attack, in the order in which a run meets them.
+//! The tuned constants of LR and the attacks that start it, in the order in which a run meets them.
 //!
 //! They were chosen on simulated devices of 32 to 128 stages. The `ladder` benchmark shows what a change does to the
 //! CRPs and the time that each design takes, and the tests of `puf-attacks` hold a small part of it. Three terms recur:
@@ -11,5 +11,6 @@
 
 pub(crate) mod circuit;
 pub(crate) mod fit;
+pub(crate) mod neighbours;
 pub(crate) mod reliability;
 pub(crate) mod search;
