@@ -66,11 +66,19 @@ fn main() -> Result<()> {
         let agreement = agreement(&result.fitted.model, &device, seed)?;
         let named = result.design(design).map_or("no design".into(), |design| design.to_string());
         let (verdict, runs) = (result.score.verdict.name(), result.fitted.effort.runs);
-        println!("seed {seed}: {:.2}% from {asked} queries in {seconds:.1} s and {runs} runs; {verdict}, {named}", 100.0 * agreement);
+        println!(
+            "seed {seed}: {:.2}% from {asked} queries in {seconds:.1} s and {runs} runs; {verdict}, {named}",
+            100.0 * agreement
+        );
         reached += u32::from(agreement >= BAR);
         queries.push(asked as f64);
         times.push(seconds);
     }
-    println!("{reached} of {} reached the bar; medians: {} queries, {:.1} s", args.devices, median(queries), median(times));
+    println!(
+        "{reached} of {} reached the bar; medians: {} queries, {:.1} s",
+        args.devices,
+        median(queries),
+        median(times)
+    );
     Ok(())
 }

@@ -106,7 +106,8 @@ impl<'a> Interview<'a> {
         let stages = self.device.challenge_bits();
         let centres = Challenges::random(stages, count, self.rng.next_u64())?;
         let width = centres.width();
-        let begin = |(centre, answer): (&[u64], bool)| Cluster { words: centre.to_vec(), answers: Bits::repeat(answer, 1) };
+        let begin =
+            |(centre, answer): (&[u64], bool)| Cluster { words: centre.to_vec(), answers: Bits::repeat(answer, 1) };
         let mut open: Vec<Cluster> = centres.rows().zip(self.ask(&centres)?).map(begin).collect();
         let mut features: Vec<usize> = (0..stages).collect();
         features.shuffle(&mut self.rng);

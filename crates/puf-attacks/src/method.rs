@@ -64,11 +64,15 @@ pub enum Method {
 impl Method {
     /// Every method, with its name and a line about it. [`Self::missing_feature`] tells which this build lacks.
     pub const ALL: &[(Self, &str, &str)] = &[
-        (Self::Portfolio, "portfolio", "lr, and with no design also rings, transforms and networks; the strongest"),
+        (Self::Portfolio, "portfolio", "the strongest: lr if the design is given, else several learners side by side"),
         (Self::Lr, "lr", "logistic regression, helped by repeats that disagree and by neighbouring challenges"),
         (Self::Network, "network", "small networks whose first layer is a set of chains, for any design"),
-        (Self::LrAlone, "lr-alone", "logistic regression on all weights at once"),
-        (Self::Reliability, "reliability", "finds chains one by one where repeated readings disagree"),
+        (Self::LrAlone, "lr-alone", "lr without the reliability attack"),
+        (
+            Self::Reliability,
+            "reliability",
+            "the reliability attack, which finds chains one by one from repeated readings",
+        ),
         (Self::Mlp, "mlp", "a multilayer perceptron"),
         (
             Self::SplitLr { bias: true },

@@ -120,8 +120,10 @@ impl Misalignment {
         // Neighbouring rows may have like responses, so that both readings can be learned.
         let least_lead = found.accuracy.low - found.baseline.estimate;
         let is_better = as_stored.is_none_or(|score| least_lead > score.accuracy.high - score.baseline.estimate);
-        // Among challenges with a pattern, one challenge bit may follow from the others.
-        is_better && (self != Self::ResponseFirst || found.scope == Scope::AllChallenges)
+        // Among challenges with a pattern, one challenge bit may follow from the others. So may the next challenge, as on
+        // a counter, and its response is then just another function that may be easier to learn.
+        let is_only_reading = as_stored.is_none() && self != Self::ResponseFirst;
+        is_better && (found.scope == Scope::AllChallenges || is_only_reading)
     }
 }
 

@@ -6,8 +6,7 @@ use puf_core::{BitOrder, CrpSet, DelayPuf, Design, Mapping, Puf};
 use puf_learn::{AnyLr, Dataset, FewChains, Learned, Learner, Portfolio, Reliability, Search};
 
 use crate::{
-    Attack, Control, Effort, Ending, Fitted, Mapped, Model, Modelling, Result, StopRule,
-    modelling::over_mappings,
+    Attack, Control, Effort, Ending, Fitted, Mapped, Model, Modelling, Result, StopRule, modelling::over_mappings,
     one_by_one::OneByOne,
 };
 

@@ -5,7 +5,10 @@ use std::time::Instant;
 use puf_core::{CrpSet, DelayPuf, Design, Mapping, Wiring};
 use puf_learn::{Learner, Lr, Neighbours, Reliability, WiredLr, WiredReliability};
 
-use crate::{Attack, Control, Fitted, Mapped, Model, Modelling, Result, StopRule, neighbours, one_by_one::{OneByOne, repeats_disagree}};
+use crate::{
+    Attack, Control, Fitted, Mapped, Model, Modelling, Result, StopRule, neighbours,
+    one_by_one::{OneByOne, repeats_disagree},
+};
 
 /// Runs LR, and beside it what can find the chains [one by one](OneByOne).
 #[derive(Debug, Clone)]
@@ -33,7 +36,9 @@ impl Strongest {
         let second = if one_by_one { OneByOne::for_crps(second, Some(design), train)? } else { None };
         let control = &control.after(started.elapsed(), 0);
         match second {
-            Some(second) => Modelling { learner: second.beside(main), mapping, start, stop }.boxed().run(train, control),
+            Some(second) => {
+                Modelling { learner: second.beside(main), mapping, start, stop }.boxed().run(train, control)
+            }
             None => Modelling { learner: main, mapping, start, stop }.boxed().run(train, control),
         }
     }
@@ -60,8 +65,10 @@ impl Attack for Strongest {
             return Some(by_lr);
         }
         let repeats = crps.responses().readings() as f64 / crps.len() as f64;
-        let by_repeats = repeats_disagree(crps).ok()?.then(|| Reliability::challenges_needed(self.design, stages, repeats));
-        let by_neighbours = neighbours::are_common(crps.challenges()).then(|| Neighbours::crps_needed(self.design, stages));
+        let by_repeats =
+            repeats_disagree(crps).ok()?.then(|| Reliability::challenges_needed(self.design, stages, repeats));
+        let by_neighbours =
+            neighbours::are_common(crps.challenges()).then(|| Neighbours::crps_needed(self.design, stages));
         [Some(by_lr), by_repeats, by_neighbours].into_iter().flatten().min()
     }
 }

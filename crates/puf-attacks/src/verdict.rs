@@ -61,7 +61,7 @@ impl Verdict {
                 "That does not show that the device resists modelling: check the design, and try more CRPs or more time.",
             ),
             Self::PartlyModelled => {
-                Some("The rest may be noise, or may yield to more CRPs, more time or another design.")
+                Some("Its errors may be noise, or may shrink with more CRPs, more time or another design.")
             }
             Self::Modelled => None,
         };

@@ -121,7 +121,7 @@ pub(crate) fn check_device_names(path: &Path, labels: &puf_io::Labels) -> Result
     let Some(rare) = rows.iter().position(|&rows| rows <= 2 && 10 * rows < most) else { return Ok(()) };
     let (name, row) =
         (&labels.values[rare], labels.rows.iter().position(|&value| value as usize == rare).unwrap_or(0) + 1);
-    doubt(path, &format!("the device `{name}` of CRP {row} has hardly any other rows; mend or remove that cell"), [])
+    doubt(path, &format!("the device `{name}` of CRP {row} has hardly any other rows; correct or remove that cell"), [])
 }
 
 /// Whether the first, the middle and the last challenge bit are all near copies of the response.

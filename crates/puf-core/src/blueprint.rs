@@ -156,7 +156,7 @@ impl Blueprint {
             }
         }
         Error::check_range("the resemblance of chains", self.resemblance, 0.0..=1.0)?;
-        Error::check_range("the share of routing", self.routing, 0.0..=1.0)?;
+        Error::check_range("the routing fraction", self.routing, 0.0..=1.0)?;
         for &chain in &self.mirrored {
             Error::check_range("a mirrored chain", chain, 0..=self.design.chains() - 1)?;
         }

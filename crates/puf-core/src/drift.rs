@@ -32,8 +32,8 @@ impl Drift {
     pub(crate) fn apply(self, puf: &mut DelayPuf, rng: impl FnOnce() -> Rng) -> Result<()> {
         let nominal = Self::default();
         let warmer = Error::check_range("the temperature", self.celsius, -273.0..=1000.0)? - nominal.celsius;
-        let higher =
-            Error::check_range("the supply, as a share of the nominal one,", self.supply, 0.0..=2.0)? - nominal.supply;
+        let higher = Error::check_range("the supply, as a fraction of the nominal one,", self.supply, 0.0..=2.0)?
+            - nominal.supply;
         let by_heat = warmer * Error::check_range("the drift for each kelvin", self.per_kelvin, 0.0..=1e3)?;
         let by_supply = higher * Error::check_range("the drift with the supply", self.per_supply, 0.0..=1e3)?;
         if by_heat != 0.0 || by_supply != 0.0 {

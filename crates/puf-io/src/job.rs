@@ -78,7 +78,7 @@ impl Job<'_> {
             _ if named == Kind::Challenge && width.is_multiple_of(8) => width,
             _ if is_doubtful(width) || named == Kind::Response && width % 8 != 1 => {
                 let doubt = format!(
-                    "the {width} columns may be {} stages and a response, have several response bits, or be half of each CRP",
+                    "the {width} columns may be {} stages and a response, or have several response bits or none",
                     width - 1
                 );
                 return Err(Problem::Ambiguous(doubt).with(Remedy::for_unsplit_table(None)));

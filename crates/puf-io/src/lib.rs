@@ -55,4 +55,4 @@ pub use read::{
 pub use remedy::{Remedy, Setting};
 pub use text::{Column, Encoding, Number, Role, Table, Template};
 pub use values::Values;
-pub use write::{Loss, SIMULATED_CRPS, add_crps, crps_target, write_crps, write_crps_with};
+pub use write::{Loss, SIMULATED_CRPS, add_challenges, add_crps, crps_target, write_crps, write_crps_with};

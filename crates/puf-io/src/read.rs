@@ -144,7 +144,7 @@ fn refuse_cut(layout: &Layout) -> Result<(), Problem> {
 }
 
 fn no_challenges() -> Problem {
-    Problem::Ambiguous("the file holds half of each CRP".into()).with(Remedy::for_missing_half())
+    Problem::Ambiguous("the file holds only challenges or only responses".into()).with(Remedy::for_missing_half())
 }
 
 fn crps(file: ResponseFile) -> Result<CrpFile, Problem> {

@@ -1,4 +1,4 @@
-//! Saving a CRP set in any format.
+//! Saving a CRP set, or challenges alone, in any format.
 
 use std::{
     fmt,
@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use puf_core::CrpSet;
+use puf_core::{Challenges, CrpSet};
 use puf_save::{Batch, Draft, Guard, Target};
 use serde::Serialize;
 
@@ -101,6 +101,21 @@ pub fn add_crps(batch: &mut Batch, path: impl AsRef<Path>, set: &CrpSet, metadat
         (is_text && !metadata.is_empty()).then_some(Loss::Metadata),
     ];
     Ok(losses.into_iter().flatten().collect())
+}
+
+/// Adds a file of challenges alone to `batch`: an `.npz` with them as ±1, a `.csv` of 0/1, or a `.txt` in hex.
+///
+/// # Errors
+/// A name that gives none of those formats, a file that is kept, or a failure of the system.
+pub fn add_challenges(batch: &mut Batch, path: impl AsRef<Path>, challenges: &Challenges) -> Result<()> {
+    let format = Format::from_path(&path)?;
+    add(batch, &Target::new(path.as_ref(), "challenges").reproducible(), |out| match format {
+        _ if challenges.is_empty() => refuse!(Unsuitable, "there are no challenges to write"),
+        Format::Npz => numpy::write_challenges(out, challenges),
+        Format::Hex => text::write_challenges_hex(out, challenges),
+        Format::Csv => text::write_challenges_csv(out, challenges),
+        _ => refuse!(Unsuitable, "this format cannot hold challenges alone; write .npz, .csv or .txt"),
+    })
 }
 
 /// Refuses real values, for a format that holds bits alone.

@@ -45,7 +45,7 @@ pub enum Reason {
     #[error("this is also an input")]
     Input,
     /// It has no seal. It may be the user's own, measured data, or edited beyond recognition.
-    #[error("this exists, and nothing shows that pufkit could make it again")]
+    #[error("this exists and may be your own file or measured data")]
     Unsealed,
     /// It no longer matches its seal.
     #[error("this has been edited since pufkit wrote it")]

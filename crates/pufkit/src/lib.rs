@@ -3,6 +3,7 @@
 mod attack;
 mod audit;
 mod campaign;
+mod challenges;
 mod convert;
 mod demo;
 mod design;
@@ -19,9 +20,12 @@ mod simulate;
 mod text;
 mod weights;
 
-pub use attack::{AttackOptions, AttackReport, BitReport, BitsReport, Found, RealReport, attack};
+pub use attack::{
+    AttackOptions, AttackReport, BitReport, BitsReport, Found, QueryOptions, RealReport, attack, attack_device,
+};
 pub use audit::{AuditOptions, AuditReport, audit};
 pub use campaign::{open, read_device};
+pub use challenges::{ChallengeOptions, ChallengeReport, challenges};
 pub use convert::{ConvertOptions, ConvertReport, convert};
 pub use demo::{DemoReport, demo};
 pub use design::{DesignList, DesignReport, list_designs, read_design, read_wiring, show_design};
@@ -35,8 +39,8 @@ pub use puf_attacks::{Budget, Cancel, Control, Method, MethodSpec, Progress, Sco
 pub use puf_audit::Source;
 pub use puf_campaign::{Campaign, Grouping, Metrics};
 pub use puf_core::{
-    Challenges, Circuit, CircuitBuilder, Coding, CrpSet, Design, DesignSpec, DeviceSpec, Puf, Responses, Signal,
-    Structure, ndarray,
+    Challenges, Circuit, CircuitBuilder, Coding, CrpSet, Design, DesignSpec, DeviceSpec, Puf, QueryError, Queryable,
+    Responses, Signal, Structure, ndarray,
 };
 pub use puf_io::ReadOptions;
 pub use puf_save::Guard;

@@ -21,7 +21,7 @@ const MAX_DEVICES: usize = 100_000;
 /// More files than this are summed up in a line.
 const MOST_LISTED: usize = 24;
 
-/// Which devices to simulate, and how to read them. All answer the same random challenges.
+/// Which devices to simulate, and how to read them. All answer the same challenges.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Simulation {
     /// The kind of device.
@@ -30,6 +30,8 @@ pub struct Simulation {
     pub devices: usize,
     /// The number of challenges; 10,000 by default.
     pub crps: usize,
+    /// The challenges to ask, in place of that many random ones.
+    pub challenges: Option<Challenges>,
     /// Readings of each challenge; 1 by default.
     pub repeats: u32,
     /// Whether only the majority vote of the readings is kept.
@@ -53,6 +55,7 @@ impl Default for Simulation {
             device,
             devices: 1,
             crps: 10_000,
+            challenges: None,
             repeats: 1,
             majority: false,
             chains: false,
@@ -248,10 +251,8 @@ impl Simulation {
         };
         metadata.insert("origin".into(), format!("simulated {design}, seed {}", self.seed));
         let (devices, sources, models) = Default::default();
-        Ok((
-            SimulationReport { design, stages, crps: self.crps, repeats: self.repeats, devices, sources, models },
-            metadata,
-        ))
+        let crps = self.challenges.as_ref().map_or(self.crps, Challenges::len);
+        Ok((SimulationReport { design, stages, crps, repeats: self.repeats, devices, sources, models }, metadata))
     }
 
     /// Gives each device's CRPs and weights to `keep`, which answers with its name.
@@ -263,7 +264,10 @@ impl Simulation {
         let takes = self.takes(by_reading)?;
         let mut report = self.describe(&takes[0].spec)?.0;
         let challenge_seed = self.challenge_seed.unwrap_or(self.seed);
-        let challenges = Challenges::random(report.stages, self.crps, challenge_seed)?;
+        let challenges = match &self.challenges {
+            Some(list) => list.clone(),
+            None => Challenges::random(report.stages, self.crps, challenge_seed)?,
+        };
         for take in &takes {
             let index = take.device;
             let (mut crps, truth, sigma) = if let Some(optical) = take.spec.optical(self.seed, index)? {

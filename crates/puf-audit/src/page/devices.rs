@@ -79,7 +79,7 @@ impl Writer<'_> {
         }
         if count > 2 {
             let figure = aliasing(self.title("Bit aliasing"), &comparison.aliasing.histogram);
-            self.page.figure(figure, "Weight at the two ends means that devices share their answers.");
+            self.page.figure(figure, "Tall bars at the two ends mean that the devices give the same answers.");
         }
     }
 
@@ -129,7 +129,7 @@ pub(super) fn aliasing(title: String, histogram: &[u64]) -> Figure {
         log += ((devices - ones as f64) / (ones as f64 + 1.0)).ln();
         share
     });
-    let y = Axis::linear("Share of responses").percent();
+    let y = Axis::linear("Fraction of responses").percent();
     (Figure::new(title, Axis::whole("Devices that answer 1"), y).size(720, 160))
         .with(Series::new("These devices", bins(histogram.iter().map(|&count| count as f64 / total).collect())))
         .with(Series::new("Independent, unbiased devices", bins(ideal.collect())))

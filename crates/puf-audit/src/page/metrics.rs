@@ -25,15 +25,16 @@ impl Writer<'_> {
         }
         let has_repeats = devices.iter().any(|device| device.reliability.is_some());
         self.page.paragraph(format!(
-            "Uniformity is the share of ones, ideally 50%. {}",
+            "Uniformity is the fraction of ones, ideally 50%. {}",
             match has_repeats {
-                true => "Reliability is the share of readings that agree with the other readings of their challenge.",
+                true =>
+                    "Reliability is the fraction of readings that agree with the other readings of their challenge.",
                 false => "Reliability is unknown, because no challenge was read twice.",
             }
         ));
         self.table(table);
 
-        let ones = || Axis::linear("Share of ones").percent().range(0.0, 1.0);
+        let ones = || Axis::linear("Fraction of ones").percent().range(0.0, 1.0);
         let by_device = || places("Device", (0..devices.len()).map(|at| self.names.device(at).into()).collect());
         let overall = |share: fn(&Device) -> Option<Share>| {
             Series::scatter("", devices.iter().enumerate().filter_map(|(at, device)| Some(point(at, share(device)?))))

@@ -60,7 +60,7 @@ impl Paper<'_> {
         table(self.page, rows);
         let ones = metrics.devices.iter().enumerate().map(|(at, device)| point(at, device.metrics.uniformity.overall));
         let figure =
-            self.figure("Uniformity", self.device_axis(), Axis::linear("Share of ones").percent().range(0.4, 0.6));
+            self.figure("Uniformity", self.device_axis(), Axis::linear("Fraction of ones").percent().range(0.4, 0.6));
         self.page.figure(figure.with(Series::scatter("", ones)).horizontal(0.5, "Ideal"), "");
         if let Some(comparison) = metrics.comparison.as_ref().filter(|_| metrics.devices.len() > 2) {
             self.page.figure(aliasing(self.title("Bit aliasing"), &comparison.aliasing.histogram), "");
@@ -79,7 +79,7 @@ impl Paper<'_> {
         );
         let mut rows = Table::new(["Distance", "Count", "Mean", "Deviation", "Least", "Greatest"]);
         let x = Axis::linear("Fractional Hamming distance").percent().range(0.0, 0.55);
-        let mut figure = self.figure("Hamming distances", x, Axis::linear("Share of distances").percent());
+        let mut figure = self.figure("Hamming distances", x, Axis::linear("Fraction of distances").percent());
         for (style, (name, distances)) in kinds.into_iter().enumerate() {
             let Some(distances) = distances else { continue };
             let shares = [distances.mean, distances.deviation, distances.least, distances.most].map(Cell::percent);
@@ -107,8 +107,8 @@ impl Paper<'_> {
             return;
         }
         self.page.heading("Reliability by condition").paragraph(format!(
-            "Each reading is held against its device's majority at the reference condition, {}; a reading that is part of \
-             it is left out of it. The errors to correct are those in {} bits that are exceeded at a rate of at most {:e}, \
+            "Each reading is compared with the majority of its device's other readings at the reference condition, {}. \
+             A code that corrects this many errors in {} bits fails at a rate of at most {:e}, \
              if bits fail independently.",
             metrics.reference_condition, metrics.id_bits, metrics.failure_rate
         ));
@@ -179,8 +179,8 @@ impl Paper<'_> {
     fn entropy(&mut self, entropy: &Entropy) {
         let (devices, neighbours) = (self.metrics.devices.len(), &self.metrics.neighbour_correlation);
         self.page.heading("Entropy").paragraph(format!(
-            "Each bit's entropy comes from the share of the {devices} devices on which it is 1. So few fall short of 1 by \
-             chance, so compare it with what as many perfect devices would show. It judges each bit alone, and says nothing \
+            "Each bit's entropy comes from the fraction of the {devices} devices on which it is 1. Few devices \
+             understate it, so compare it with what as many perfect devices would show. It judges each bit alone, and says nothing \
              of what a model can learn from other responses."
         ));
         let mut rows = Table::new(["For one bit", "Found", "Perfect devices"]);

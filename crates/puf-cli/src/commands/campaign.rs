@@ -8,7 +8,7 @@ use puf_io::Columns;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Devices, conditions and readings (inferred unless given)")]
 pub struct GroupArgs {
-    /// Where a path names each, such as '{device}/T{condition}/rep{reading}.csv', relative to the folder
+    /// How paths name the device, condition and reading, such as '{device}/T{condition}/rep{reading}.csv', relative to the folder
     #[arg(long)]
     pattern: Option<Pattern>,
     /// What each row of a file of responses is: readings or devices
@@ -43,7 +43,7 @@ pub struct FigureArgs {
     /// The bits in an ID, for false accept and false reject rates [default: 128, or all if there are fewer]
     #[arg(long, value_name = "N")]
     id_bits: Option<usize>,
-    /// How often a key may fail, for the errors that a code must correct
+    /// The failure rate allowed for a key, which sets how many errors its code must correct
     #[arg(long, value_name = "RATE", default_value_t = Settings::default().failure_rate)]
     failure_rate: f64,
 }

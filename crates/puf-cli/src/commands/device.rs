@@ -7,7 +7,7 @@ use puf_core::{DeviceSpec, Preset, Structure, parse::share};
 use super::design::{self, DesignArg};
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Device (shares are written 43, 43% or 0.43)")]
+#[command(next_help_heading = "Device (a fraction is written 43, 43% or 0.43)")]
 pub struct DeviceArgs {
     #[arg(long, required_unless_present_any = ["preset", "wiring"], help = design::help("; or optical:M, with M real-valued pixels"))]
     design: Option<DesignArg<Structure>>,
@@ -20,10 +20,10 @@ pub struct DeviceArgs {
     /// The length of a challenge, from 1 to 1024 [default: that of a circuit, or 64]
     #[arg(long, value_name = "N")]
     stages: Option<usize>,
-    /// Each chain's share of ones, upper chains first, or one share for all
-    #[arg(long, value_name = "SHARES", value_delimiter = ',', value_parser = share)]
+    /// Each chain's fraction of ones, upper chains first, or one fraction for all
+    #[arg(long, value_name = "FRACTIONS", value_delimiter = ',', value_parser = share)]
     uniformity: Vec<f64>,
-    /// Each chain's bias weight, or one for all; the other weights have a deviation of 1
+    /// Each chain's bias weight, or one for all; the other weights have a standard deviation of 1
     #[arg(
         long,
         value_name = "WEIGHTS",
@@ -32,20 +32,20 @@ pub struct DeviceArgs {
         conflicts_with = "uniformity"
     )]
     bias: Vec<f64>,
-    /// The deviation of the noise on each chain, divided by the root of the stage count (pypuf's noisiness)
+    /// pypuf's noisiness: the standard deviation of each chain's noise, over the square root of the stage count
     #[arg(long, value_name = "NOISINESS")]
     noise: Option<f64>,
-    /// The share of readings that agree with the noise-free response
-    #[arg(long, value_name = "SHARE", value_parser = share, conflicts_with = "noise")]
+    /// The fraction of readings that agree with the noise-free response
+    #[arg(long, value_name = "FRACTION", value_parser = share, conflicts_with = "noise")]
     reliability: Option<f64>,
-    /// That share for a single chain
-    #[arg(long, value_name = "SHARE", value_parser = share, conflicts_with_all = ["noise", "reliability"])]
+    /// The reliability of a single chain
+    #[arg(long, value_name = "FRACTION", value_parser = share, conflicts_with_all = ["noise", "reliability"])]
     chain_reliability: Option<f64>,
-    /// The share of the weights' variance that the chains of one device have in common
-    #[arg(long, value_name = "SHARE", value_parser = share)]
+    /// Correlation between a device's chains: the fraction of the weights' variance that they have in common
+    #[arg(long, value_name = "FRACTION", value_parser = share)]
     resemblance: Option<f64>,
-    /// The share of the weights' variance that all devices have in common [default: 0]
-    #[arg(long, value_name = "SHARE", value_parser = share)]
+    /// Systematic variation: the fraction of the weights' variance that all devices have in common [default: 0]
+    #[arg(long, value_name = "FRACTION", value_parser = share)]
     routing: Option<f64>,
     /// The temperature in °C. The weights drift with the distance from 25, the default
     #[arg(long, value_name = "CELSIUS", allow_negative_numbers = true)]
@@ -53,7 +53,7 @@ pub struct DeviceArgs {
     /// The supply voltage divided by the nominal one, such as 0.95 [default: 1]
     #[arg(long, value_name = "RATIO")]
     voltage: Option<f64>,
-    /// The deviation of a weight's drift for each kelvin [default: 0.002, which is assumed and not measured]
+    /// The standard deviation of a weight's drift for each kelvin [default: 0.002, which is assumed and not measured]
     #[arg(long, value_name = "DEVIATION")]
     temperature_drift: Option<f64>,
     /// The same for each unit of --voltage [default: 1]

@@ -14,10 +14,10 @@ pub struct ReadArgs {
     /// The bits in a response
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     response_bits: Option<u16>,
-    /// The file holds challenges, and this one their responses
+    /// Take the responses from this file; the main file holds only challenges
     #[arg(long, value_name = "FILE", group = "half")]
     responses: Option<PathBuf>,
-    /// The file holds responses, and this one their challenges
+    /// Take the challenges from this file; the main file holds only responses
     #[arg(long, value_name = "FILE", group = "half")]
     challenges: Option<PathBuf>,
     /// The file holds responses, and the challenge is the row number from 0, lowest bit first
@@ -44,7 +44,7 @@ pub struct ReadArgs {
     /// The character between columns, or tab or space
     #[arg(long, value_name = "CHAR", value_parser = separator)]
     separator: Option<u8>,
-    /// Pass over this many lines at the top
+    /// Skip this many lines at the top
     #[arg(long, value_name = "N")]
     skip_lines: Option<u64>,
     /// The NumPy array or MATLAB variable with the challenges
@@ -59,7 +59,7 @@ pub struct ReadArgs {
     /// Arrays have a column for each CRP
     #[arg(long)]
     transpose: bool,
-    /// Of the values +1 and -1, +1 is bit 1 [default: -1, as in pypuf]
+    /// Read +1 as bit 1 and -1 as bit 0 [default: the reverse, as in pypuf]
     #[arg(long)]
     plus_is_one: bool,
     /// The file holds parity features rather than challenges
@@ -71,7 +71,7 @@ pub struct ReadArgs {
     /// The responses are real values, even if they are whole numbers
     #[arg(long)]
     real: bool,
-    /// Keep what is whole in a damaged file, and list the rest
+    /// Leave out the damaged rows of a file, and list them
     #[arg(long)]
     recover: bool,
     /// Each response is the mean of this many readings

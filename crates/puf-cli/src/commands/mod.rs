@@ -3,6 +3,7 @@
 mod attack;
 mod audit;
 mod campaign;
+mod challenges;
 mod convert;
 mod demo;
 mod design;
@@ -30,6 +31,7 @@ pub enum Command {
     Design(design::Args),
     Simulate(simulate::Args),
     Weights(weights::Args),
+    Challenges(challenges::Args),
     Inspect(inspect::Args),
     Convert(convert::Args),
     Metrics(metrics::Args),
@@ -50,6 +52,7 @@ impl Command {
             Self::Design(args) => design::run(args, output),
             Self::Simulate(args) => simulate::run(args, output),
             Self::Weights(args) => weights::run(args, output),
+            Self::Challenges(args) => challenges::run(args, output),
             Self::Inspect(args) => inspect::run(args, output),
             Self::Convert(args) => convert::run(args, output),
             Self::Metrics(args) => metrics::run(args, output),

@@ -13,7 +13,7 @@ use crate::output::{Output, with_spinner};
 pub struct Args {
     /// A model that `puf attack -o` saved
     model: PathBuf,
-    /// One file for each device. The score on the file that the model was trained on is not a fair one
+    /// One file for each device. A model scores too high on the file that it was trained on
     #[arg(required = true)]
     files: Vec<PathBuf>,
     /// The response bit, from 0 [default: the final or only one; of real values, all]

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pufkit::{Simulation, SimulationFiles};
+use pufkit::{ReadOptions, Simulation, SimulationFiles};
 
 use super::device::DeviceArgs;
 use crate::output::{Output, progress};
@@ -14,8 +14,11 @@ use crate::output::{Output, progress};
 )]
 pub struct Args {
     /// The number of challenges, such as 50000, 100k or 1M
-    #[arg(long, value_name = "N", value_parser = crate::values::whole)]
-    crps: u32,
+    #[arg(long, value_name = "N", value_parser = crate::values::whole, required_unless_present = "challenges")]
+    crps: Option<u32>,
+    /// Ask the challenges of this file, in place of random ones
+    #[arg(long, value_name = "FILE", conflicts_with = "crps")]
+    challenges: Option<PathBuf>,
     /// A .crp, .npz, .csv or .txt file. With several devices, board.crp becomes board-0.crp and so on. The name may
     /// have {device}, {condition} and {reading} in it, as in 'boards/board{device}/{condition}/rep{reading}.csv'
     #[arg(short, long, value_name = "FILE")]
@@ -59,12 +62,25 @@ pub struct Args {
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     let Args { repeats, majority, chains, seed, challenge_seed, .. } = args;
-    let files =
-        SimulationFiles { crps: args.output, weights: args.weights, guard: output.guard.reading(args.device.file()) };
-    let (device, devices, crps) = (args.device.spec()?, args.devices as usize, args.crps as usize);
+    let guard = output.guard.reading(args.device.file()).reading(&args.challenges);
+    let files = SimulationFiles { crps: args.output, weights: args.weights, guard };
+    let (device, devices, crps) = (args.device.spec()?, args.devices as usize, args.crps.unwrap_or(0) as usize);
+    let read = |path| puf_io::read_challenges(path, None, &ReadOptions::default()).map(|(list, _)| list);
+    let challenges = args.challenges.map(read).transpose()?;
     let (temperatures, voltages) = (args.temperatures, args.voltages);
-    let simulation =
-        Simulation { device, devices, crps, repeats, majority, chains, seed, challenge_seed, temperatures, voltages };
+    let simulation = Simulation {
+        device,
+        devices,
+        crps,
+        challenges,
+        repeats,
+        majority,
+        chains,
+        seed,
+        challenge_seed,
+        temperatures,
+        voltages,
+    };
     let bar = progress("simulating", (devices > 1).then_some(devices as u64));
     let report = pufkit::simulate_to_files(&simulation, &files, || bar.inc(1))?;
     bar.finish_and_clear();

@@ -9,7 +9,7 @@ mod write;
 pub use known::KnownChallenges;
 pub(crate) use read::{read_extras, read_npy, read_npz};
 use serde::{Deserialize, Serialize};
-pub(crate) use write::write;
+pub(crate) use write::{write, write_challenges};
 
 use crate::Metadata;
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, Seek, Write};
 
-use puf_core::CrpSet;
+use puf_core::{Challenges, CrpSet};
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 use super::{EXTRAS, EXTRAS_VERSION, Extras, header};
@@ -18,16 +18,7 @@ pub(crate) fn write(out: impl Write + Seek, set: &CrpSet, metadata: &Metadata) -
         );
     }
     let mut zip = ZipWriter::new(out);
-    member(&mut zip, "challenges.npy", |out| {
-        out.write_all(&header::of("|i1", &[set.len(), challenges.bits()]))?;
-        let mut values = vec![0u64; 8 * challenges.width()];
-        challenges.rows().try_for_each(|row| {
-            for (eight, &byte) in values.iter_mut().zip(bytemuck::cast_slice::<_, u8>(row)) {
-                *eight = (SPREAD[usize::from(byte)] * 0xff) | SPREAD[255];
-            }
-            out.write_all(&bytemuck::cast_slice(&values)[..challenges.bits()])
-        })
-    })?;
+    add_challenges(&mut zip, challenges)?;
     member(&mut zip, "information.npy", |out| {
         let shape = [set.len(), responses.width(), repeats as usize];
         if let Some(columns) = responses.reals() {
@@ -45,6 +36,27 @@ pub(crate) fn write(out: impl Write + Seek, set: &CrpSet, metadata: &Metadata) -
     }
     zip.finish().map_err(io::Error::from)?;
     Ok(())
+}
+
+/// Writes an `.npz` that has challenges alone.
+pub(crate) fn write_challenges(out: impl Write + Seek, challenges: &Challenges) -> Result<(), Problem> {
+    let mut zip = ZipWriter::new(out);
+    add_challenges(&mut zip, challenges)?;
+    zip.finish().map_err(io::Error::from)?;
+    Ok(())
+}
+
+fn add_challenges<W: Write + Seek>(zip: &mut ZipWriter<W>, challenges: &Challenges) -> io::Result<()> {
+    member(zip, "challenges.npy", |out| {
+        out.write_all(&header::of("|i1", &[challenges.len(), challenges.bits()]))?;
+        let mut values = vec![0u64; 8 * challenges.width()];
+        challenges.rows().try_for_each(|row| {
+            for (eight, &byte) in values.iter_mut().zip(bytemuck::cast_slice::<_, u8>(row)) {
+                *eight = (SPREAD[usize::from(byte)] * 0xff) | SPREAD[255];
+            }
+            out.write_all(&bytemuck::cast_slice(&values)[..challenges.bits()])
+        })
+    })
 }
 
 /// Members are stored, as by `numpy.savez`: deflating them would take most of the time of writing and of reading.

@@ -82,7 +82,7 @@ impl Dump {
             if base == Base::Binary && self.len > 0 && tokens(line).all(|token| fields::is_number(token, Base::Hex)) {
                 refuse!(Ambiguous[Remedy::give(Setting::ResponseBase).value("hex")], "{cause} of bits");
             } else if is_damaged || self.skipped.len() == MOST_SKIPPED {
-                refuse!(Invalid, "{cause}; mend it");
+                refuse!(Invalid, "{cause}; correct it");
             }
             self.skipped.push(format!("line {number}: `{}`", excerpt(line)));
             self.interruption = self.interruption.take().or((self.len > 0).then_some(cause));

@@ -58,7 +58,7 @@ impl Misfit {
     /// The refusal of a file with this on line `number`.
     pub fn refusal(&self, number: u64) -> Problem {
         let cut = if self.is_short && !self.is_for_its_value { ", so it may be cut short" } else { "" };
-        let mend = if self.remedies.iter().all(|remedy| remedy.gives(Setting::Recover)) { "; mend it" } else { "" };
+        let mend = if self.remedies.iter().all(|remedy| remedy.gives(Setting::Recover)) { "; correct it" } else { "" };
         Problem::Invalid(format!("line {number}: {}{cut}{mend}", self.cause)).with(self.remedies.clone())
     }
 }

@@ -29,7 +29,7 @@ use std::io::{self, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 pub use table::{Column, Encoding, Number, Role, Table};
 pub use template::Template;
-pub(crate) use write::{write_csv, write_hex};
+pub(crate) use write::{write_challenges_csv, write_challenges_hex, write_csv, write_hex};
 
 use crate::{
     Base, Flat, Format, Problem, ReadOptions, Remedy, Result, Setting,

@@ -24,7 +24,7 @@ impl fmt::Display for Suspect {
                 write!(f, "constant response: no change in {}; check the sensor", list(columns).replace("bit", "value"))
             }
             Self::StuckChallengeBits { bits } => {
-                write!(f, "stuck challenge {}: no model can tell what the other value would do", list(bits))
+                write!(f, "stuck challenge {}: no model can learn the effect of a bit that never changes", list(bits))
             }
             Self::CopiedBit { response_bit, challenge_bit, inverted } => write!(
                 f,

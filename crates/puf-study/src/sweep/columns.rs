@@ -88,7 +88,7 @@ const COLUMNS: &[Column] = &[
     column("reliability", Form::Share, Role::Simulation, "Reliability"),
     column("chain_reliability", Form::Share, Role::Simulation, "Reliability of a chain"),
     column("resemblance", Form::Share, Role::Simulation, "Resemblance of the chains"),
-    column("routing", Form::Share, Role::Simulation, "Share of routing"),
+    column("routing", Form::Share, Role::Simulation, "Routing fraction"),
     column("temperature", Form::Real(-273.0, 1000.0), Role::Simulation, "Temperature in °C"),
     column("voltage", Form::Real(0.0, 2.0), Role::Simulation, "Supply over the nominal one"),
     column("temperature_drift", Form::Real(0.0, 1e3), Role::Simulation, "Drift for each kelvin"),

@@ -90,7 +90,7 @@ impl BitReport {
         if let Some(ceiling) = noise_ceiling {
             writeln!(f, "Noise ceiling  {} for a perfect model", percent(ceiling.estimate))?;
         } else if leaves_only_noise && accuracy.high < 0.97 {
-            writeln!(f, "Errors         show no pattern, as noise does")?;
+            writeln!(f, "Errors         look like noise: they show no pattern")?;
         }
         if verdict == Verdict::NoAdvantage {
             let orders: Vec<_> = self.mappings_tried.iter().map(ToString::to_string).collect();
@@ -104,7 +104,7 @@ impl BitReport {
                 self.train_crps
             )?;
             match self.design {
-                None if !self.designs_tried.is_empty() => writeln!(f, "Design         none that was tried fits")?,
+                None if !self.designs_tried.is_empty() => writeln!(f, "Design         not identified")?,
                 Some(Design::BistableRing { .. }) if self.designs_tried.len() > 1 => {
                     writeln!(f, "Design         rings, or arbiter chains whose file holds parity features")?;
                 }
@@ -158,7 +158,9 @@ impl BitsReport {
         if self.rows_left_out > 0 {
             writeln!(f, "Left out       {} suspect rows", self.rows_left_out)?;
         }
-        self.misalignment.iter().try_for_each(|found| writeln!(f, "Found          {found}; the figures allow for that"))
+        self.misalignment
+            .iter()
+            .try_for_each(|found| writeln!(f, "Found          {found}; the attack corrected for that"))
     }
 
     fn write_table(&self, f: &mut fmt::Formatter<'_>, whole: &AttackReport) -> fmt::Result {

@@ -1,6 +1,7 @@
 //! Learning a model of a device, and scoring it.
 
 mod bits;
+mod device;
 mod real;
 
 use std::fmt;
@@ -11,6 +12,7 @@ use serde::Serialize;
 
 pub use self::{
     bits::{BitReport, BitsReport},
+    device::{QueryOptions, attack_device},
     real::RealReport,
 };
 use crate::{
@@ -65,6 +67,9 @@ pub struct AttackReport {
     pub method: &'static str,
     /// The wall time of the search.
     pub seconds: f64,
+    /// The challenges that a device was asked, if the attack asked them itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub queries: Option<u64>,
     /// The figures that depend on the kind of response.
     #[serde(flatten)]
     pub found: Found,
@@ -143,6 +148,7 @@ impl AttackReport {
             baseline: Some(sum(|bit| bit.score.baseline.estimate) / found.bits.len() as f64),
             method: gravest.map_or(method, |result| method.behind(result)).name(),
             seconds: sum(|bit| bit.seconds),
+            queries: None,
             found: Found::Bits(found),
             model: Model::of_parts(learned.chain(results.constant.iter().map(constant)).collect()),
             suspects: results.suspects,
@@ -158,6 +164,7 @@ impl fmt::Display for AttackReport {
             Found::Bits(bits) => bits.write_figures(f, self).map(|()| bits.remarks())?,
             Found::Real(real) => real.write_figures(f, self).map(|()| real.remarks())?,
         };
+        self.queries.iter().try_for_each(|queries| writeln!(f, "Queries        {queries}, with those of the test"))?;
         self.skipped.iter().try_for_each(|part| writeln!(f, "Skipped        {part}"))?;
         self.suspects.iter().try_for_each(|suspect| writeln!(f, "Suspect        {suspect}"))?;
         writeln!(f, "Verdict        {}", self.verdict.headline(self.scope))?;

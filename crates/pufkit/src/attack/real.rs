@@ -50,6 +50,7 @@ pub(super) fn report(
         baseline: None,
         method,
         seconds: effort.elapsed.as_secs_f64(),
+        queries: None,
         found: Found::Real(RealReport {
             correlation: score.correlation,
             noise_ceiling: score.noise_ceiling,

@@ -137,7 +137,7 @@ fn comparison(f: &mut Formatter<'_>, metrics: &Metrics) -> fmt::Result {
     if let Some((inter, [a, b])) = metrics.hamming.inter.as_ref().zip(metrics.hamming.closest_devices.as_ref()) {
         writeln!(f, "  Closest pair {}, between {a} and {b}", percent(inter.least))?;
     }
-    writeln!(f, "  Same on all  {}", comparison.aliasing.unanimous)?;
+    writeln!(f, "  Unanimous    {} of the responses are the same on every device", comparison.aliasing.unanimous)?;
     if let Some(entropy) = &metrics.entropy {
         for (name, found, ideal) in
             [("Entropy", entropy.shannon, entropy.ideal_shannon), ("Min-entropy", entropy.min, entropy.ideal_min)]
@@ -149,7 +149,11 @@ fn comparison(f: &mut Formatter<'_>, metrics: &Metrics) -> fmt::Result {
             )?;
         }
     }
-    metrics.neighbour_correlation.iter().take(1).try_for_each(|r| writeln!(f, "  Neighbours   correlation {r:.3}"))?;
+    metrics
+        .neighbour_correlation
+        .iter()
+        .take(1)
+        .try_for_each(|r| writeln!(f, "  Correlation  {r:.3} between neighbouring bits"))?;
     show_pairs(f, "Distances", &comparison.distances, percent)?;
     show_pairs(f, "Correlation", &comparison.correlations, |r| format!("{r:.3}"))
 }

@@ -22,13 +22,13 @@ pub struct Args {
     /// The most encryptions under a fault [default: 500k for pfa, 400 for dfa, 50k for sifa]
     #[arg(long, value_name = "N", value_parser = crate::values::whole)]
     ciphertexts: Option<u32>,
-    /// Stored words that pfa faults, where they do most harm [default: 1]
+    /// How many stored words pfa corrupts; it picks the most harmful [default: 1]
     #[arg(long, value_name = "N")]
     faults: Option<usize>,
-    /// Hidden neurons of network, voted and core [default: 24]
+    /// Hidden neurons of the targets `network`, `voted` and `core` [default: 24]
     #[arg(long, value_name = "M")]
     hidden: Option<usize>,
-    /// Bad words that copies and coded must withstand [default: 1]
+    /// How many bad words the targets `copies` and `coded` must withstand [default: 1]
     #[arg(long, value_name = "T")]
     tolerance: Option<usize>,
     /// Seed of the key, the plaintexts and the faults

@@ -63,8 +63,10 @@ impl Groups {
         }
         run.spend(first);
         if first > MOST_ROWS {
-            let mut ranked: Vec<(f32, Vec<usize>)> =
-                pieces.into_iter().map(|rows| (steadiness(rows.iter().map(|&row| self.responses[row])), rows)).collect();
+            let mut ranked: Vec<(f32, Vec<usize>)> = pieces
+                .into_iter()
+                .map(|rows| (steadiness(rows.iter().map(|&row| self.responses[row])), rows))
+                .collect();
             ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
             pieces = ranked.into_iter().map(|(_, rows)| rows).collect();
         }

@@ -51,7 +51,8 @@ impl Assembly {
             }
         }
         if design.is_none() || !is_interpose {
-            let (chains, _) = signs::oriented(filled(chains, design.map(Design::chains), stages, rng), None, &samples, run)?;
+            let (chains, _) =
+                signs::oriented(filled(chains, design.map(Design::chains), stages, rng), None, &samples, run)?;
             candidates.push(Weights { design: Design::Xor { chains: chains.len() }, stages, chains });
         }
 
