@@ -10,7 +10,7 @@ pub(crate) use header::element;
 pub use known::KnownChallenges;
 pub(crate) use read::{read_extras, read_npy, read_npz};
 use serde::{Deserialize, Serialize};
-pub(crate) use write::write;
+pub(crate) use write::{write, write_challenges};
 
 use crate::Metadata;
 
