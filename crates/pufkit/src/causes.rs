@@ -46,6 +46,7 @@ fn wrapped(error: Cause<'_>) -> Option<Cause<'_>> {
         nn_sbox::Error::Io(inner) => inner,
         nn_sbox::Error::Save(inner) => inner,
         puf_attacks::Error::Core(inner) => inner,
+        puf_attacks::Error::Device(inner) => &**inner,
         puf_attacks::Error::Metrics(inner) => inner,
         puf_audit::Error::Campaign(inner) => inner,
         puf_audit::Error::Device { problem, .. } => &**problem,

@@ -24,7 +24,7 @@ mod text;
 mod weights;
 
 pub use attack::{
-    AttackOptions, AttackReport, BitReport, BitsReport, Found, QueryOptions, RealReport, attack, attack_device,
+    AttackOptions, AttackReport, BitReport, BitsReport, Found, QueryOptions, RealReport, attack, attack_device, fit,
 };
 pub use audit::{AuditOptions, AuditReport, audit};
 pub use campaign::{open, read_device};

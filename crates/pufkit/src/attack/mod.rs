@@ -2,6 +2,7 @@
 
 mod bits;
 mod device;
+mod fit;
 mod real;
 
 use std::fmt;
@@ -13,6 +14,7 @@ use serde::Serialize;
 pub use self::{
     bits::{BitReport, BitsReport},
     device::{QueryOptions, attack_device},
+    fit::fit,
     real::RealReport,
 };
 use crate::{
