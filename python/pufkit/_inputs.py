@@ -43,8 +43,7 @@ class Inputs:
         self._keywords = keywords
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         self._saved = 0
-        self._has_arrays = False
-        self._has_files = False
+        self._kinds: set[str] = set()
         self.hidden = ""
         """The start of the temporary files' paths, which no message should show."""
 
@@ -76,13 +75,15 @@ class Inputs:
     @property
     def keywords(self) -> dict[str, Any]:
         """The keywords that are left for the job."""
-        if self._has_arrays and not self._has_files:
+        if self._kinds == {"frame"}:
+            return {**self._keywords, "separator": ","}
+        if self._kinds == {"arrays"}:
             return {name: value for name, value in self._keywords.items() if name not in Layout.__annotations__}
         return self._keywords
 
     def _one(self, data: Data) -> _native.Crps | str:
         if is_path(data):
-            self._has_files = True
+            self._kinds.add("file")
             return str(os.fspath(data))
         if is_frame(data) or isinstance(data, Mapping):
             return self._save(data)
@@ -98,7 +99,7 @@ class Inputs:
         return self._save(data)
 
     def _arrays(self, challenges: Data, responses: Data) -> _native.Crps:
-        self._has_arrays = True
+        self._kinds.add("arrays")
         layout = {name: value for name, value in self._keywords.items() if name in Layout.__annotations__}
         return _native.Crps(raw(challenges), raw(responses), layout)
 
@@ -106,7 +107,7 @@ class Inputs:
         if self._folder is None:
             self._folder = tempfile.TemporaryDirectory(prefix="pufkit-")
             self.hidden = os.path.join(self._folder.name, "")
-        self._has_files = True
+        self._kinds.add("frame" if is_frame(data) else "file")
         self._saved += 1
         stem = self.hidden + ("data" if self._saved == 1 else f"data {self._saved}")
         if is_frame(data):

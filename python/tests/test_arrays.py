@@ -158,7 +158,7 @@ def test_a_data_frame_may_hold_a_campaign():
     tables = [
         pd.DataFrame(crps.challenges)
         .add_prefix("c")
-        .assign(response=crps.responses, board=f"b {index // 2}", temperature=[25, 85][index % 2])
+        .assign(response=crps.responses, board=f'b, "{index // 2}"', temperature=[25, 85][index % 2])
         for index, crps in enumerate(boards)
     ]
     expected = pufkit.measure(boards)

@@ -113,4 +113,4 @@ def test_the_command_fails_as_a_program_does():
 
 def test_a_batch_job_starts_the_command_and_not_the_interpreter(puf):
     puf("study submit puf-causes -o results --dry-run")
-    assert any(str(PUF) in file.read_text() for file in pathlib.Path("results").glob("*.s*"))
+    assert any(str(PUF) in file.read_text() for file in pathlib.Path("results").glob("slurm/*.sh"))
