@@ -129,8 +129,14 @@ def jobs(size: int, folder: str) -> dict[str, Work]:
         "fit": lambda: pufkit.fit(crps, design="xor:2"),
         "attack": lambda: pufkit.attack(crps, design="xor:2"),
     }
+    # These show what a call costs in itself, which the noise in a longer one hides.
+    one = crps[:1]
     fixed: dict[str, Work] = {
         "Device": lambda: pufkit.Device("xor:2", seed=1),
+        "sensitivity of 1 challenge": lambda: pufkit.sensitivity(model, crps=1),
+        "fit in no time": lambda: pufkit.fit(crps, design="xor:2", time_limit=0),
+        "score of 1 CRP": lambda: pufkit.score(model, one),
+        "measure of 1 CRP": lambda: pufkit.measure(one),
         "Model.load": lambda: pufkit.Model.load(f"{folder}/model.json"),
         "show_design": lambda: pufkit.show_design("xor:2"),
         "sbox.build": lambda: pufkit.sbox.build(0x25),

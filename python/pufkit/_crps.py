@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, NoReturn, overload
 
 import numpy as np
 
@@ -93,6 +93,9 @@ class Crps:
             FileExistsError: Without `force`, if it would replace a file that pufkit could not make again.
         """
         _native.convert([self._crps], path, {"force": force})
+
+    def __array__(self, *how: object, **named: object) -> NoReturn:
+        raise TypeError("an array is needed here, and Crps hold two: take .challenges or .responses")
 
     def __len__(self) -> int:
         return len(self._crps)

@@ -99,4 +99,6 @@ def as_function(device: Any, stages: int | None, values: Values) -> tuple[Callab
         stages = device.challenge_length if is_simulation else getattr(device, "stages", None)
     if stages is None:
         raise TypeError("pass stages=N, the length of the challenges that the function takes")
+    if not isinstance(stages, (int, np.integer)) or stages < 1:
+        raise _native.Error(f"stages: {stages!r} is not the length of a challenge")
     return (lambda challenges: raw(ask(challenges))), stages, values

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import os
 import tempfile
-from typing import Any, Mapping
+from typing import TYPE_CHECKING, Any, Mapping
 
 import numpy as np
-from typing_extensions import Self
 
 from . import _native
 from ._arrays import plain, raw
 from ._frames import is_frame, write_csv
 from .options import Layout
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 Data = Any
 """A file or a folder, `Crps`, a pypuf set, a pair of challenges and responses, a data frame, or an array."""
@@ -25,6 +27,11 @@ def is_path(data: object) -> bool:
 def _is_whole(data: object) -> bool:
     """Whether this is an input by itself, and not a row of an array."""
     return is_path(data) or isinstance(data, (tuple, Mapping)) or is_frame(data) or _is_set(data)
+
+
+def _is_one_crp(data: object) -> bool:
+    """Whether this is a challenge with its one response bit, as `zip` gives them."""
+    return isinstance(data, tuple) and len(data) == 2 and isinstance(data[1], (int, float, np.number, np.bool_))
 
 
 def _is_set(data: object) -> bool:
@@ -58,8 +65,10 @@ class Inputs:
 
     def of(self, data: Data) -> list[_native.Crps | str]:
         """One input, or a list of them."""
-        if hasattr(data, "__next__"):
+        if hasattr(data, "__next__") and not hasattr(data, "read"):
             data = list(data)
+        if isinstance(data, list) and data and _is_one_crp(data[0]):
+            return [self._arrays(*zip(*data))]
         is_several = isinstance(data, (list, tuple)) and all(_is_whole(one) for one in data)
         return [self._one(one) for one in data] if is_several else [self._one(data)]
 
@@ -85,6 +94,8 @@ class Inputs:
         if is_path(data):
             self._kinds.add("file")
             return str(os.fspath(data))
+        if isinstance(data, Mapping) and any(_is_set(one) or is_path(one) for one in data.values()):
+            raise TypeError("give several devices as a list; Crps(..., device=name) names one")
         if is_frame(data) or isinstance(data, Mapping):
             return self._save(data)
         if hasattr(data, "_crps"):

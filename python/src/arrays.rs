@@ -22,13 +22,13 @@ impl Raw<'_> {
 }
 
 /// The numbers that stand for bit 0 and for bit 1.
-pub type Pair = (i8, i8);
+pub type Pair = [i8; 2];
 
 pub fn pair(values: Values) -> Pair {
     match values {
-        Values::PlusMinus => (1, -1),
-        Values::MinusPlus => (-1, 1),
-        Values::ZeroOne | Values::Real => (0, 1),
+        Values::PlusMinus => [1, -1],
+        Values::MinusPlus => [-1, 1],
+        Values::ZeroOne | Values::Real => [0, 1],
     }
 }
 
@@ -71,7 +71,7 @@ const MASKS: [u64; 256] = {
 
 /// Writes a number for each of the first bits of `words`, eight at a time.
 fn spread(words: &[u64], out: &mut [i8], values: Values) {
-    let (zero, one) = pair(values);
+    let [zero, one] = pair(values);
     let (zeros, flips) = (u64::from_le_bytes([zero as u8; 8]), u64::from_le_bytes([(zero ^ one) as u8; 8]));
     let eight = |byte: u8| (zeros ^ flips & MASKS[usize::from(byte)]).to_le_bytes().map(u8::cast_signed);
     let (whole, rest) = out.as_chunks_mut::<64>();

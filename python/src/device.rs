@@ -126,7 +126,12 @@ impl Function<'_> {
 
         let options = ReadOptions { plus_is_one: given == Values::MinusPlus, ..ReadOptions::default() };
         let usual = answers_in.unwrap_or(given);
-        let (responses, found) = io::read_response_array(&answer.view()?, challenges.len(), &options, usual)?;
+        let (responses, found) =
+            io::read_response_array(&answer.view()?, challenges.len(), &options, usual).map_err(|problem| {
+                refusal(format!(
+                    "{problem}\nHint: the function gets a challenge in each row, and returns a bit for each"
+                ))
+            })?;
         if *answers_in.get_or_insert(found) != found {
             return Err(refusal(format!(
                 "the device answered in {usual} and then in {found}; let it answer in the values that it is given"

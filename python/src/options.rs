@@ -124,7 +124,10 @@ impl Keywords<'_> {
             degree: self.count("degree")?,
             variables: self.parse("variables")?,
             backend: self.parse("backend")?,
-            stop_at: self.take("stop_at")?,
+            stop_at: self
+                .take("stop_at")?
+                .map(|share| core::Error::check_range("stop_at", share, 0.5..=1.0))
+                .transpose()?,
             ..MethodSpec::default()
         })
     }

@@ -1,6 +1,14 @@
-//! The worker threads. They are rayon's global ones, until the user chooses their number or the process forks.
+//! The threads: rayon's workers, and the runner on which a long job starts.
+//!
+//! The workers are the global ones, until the user chooses their number or the process forks.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{
+    cell::Cell,
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        mpsc::{self, Sender},
+    },
+};
 
 use pufkit::core;
 use pyo3::prelude::*;
@@ -37,8 +45,8 @@ pub fn set_threads(py: Python<'_>, threads: Option<i64>) -> Result<()> {
 pub fn after_fork(py: Python<'_>) {
     let mut choice = choice(py);
     choice.threads.get_or_insert(0);
-    // Dropping the pool would wake threads that do not exist.
-    std::mem::forget(choice.pool.take());
+    // Dropping these would wake threads that do not exist.
+    std::mem::forget((choice.pool.take(), IDLE.take()));
 }
 
 /// The threads on which one call runs.
@@ -58,5 +66,33 @@ impl Workers {
             Some(pool) => pool.install(job),
             None => job(),
         }
+    }
+}
+
+/// A thread that runs one job at a time, and ends once this is dropped and its job is over.
+pub struct Runner(Sender<Box<dyn FnOnce() + Send>>);
+
+thread_local! {
+    /// The runner of this thread's last job. Starting another would add 50 µs or more to each call.
+    static IDLE: Cell<Option<Runner>> = const { Cell::new(None) };
+}
+
+impl Runner {
+    pub fn start(job: impl FnOnce() + Send + 'static) -> Result<Self> {
+        let runner = IDLE.take().map_or_else(Self::spawn, Ok)?;
+        // A runner is kept only after its job has returned, so its thread is still there.
+        runner.0.send(Box::new(job)).ok();
+        Ok(runner)
+    }
+
+    /// Keeps it for the next job, now that its own has returned.
+    pub fn keep(self) {
+        IDLE.set(Some(self));
+    }
+
+    fn spawn() -> Result<Self> {
+        let (sender, jobs) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
+        std::thread::Builder::new().name("pufkit".into()).spawn(|| jobs.into_iter().for_each(|job| job()))?;
+        Ok(Self(sender))
     }
 }

@@ -12,9 +12,12 @@ use std::{
 };
 
 use pufkit::{Cancel, Challenges, Control, Progress, Responses};
-use pyo3::prelude::*;
+use pyo3::{exceptions::PyRuntimeError, prelude::*};
 
-use crate::{error::Result, threads::Workers};
+use crate::{
+    error::Result,
+    threads::{Runner, Workers},
+};
 
 /// The time between two looks for a signal, and between two reports of progress.
 const TICK: Duration = Duration::from_millis(100);
@@ -61,7 +64,7 @@ pub struct Wait<'a, 'py> {
     /// Takes the seconds so far, and the runs, samples and best accuracy of a search.
     pub show: &'a Bound<'py, PyAny>,
     pub device: Option<Answer<'a>>,
-    /// Whether the job is so small that starting a thread would be a good part of it.
+    /// Whether the job is so small that it need not be interrupted.
     pub is_brief: bool,
 }
 
@@ -84,10 +87,15 @@ impl<'a, 'py> Wait<'a, 'py> {
             drop(inbox);
             return briefly(py, || job(caller));
         }
-        let workers = Workers::current(py)?;
-        let thread = std::thread::Builder::new().spawn(move || workers.run(|| job(caller)))?;
+        let (workers, (finish, finished)) = (Workers::current(py)?, mpsc::channel());
+        let runner = Runner::start(move || {
+            finish.send(workers.run(|| job(caller.clone()))).ok();
+            drop(caller);
+        })?;
         self.serve(inbox).inspect_err(|_| cancel.cancel())?;
-        py.detach(|| thread.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let result = finished.try_recv().map_err(|_| PyRuntimeError::new_err("a fault in pufkit ended this job"))?;
+        runner.keep();
+        result
     }
 
     /// Returns when the job has dropped its line.

@@ -6,6 +6,8 @@ import multiprocessing
 import os
 import pickle
 import signal
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -200,3 +202,9 @@ def test_an_audit_shows_as_a_page_in_which_names_stay_text(tmp_path, challenges,
 def test_the_examples_in_docstrings(name):
     outcome = doctest.testmod(getattr(pufkit, name, pufkit))
     assert outcome.attempted > 0 and outcome.failed == 0
+
+
+def test_nothing_but_numpy_is_imported():
+    code = "import sys, numpy; before = {*sys.modules}; import pufkit; print(*{*sys.modules} - before)"
+    imported = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True, text=True).stdout.split()
+    assert {name.split(".")[0] for name in imported} - sys.stdlib_module_names == {"pufkit"}

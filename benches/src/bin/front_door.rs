@@ -2,12 +2,12 @@
 //!
 //! Its arguments are the number of CRPs, and a folder with the files `read.crp` and `model.json`.
 
-use std::{collections::BTreeMap, hint::black_box, path::PathBuf};
+use std::{collections::BTreeMap, hint::black_box, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result};
 use cpu_time::ProcessTime;
 use pufkit::{
-    AttackOptions, ChallengeOptions, Challenges, Control, CrpSet, DesignSpec, DeviceSpec, Model, Puf,
+    AttackOptions, Budget, ChallengeOptions, Challenges, Control, CrpSet, DesignSpec, DeviceSpec, Model, Puf,
     SensitivityOptions, Simulation,
     core::Measurement,
     sbox::{self, Table, attack::Experiment},
@@ -41,6 +41,8 @@ fn main() -> Result<()> {
     let list = ChallengeOptions { design: Some("xor:8".parse()?), crps: size, ..ChallengeOptions::default() };
     let flips = SensitivityOptions { crps: size / 10, ..SensitivityOptions::default() };
     let (told, control) = (AttackOptions { design: Some(design.clone()), ..Default::default() }, Control::default());
+    let one_flip = SensitivityOptions { crps: 1, ..SensitivityOptions::default() };
+    let no_time = Control::default().with_budget(Budget::Time(Duration::ZERO));
     let build = || sbox::build::build(&Table::aes().keyed(0x25)?, 24);
     let network = build()?;
 
@@ -60,6 +62,10 @@ fn main() -> Result<()> {
         ("fit", least(|| pufkit::fit(board, &told, &control))?),
         ("attack", least(|| pufkit::attack(board, &told, &control))?),
         ("Device", least(|| spec.blueprint(1, 0)?.device(1))?),
+        ("sensitivity of 1 challenge", least(|| pufkit::sensitivity(model, &one_flip))?),
+        ("fit in no time", least(|| pufkit::fit(board, &told, &no_time))?),
+        ("score of 1 CRP", least(|| pufkit::score(model, [crps.slice(0..1)], None))?),
+        ("measure of 1 CRP", least(|| pufkit::measure([crps.slice(0..1)], &Default::default()))?),
         ("Model.load", least(|| Model::load(folder.join("model.json")))?),
         ("show_design", least(|| pufkit::show_design(&design, None))?),
         ("sbox.build", least(build)?),

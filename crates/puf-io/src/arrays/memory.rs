@@ -5,7 +5,7 @@ use puf_core::{Challenges, Error, Responses, memory, simd};
 
 use super::{Array, Header, Kind, load, split, view};
 use crate::{
-    Format, Layout, Problem, ReadOptions, ResponseFile, Result, Values,
+    Base, Format, Layout, Problem, ReadOptions, ResponseFile, Result, Values,
     error::refuse,
     job::{Contents, Job, Want},
     numpy, read,
@@ -125,8 +125,10 @@ pub fn read_challenge_array(
     if rows == Some(0) {
         return Ok((Challenges::from_words(bits, [])?, Some(fallback)));
     }
-    // Numbers and text may lack their leading zeros.
-    let options = ReadOptions { stages: (array.header.shape.len() == 1).then_some(bits), ..options.clone() };
+    // A challenge that is one number or one string may lack its leading zeros.
+    let is_list = array.header.shape.len() == 1;
+    let challenge_base = (is_list && array.header.element.kind != Kind::Text).then_some(Base::Decimal);
+    let options = ReadOptions { stages: is_list.then_some(bits), challenge_base, ..options.clone() };
     let contents = array.load(read::job(&options, Want::ChallengesAlone, ""), rows, fallback);
     let Contents { challenges, layout, .. } = contents.map_err(|problem| problem.at("the challenges"))?;
     let Some(challenges) = challenges else { refuse!(Invalid, "the array holds no challenges") };
