@@ -154,7 +154,7 @@ impl Puf for Remote {
 
     fn eval(&self, challenges: &Challenges) -> core::Result<Responses> {
         self.check(challenges)?;
-        self.caller.ask(challenges).ok_or(core::Error::Unsupported("the caller has stopped waiting"))
+        self.caller.ask(challenges)
     }
 }
 

@@ -2,10 +2,7 @@
 
 use std::path::PathBuf;
 
-use pufkit::{
-    AttackOptions, AuditOptions, Challenges, Control, ConvertOptions, MeasureOptions, QueryOptions, SensitivityOptions,
-    Source,
-};
+use pufkit::{AttackOptions, AuditOptions, Challenges, Control, ConvertOptions, MeasureOptions, QueryOptions, Source};
 use pyo3::{prelude::*, types::PyString};
 
 use crate::{
@@ -139,36 +136,6 @@ pub fn score(model: &Model, inputs: Vec<Given<'_>>, mut keywords: Keywords<'_>, 
     keywords.finish()?;
     let (model, wait) = (model.inner.clone(), Wait::showing(show).unless_brief(inputs.are_small));
     wait.run(move |_| Ok(Report::new(pufkit::score(&model, inputs.all, bit)?)))
-}
-
-#[derive(FromPyObject)]
-pub enum Subject<'py> {
-    Model(Bound<'py, Model>),
-    Function(Function<'py>),
-}
-
-#[pyfunction]
-pub fn sensitivity(subject: Subject<'_>, mut keywords: Keywords<'_>, show: Show<'_, '_>) -> Result<Report> {
-    let usual = SensitivityOptions::default();
-    let options = SensitivityOptions {
-        crps: keywords.count("crps")?.unwrap_or(usual.crps),
-        chance: keywords.take("chance")?.unwrap_or(usual.chance),
-        bit: keywords.count("bit")?,
-        seed: keywords.seed()?,
-    };
-    let run = move |model: pufkit::Model| Ok(Report::new(pufkit::sensitivity(&model, &options)?));
-    match subject {
-        Subject::Model(model) => {
-            let model = model.get().inner.clone();
-            Wait::showing(show).run(move |_| run(model))
-        }
-        Subject::Function(function) => {
-            let (stages, mut answers_in) = (function.stages(), None);
-            let mut answer = |challenges: &Challenges| function.ask(challenges, &mut answers_in);
-            let wait = Wait { device: Some(&mut answer), ..Wait::showing(show) };
-            wait.run(move |caller| run(pufkit::Model::own(Remote { caller, stages })))
-        }
-    }
 }
 
 #[pyfunction]

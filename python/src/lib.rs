@@ -12,6 +12,7 @@ mod model;
 mod options;
 mod report;
 mod sbox;
+mod sensitivity;
 mod simulate;
 mod threads;
 mod wait;
@@ -35,13 +36,11 @@ mod _native {
         crps::{Crps, read},
         device::Device,
         error::Error,
-        jobs::{
-            attack, attack_device, audit, convert, demo, fit, inspect, list_designs, measure, score, sensitivity,
-            show_design,
-        },
+        jobs::{attack, attack_device, audit, convert, demo, fit, inspect, list_designs, measure, score, show_design},
         model::Model,
         report::Report,
         sbox::{Network, sbox_attack},
+        sensitivity::sensitivity,
         simulate::{chosen_challenges, random_challenges, simulate},
         threads::{after_fork, set_threads},
     };

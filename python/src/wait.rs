@@ -11,7 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use pufkit::{Cancel, Challenges, Control, Progress, Responses};
+use pufkit::{Cancel, Challenges, Control, Progress, Responses, core};
 use pyo3::{exceptions::PyRuntimeError, prelude::*};
 
 use crate::{
@@ -21,6 +21,9 @@ use crate::{
 
 /// The time between two looks for a signal, and between two reports of progress.
 const TICK: Duration = Duration::from_millis(100);
+
+/// Ends a job that nobody waits for, so nobody reads this either.
+const ABANDONED: core::Error = core::Error::Unsupported("the caller has stopped waiting");
 
 /// Runs a job that is over in a moment, or that borrows Python's memory, on the caller's thread.
 pub fn briefly<T: Send>(py: Python<'_>, job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
@@ -48,11 +51,16 @@ impl Caller {
         Control { cancel: self.cancel.clone(), progress: Some(Arc::new(report)), ..control }
     }
 
-    /// The answer of the user's device, unless the caller has stopped waiting.
-    pub fn ask(&self, challenges: &Challenges) -> Option<Responses> {
+    /// Fails once the caller has stopped waiting.
+    pub fn check_waiting(&self) -> core::Result<()> {
+        if self.cancel.is_cancelled() { Err(ABANDONED) } else { Ok(()) }
+    }
+
+    /// The answer of the user's device.
+    pub fn ask(&self, challenges: &Challenges) -> core::Result<Responses> {
         let (reply, answer) = mpsc::channel();
-        self.messages.send(Message::Query(challenges.clone(), reply)).ok()?;
-        answer.recv().ok()
+        self.messages.send(Message::Query(challenges.clone(), reply)).map_err(|_| ABANDONED)?;
+        answer.recv().map_err(|_| ABANDONED)
     }
 }
 
@@ -77,8 +85,8 @@ impl<'a, 'py> Wait<'a, 'py> {
         Self { is_brief, ..self }
     }
 
-    /// Runs `job`. An exception, such as that of Ctrl-C, ends the wait at once. A search then stops, and any other job
-    /// runs out unseen.
+    /// Runs `job`. An exception, such as that of Ctrl-C, ends the wait at once. A job that looks at its [`Caller`]
+    /// then stops, and any other runs out unseen.
     pub fn run<T: Send + 'static>(mut self, job: impl FnOnce(Caller) -> Result<T> + Send + 'static) -> Result<T> {
         let (py, cancel) = (self.show.py(), Cancel::default());
         let (messages, inbox) = mpsc::channel();

@@ -135,6 +135,12 @@ def test_a_function_is_asked_on_the_callers_thread(device):
     assert threads == {threading.get_ident()}
 
 
+def test_one_response_bit_of_a_function_or_a_model_can_be_chosen():
+    assert pufkit.sensitivity(lambda challenges: challenges, 3, crps=100, bit=1).influence == [0, 1, 0]
+    model = pufkit.Device("challenge 3 response [arbiter(c[..1]), arbiter(c[2..])]", bias=0).model
+    assert pufkit.sensitivity(model, crps=100, bit=1).influence == [0, 0, 1]
+
+
 def test_the_adaptive_attack_models_a_function(challenges):
     device, asked = pufkit.Device("xor:3", 32, seed=4), []
 
