@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import io
 from typing import TYPE_CHECKING, Any, BinaryIO, Iterator
 
 import numpy as np
@@ -11,10 +9,10 @@ import numpy as np
 if TYPE_CHECKING:
     from ._arrays import Array
 
-# The cells of 0, 1 and -1, each with its comma. NumPy pads them with NULs.
-BIT_CELLS = np.array([b"0,", b"1,", b"-1,"], dtype="S4")
+# Cells are padded with NULs to whole words of four bytes, which NumPy moves far faster than strings.
+WORD = np.dtype(np.uint32)
 # So many rows of text stay in the processor's cache while their columns are filled in.
-BLOCK_ROWS = 4096
+BLOCK_ROWS = 8192
 
 
 def is_frame(data: object) -> bool:
@@ -27,14 +25,13 @@ def write_csv(frame: Any, file: BinaryIO) -> None:
     if any(name is not None for name in getattr(getattr(frame, "index", None), "names", ())):
         frame = frame.reset_index()
     names, columns = zip(*_columns(frame)) if len(frame.columns) else ((), ())
+    ends = [b","] * (len(names) - 1) + [b"\n"]
     # Columns that pandas numbered by itself have no header.
     if list(names) != list(range(len(names))):
-        file.write(b"".join(_quoted(name) for name in names)[:-1] + b"\n")
-    cells = [_cells(column) for column in columns]
-    for start in range(0, len(frame) if cells else 0, BLOCK_ROWS):
-        block = [column[start : start + BLOCK_ROWS] for column in cells]
-        rows = np.rec.fromarrays([*block, np.full(len(block[0]), b"\n")])
-        file.write(rows.tobytes().replace(b"\0", b"").replace(b",\n", b"\n"))
+        file.write(b"".join(_quoted(name) + end for name, end in zip(names, ends)))
+    for start in range(0, len(frame) if columns else 0, BLOCK_ROWS):
+        cells = [_cells(column[start : start + BLOCK_ROWS], end) for column, end in zip(columns, ends)]
+        file.write(np.concatenate(cells, axis=1).tobytes().translate(None, b"\0"))
 
 
 def _columns(frame: Any) -> Iterator[tuple[object, Array]]:
@@ -50,17 +47,26 @@ def _columns(frame: Any) -> Iterator[tuple[object, Array]]:
             yield from ((f"{name}{index}", part) for index, part in enumerate(values.reshape(len(values), -1).T))
 
 
-def _cells(column: Array) -> Array:
+def _cells(column: Array, end: bytes) -> Array:
+    """A row of words for each cell: its text, and then `end`."""
     if column.dtype.kind in "biuf" and np.all((column == 0) | (np.abs(column) == 1)):
-        return BIT_CELLS[column.astype(np.int8)]
+        return _words(np.array([b"0" + end, b"1" + end, b"-1" + end])).take(column.astype(np.intp), axis=0)
     if column.dtype.kind in "iuf":
-        return np.char.add(column.astype("S"), b",")
-    known: dict[object, bytes] = {}
-    return np.array([known.get(cell) or known.setdefault(cell, _quoted(cell)) for cell in column.tolist()], dtype="S")
+        values, places = np.unique(column, return_inverse=True)
+        return _words(np.char.add(values.astype("S"), end)).take(places, axis=0)
+    cells = column.tolist()
+    texts = {cell: _quoted(cell) + end for cell in set(cells)}
+    return _words(np.array([texts[cell] for cell in cells]))
+
+
+def _words(texts: Array) -> Array:
+    words = -(-texts.itemsize // WORD.itemsize)
+    return texts.astype(f"S{words * WORD.itemsize}").view(WORD).reshape(len(texts), words)
 
 
 def _quoted(cell: object) -> bytes:
-    """A cell with its comma."""
-    line = io.StringIO()
-    csv.writer(line).writerow([str(int(cell) if isinstance(cell, bool) else cell).replace("\n", " "), ""])
-    return line.getvalue().rstrip("\r\n").encode()
+    """A cell as CSV has it, on one line."""
+    text = " ".join(str(int(cell) if isinstance(cell, bool) else cell).splitlines())
+    if "," in text or '"' in text:
+        text = '"' + text.replace('"', '""') + '"'
+    return text.encode()

@@ -146,7 +146,7 @@ def test_the_columns_of_a_data_frame_are_found_by_name(challenges, responses):
     wide = pd.DataFrame(challenges, columns=[f"c{i}" for i in range(32)])
     wide.insert(0, "response", responses)
     nested = pd.DataFrame({"challenge": list(challenges), "response": responses})
-    assert np.array_equal(pufkit.read(zip(challenges, responses)).responses, responses)
+    assert np.array_equal(pufkit.read(zip(challenges, responses, strict=True)).responses, responses)
     for frame in wide, nested, {"challenges": challenges, "responses": responses}:
         crps = pufkit.read(frame)
         assert np.array_equal(crps.challenges, challenges)
