@@ -6,7 +6,7 @@ use puf_core::{Challenges, CrpSet, Design, Puf, Queryable, Wiring, seed};
 
 use crate::{
     Budget, Control, Effort, Ending, Evaluation, Fitted, MIN_CHALLENGES, Mapped, Model, Options, Result, Score,
-    StopRule, Verdict, crps_needed_by_choice, default_attack, interview::Interview,
+    StopRule, Verdict, chosen::crps_needed_by_choice, default_attack, interview::Interview,
 };
 
 /// The queries of the first round, for each stage. They are enough for an Arbiter PUF.
@@ -17,6 +17,9 @@ const GROWTH_PARTS: u64 = 2;
 
 /// The runs of one round. In this many, LR and the attack on neighbours have each had both common bit orders.
 const RUNS: usize = 8;
+
+/// The same with no design, where the other learners of the portfolio take their turns too.
+const RUNS_WITHOUT_DESIGN: usize = 32;
 
 /// The random queries that show how a round's model does. The next round learns from them.
 const CHECK_QUERIES: u64 = 1_000;
@@ -104,20 +107,28 @@ impl Adaptive {
 
         let mut effort: Option<Effort> = None;
         let mut good_model: Option<Mapped<Model>> = None;
+        let mut earlier: Option<Fitted<Mapped<Model>>> = None;
+        let runs = if self.design.is_some() { RUNS } else { RUNS_WITHOUT_DESIGN };
         loop {
             let left = control.after(started.elapsed(), effort.as_ref().map_or(0, |effort| effort.samples));
             let is_last = interview.is_over() || left.budget == Budget::Samples(0);
             let train = interview.crps()?;
-            let stop = StopRule { runs: (!is_last).then_some(RUNS), accuracy: None };
+            let stop = StopRule { runs: (!is_last).then_some(runs), accuracy: None };
             let mut fitted = self.fit(&train, good_model.clone(), stop, &left)?;
             fitted.effort = effort.map_or(fitted.effort.clone(), |so_far| so_far.then(fitted.effort.clone()));
             effort = Some(fitted.effort.clone());
+            // A round that is cut short may not have come as far as the one before.
+            let is_cut_short = matches!(fitted.effort.ending, Ending::OutOfBudget | Ending::Cancelled);
+            let is_better = |earlier: &Fitted<_>| earlier.validation_accuracy > fitted.validation_accuracy;
+            if let Some(earlier) = earlier.take().filter(|earlier| is_cut_short && is_better(earlier)) {
+                fitted = Fitted { effort: fitted.effort, ..earlier };
+            }
 
             let agreement = |earlier: &Mapped<Model>| -> Result<f64> {
                 Ok(puf_metrics::accuracy(&earlier.eval(&compared)?, &fitted.model.eval(&compared)?)?.estimate)
             };
             let is_settled = good_model.as_ref().map(agreement).transpose()?.is_some_and(|share| share >= SETTLED);
-            if is_last || is_settled {
+            if is_last || is_cut_short || is_settled {
                 if fitted.effort.ending == Ending::StopRule {
                     fitted.effort.ending = Ending::Settled;
                 }
@@ -129,13 +140,18 @@ impl Adaptive {
 
             let more = (interview.queries() - test.len() as u64) / GROWTH_PARTS;
             let check = interview.random(CHECK_QUERIES.min(self.most_queries / SIDE_PARTS))?;
-            let is_good = !check.is_empty() && Score::of(&fitted.model, &check)?.verdict == Verdict::Modelled;
-            good_model = is_good.then_some(fitted.model);
-            if wants_clusters && !is_good {
-                interview.clusters(more)?;
-            } else {
-                interview.random(more)?;
-            }
+            let verdict =
+                if check.is_empty() { Verdict::NoAdvantage } else { Score::of(&fitted.model, &check)?.verdict };
+            let for_clusters = match verdict {
+                Verdict::NoAdvantage if wants_clusters => more,
+                // It may lack an upper layer, which clusters show, or have gates, which they do not.
+                Verdict::PartlyModelled if wants_clusters => more / 2,
+                _ => 0,
+            };
+            interview.clusters(for_clusters)?;
+            interview.random(more - for_clusters)?;
+            good_model = (verdict == Verdict::Modelled).then(|| fitted.model.clone());
+            earlier = Some(fitted);
         }
     }
 

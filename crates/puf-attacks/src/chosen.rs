@@ -49,7 +49,7 @@ impl ChallengeList {
 }
 
 /// Roughly the fewest chosen CRPs from which `design` is modelled, if choosing them is known to save any.
-pub fn crps_needed_by_choice(design: Design, stages: usize) -> Option<u64> {
+pub(crate) fn crps_needed_by_choice(design: Design, stages: usize) -> Option<u64> {
     let by_lr = Lr::new(design).samples_needed(stages)?;
     Some(Neighbours::crps_needed(design, stages)).filter(|&needed| needed < by_lr)
 }

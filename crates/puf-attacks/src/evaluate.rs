@@ -6,7 +6,8 @@ use puf_core::{CrpSet, Design};
 use puf_metrics::Suspect;
 
 use crate::{
-    Attack, Control, Ending, Error, Fitted, Method, Misalignment, Result, Score, Split, sound_rows, timely::Timely,
+    Attack, Control, Ending, Error, Fitted, Method, Misalignment, Result, Score, Split, Verdict, sound_rows,
+    timely::Timely,
 };
 
 /// One part in this many of the budget is kept to try other readings of the file, in case no model fits.
@@ -36,7 +37,8 @@ pub struct Evaluations<M> {
     pub constant: Vec<(usize, bool)>,
     /// Signs of a bad capture.
     pub suspects: Vec<Suspect>,
-    /// The rows that were not used, because they are not among the [`sound_rows`].
+    /// The rows that were not used, because they are not among the [`sound_rows`]. Of a file of millions whose
+    /// misalignment showed only after a whole attack, they are also all but the first two million.
     pub rows_left_out: usize,
     /// What was wrong with the rows. The results are those with it undone.
     pub misalignment: Option<Misalignment>,
@@ -111,16 +113,22 @@ pub fn evaluate_bits<A: Attack + ?Sized>(
         return Ok(Evaluations { misalignment: Some(misalignment), ..each_bit(attack, crps, bits, &left())? });
     }
     let rows = Misalignment::rows_to_keep(&crps)?;
+    let rows_freed = crps.len() - rows.len();
     let kept = control.budget.share(KEPT_FOR_MISALIGNMENT);
     let most = left().budget.less(kept);
     let as_stored = each_bit(attack, crps, bits.clone(), &control.clone().with_budget(most))?;
     let Some((bit, result)) = as_stored.gravest_bit() else { return Ok(as_stored) };
+    if result.score.verdict != Verdict::NoAdvantage && result.fitted.effort.ending == Ending::StopRule {
+        // The caller asked for no better model than this.
+        return Ok(as_stored);
+    }
     let second_look = control.clone().with_budget(left().budget.at_most(kept));
     let Some(misalignment) = Misalignment::by_attack(attack, &rows, *bit, &result.score, &second_look)? else {
         return Ok(as_stored);
     };
     let realigned = each_bit(attack, misalignment.undo(&rows)?, bits, &left())?;
-    Ok(Evaluations { misalignment: Some(misalignment), ..realigned })
+    let rows_left_out = realigned.rows_left_out + rows_freed;
+    Ok(Evaluations { misalignment: Some(misalignment), rows_left_out, ..realigned })
 }
 
 fn each_bit<A: Attack + ?Sized>(

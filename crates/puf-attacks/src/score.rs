@@ -1,7 +1,7 @@
 //! How well a model predicts CRPs that it has not seen.
 
 use puf_core::{Bits, CrpSet, Puf, Responses};
-use puf_learn::Dataset;
+use puf_learn::{Dataset, Samples};
 use puf_metrics::Share;
 use serde::Serialize;
 
@@ -17,9 +17,6 @@ const MODELLED: f64 = 0.8;
 /// With this much of the way, 97% on such a device, too little is left to call the model's design wrong. Real chains
 /// are not quite linear, and leave about that.
 const NEARLY_ALL: f64 = 0.94;
-
-/// The CRPs on which the errors of a model are examined.
-const EXAMINED: usize = 1 << 15;
 
 /// A model's result on test CRPs. Each challenge counts once, however often it was read.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -105,27 +102,28 @@ impl Score {
 
     /// The figures, with no verdict yet.
     fn measure(predicted: &Bits, observed: &Responses, scope: Scope) -> Result<Self> {
-        let ones = shares_of_ones(observed)?;
-        let commoner = 2.0 * ones.iter().sum::<f64>() > ones.len() as f64;
+        let count = observed.len();
+        let outcomes = outcomes(predicted, observed)?;
+        let commoner = 2.0 * outcomes.iter().map(|outcome| outcome.rows * outcome.ones).sum::<f64>() > count as f64;
         let right = |answer: bool, ones: f64| if answer { ones } else { 1.0 - ones };
         let mut by_model = 0.0;
         let mut by_guess = 0.0;
         let mut squared_gains = 0.0;
         // For each answer of the model, the zeros and the ones that were observed.
         let mut table = [[0.0; 2]; 2];
-        for (answer, &ones) in predicted.iter().by_vals().zip(&ones) {
-            by_model += right(answer, ones);
-            by_guess += right(commoner, ones);
-            squared_gains += (right(answer, ones) - right(commoner, ones)).powi(2);
-            table[usize::from(answer)][0] += 1.0 - ones;
-            table[usize::from(answer)][1] += ones;
+        for Outcome { answer, ones, rows } in outcomes {
+            by_model += rows * right(answer, ones);
+            by_guess += rows * right(commoner, ones);
+            squared_gains += rows * (right(answer, ones) - right(commoner, ones)).powi(2);
+            table[usize::from(answer)][0] += rows * (1.0 - ones);
+            table[usize::from(answer)][1] += rows * ones;
         }
         // McNemar's test: only challenges on which the two answers differ say which is better.
         let over_baseline = (by_model - by_guess) / squared_gains.sqrt().max(f64::MIN_POSITIVE);
         Ok(Self {
-            accuracy: Share::of_sum(by_model, ones.len())?,
-            baseline: Share::of_sum(by_guess, ones.len())?,
-            noise_ceiling: puf_metrics::noise_ceiling(observed).filter(|ceiling| speaks_for(ceiling, ones.len())),
+            accuracy: Share::of_sum(by_model, count)?,
+            baseline: Share::of_sum(by_guess, count)?,
+            noise_ceiling: puf_metrics::noise_ceiling(observed).filter(|ceiling| speaks_for(ceiling, count)),
             leaves_only_noise: false,
             scope,
             verdict: Verdict::NoAdvantage,
@@ -146,7 +144,7 @@ impl Score {
     /// Whether the errors on `examined` show no pattern, and are about as many as on the test set. The accuracy on
     /// `examined` is then the noise ceiling, which repeated readings must not contradict.
     fn errs_only_by_noise(&self, model: &(impl Puf + ?Sized), examined: &CrpSet) -> Result<bool> {
-        let examined = examined.sample(examined.len().min(EXAMINED), 0)?;
+        let examined = examined.sample(examined.len().min(Samples::EXAMINED), 0)?;
         if Dataset::new(&examined, 0)?.all().is_noise_for(model)? != Some(true) {
             return Ok(false);
         }
@@ -191,14 +189,30 @@ fn speaks_for(ceiling: &Share, challenges: usize) -> bool {
     ceiling.high - ceiling.low <= 2.5 / (challenges as f64).sqrt()
 }
 
-/// For each challenge, the share of its readings that are 1.
-fn shares_of_ones(observed: &Responses) -> Result<Vec<f64>> {
-    Ok(match observed.counts() {
-        None => observed.bits()?[0].iter().by_vals().map(f64::from).collect(),
-        Some(counts) => counts.ones[0]
+/// Some challenges that have the same prediction and the same share of readings that are 1.
+struct Outcome {
+    answer: bool,
+    ones: f64,
+    rows: f64,
+}
+
+/// Single readings have only four outcomes, which bit counts give at once.
+fn outcomes(predicted: &Bits, observed: &Responses) -> Result<Vec<Outcome>> {
+    if let Some(counts) = observed.counts() {
+        let shares =
+            counts.ones[0].iter().zip(&counts.trials).map(|(&ones, &trials)| f64::from(ones) / f64::from(trials));
+        return Ok(predicted
             .iter()
-            .zip(&counts.trials)
-            .map(|(&ones, &trials)| f64::from(ones) / f64::from(trials))
-            .collect(),
-    })
+            .by_vals()
+            .zip(shares)
+            .map(|(answer, ones)| Outcome { answer, ones, rows: 1.0 })
+            .collect());
+    }
+    let read = &observed.bits()?[0];
+    let both = (predicted.clone() & read).count_ones();
+    let only_predicted = predicted.count_ones() - both;
+    let only_read = read.count_ones() - both;
+    let neither = read.len() - both - only_predicted - only_read;
+    let counted = [(false, 0.0, neither), (false, 1.0, only_read), (true, 0.0, only_predicted), (true, 1.0, both)];
+    Ok(counted.into_iter().map(|(answer, ones, rows)| Outcome { answer, ones, rows: rows as f64 }).collect())
 }

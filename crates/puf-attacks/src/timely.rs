@@ -10,6 +10,9 @@ use puf_learn::predict_in_time;
 
 use crate::{Control, Result};
 
+/// The largest test set then has about 200 rows in a pile, and no model is scored on fewer.
+const PILES: usize = 512;
+
 /// A model whose predictions stop soon after the time is up or a cancel has come.
 pub(crate) struct Timely<'a, M: ?Sized> {
     model: &'a M,
@@ -31,10 +34,12 @@ impl<'a, M: Puf + ?Sized> Timely<'a, M> {
 
     /// The rows of `test` that there is time for, with their predictions. They are all of them, or a random part.
     pub fn predict(&self, test: &CrpSet) -> Result<(CrpSet, Responses)> {
-        let mut rows: Vec<_> =
-            test.challenges().rows().map(|row| seed::hash(seed::label("scored"), row)).zip(0..).collect();
-        rows.sort_unstable();
-        let shuffled = test.select(rows.iter().map(|&(_, row)| row))?;
+        // Dealt into piles by a hash, so that the first few are a fair sample.
+        let mut piles = vec![Vec::new(); PILES];
+        for (index, row) in test.challenges().rows().enumerate() {
+            piles[seed::hash(seed::label("scored"), row) as usize % PILES].push(index);
+        }
+        let shuffled = test.select(piles.concat())?;
         let predicted = self.first_responses(shuffled.challenges())?;
         Ok((shuffled.slice(0..predicted.len()), predicted))
     }

@@ -1,6 +1,7 @@
 //! The result in plain words.
 
-use puf_attacks::{Budget, Control, MIN_CHALLENGES, Scope, Verdict as Scored};
+use puf_attacks::{Budget, Control, MIN_CHALLENGES, Scope, Verdict as Scored, stronger_attacks};
+use puf_core::Puf;
 use puf_metrics::Suspect;
 use puf_report::number::{grouped, percent};
 use serde::Serialize;
@@ -158,6 +159,8 @@ impl Facts<'_> {
         reasons.extend(most.out_of_reach.map(|(design, needed)| {
             format!("These are too few CRPs to judge {design}, which takes {} or more.", grouped(needed))
         }));
+        let given = if let [design] = most.designs_tried[..] { Some(design) } else { None };
+        reasons.extend(stronger_attacks(given, most.evaluation.fitted.model.challenge_bits()));
         reasons
     }
 

@@ -1,6 +1,13 @@
 //! Bit-packed challenges.
 
-use std::{fmt, ops::Range, sync::Arc};
+use std::{
+    fmt,
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
 
 use bitvec::prelude::*;
 use rand::RngCore;
@@ -23,6 +30,8 @@ pub struct Challenges {
     storage: Arc<dyn AsRef<[u64]> + Send + Sync>,
     words: Range<usize>,
     bits: usize,
+    /// Set once the whole storage is known to have no challenge twice. Most jobs ask that several times.
+    is_distinct: Arc<AtomicBool>,
 }
 
 impl Challenges {
@@ -82,7 +91,19 @@ impl Challenges {
     }
 
     pub(crate) fn trusted(bits: usize, words: impl AsRef<[u64]> + Send + Sync + 'static) -> Self {
-        Self { words: 0..words.as_ref().len(), storage: Arc::new(words), bits }
+        Self { words: 0..words.as_ref().len(), storage: Arc::new(words), bits, is_distinct: Arc::default() }
+    }
+
+    /// Whether an earlier search has shown that no challenge stands twice.
+    pub(crate) fn is_known_distinct(&self) -> bool {
+        self.is_distinct.load(Relaxed)
+    }
+
+    /// Records that no challenge stands twice. A slice cannot speak for the rest of its storage.
+    pub(crate) fn note_distinct(&self) {
+        if self.words.len() == (*self.storage).as_ref().len() {
+            self.is_distinct.store(true, Relaxed);
+        }
     }
 
     /// The number of challenges.

@@ -96,7 +96,11 @@ impl CrpSet {
         let mut keep = keep.clone();
         keep.force_align();
         keep.set_uninitialized(false);
-        self.select(Ones { left: keep.count_ones(), words: keep.as_raw_slice(), word: 0, next: 0 })
+        let kept = self.select(Ones { left: keep.count_ones(), words: keep.as_raw_slice(), word: 0, next: 0 })?;
+        if self.challenges.is_known_distinct() {
+            kept.challenges.note_distinct();
+        }
+        Ok(kept)
     }
 }
 

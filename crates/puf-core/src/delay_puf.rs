@@ -302,11 +302,15 @@ impl DelayPuf {
     /// The responses of the first `chains` chains, then the PUF's own.
     fn respond(&self, challenges: &Challenges, chains: usize) -> Result<Responses> {
         self.check(challenges)?;
-        let columns = if let Some(simulation) = self.simulation(Precision::Fine) {
+        let columns = if let Some(circuit) = self.wiring().and_then(Wiring::as_circuit) {
+            let simulation = match chains {
+                0 => Simulation::of_responses(circuit, &self.chains()),
+                _ => Simulation::new(circuit, &self.chains(), Precision::Fine),
+            };
             let runner = || Runner::new(&simulation);
             map_tiles(challenges, chains + self.response_bits(), runner, |runner, rows, _, out| {
                 runner.load(rows);
-                runner.run(|_, _, _| ());
+                runner.respond();
                 runner.results(out);
             })
         } else {

@@ -53,6 +53,19 @@ impl Chain {
         with_simd!(_ => response.0.iter_mut().zip(&delays.0).for_each(|(response, delay)| *response ^= delay.to_bits()))
     }
 
+    /// The answers to the `wanted` challenges alone, worked out one by one.
+    pub fn answers_to(&self, tile: &Tile, wanted: Packed) -> Packed {
+        let mut answers = Packed::default();
+        with_simd!(_ => for (word, (answers, mut left)) in answers.iter_mut().zip(wanted).enumerate() {
+            while left != 0 {
+                let bit = left.trailing_zeros() as usize;
+                *answers |= u64::from(self.exact_delay(tile, 64 * word + bit).is_sign_negative()) << bit;
+                left &= left - 1;
+            }
+        });
+        answers
+    }
+
     #[inline(always)]
     fn exact_delay(&self, tile: &Tile, challenge: usize) -> f64 {
         let mut sums = [0.0; 32];

@@ -25,6 +25,7 @@ impl CrpSet {
             *row = before[*row / 64] + (words[*row / 64] & ((1 << (*row % 64)) - 1)).count_ones() as usize;
         }
         let (challenges, firsts) = self.filter(&is_first)?.into_parts();
+        challenges.note_distinct();
         let merged = match self.responses().reals().zip(firsts.reals()) {
             Some((all, firsts)) => reals::means(all, firsts, &repeats),
             None => tallies(self.responses(), firsts, &repeats)?,
@@ -55,6 +56,9 @@ impl Challenges {
 
     /// Each row whose challenge stood in an earlier row, with the first such row, in no particular order.
     pub fn repeated_rows(&self) -> Vec<(usize, usize)> {
+        if self.is_known_distinct() {
+            return Vec::new();
+        }
         // Hashes mark slots in two bitmaps, "seen" and "seen twice". Only rows in a slot seen twice can be repeats,
         // which leaves about one row in ten to sort when all are distinct.
         let slots = (8 * self.len()).next_power_of_two().max(64);
@@ -103,6 +107,9 @@ impl Challenges {
             for group in alike.chunk_by(|a, b| rest(a).eq(rest(b))) {
                 repeats.extend(group[1..].iter().map(|later| (row(later), row(&group[0]))));
             }
+        }
+        if repeats.is_empty() {
+            self.note_distinct();
         }
         repeats
     }

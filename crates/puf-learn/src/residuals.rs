@@ -26,9 +26,6 @@ pub(crate) const MOST_ERRORS: f64 = 0.2;
 /// Nor is one that keeps over this share of the errors of always giving the commoner answer.
 const MOST_BLIND_ERRORS: f64 = 0.55;
 
-/// The samples that are tested. They show a pattern that explains about a hundredth of the errors.
-pub(crate) const SAMPLES: usize = 1 << 15;
-
 /// The standard deviations that make a pattern. One test in 10,000 clears this by chance, and a model takes a few.
 const SIGNIFICANT: f64 = 4.5;
 
@@ -46,13 +43,16 @@ const LEVELS: usize = 24;
 const LEAST_RESIDUAL: f32 = 0.02;
 
 impl Samples {
+    /// The samples that [`Self::is_noise_for`] tests. They show a pattern that explains about a hundredth of the errors.
+    pub const EXAMINED: usize = 1 << 15;
+
     /// Whether the errors of `model` on these samples look like noise, and not like a part of the device that it lacks.
     /// It is `None` for a model that has no [margins](Puf::margins).
     ///
     /// # Errors
     /// If the model is for challenges of another length.
     pub fn is_noise_for(&self, model: &(impl Puf + ?Sized)) -> Result<Option<bool>> {
-        let samples = self.slice(0..SAMPLES);
+        let samples = self.slice(0..Self::EXAMINED);
         let challenges = samples.challenges()?;
         let Some(Margins { delays, features }) = model.margins(&challenges)? else { return Ok(None) };
         let predicted = model.eval_bits(&challenges)?;

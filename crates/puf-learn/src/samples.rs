@@ -77,6 +77,11 @@ impl Samples {
         &self.labels[self.first_label..][..self.len()]
     }
 
+    /// The same challenges with other labels, one for each.
+    pub(crate) fn with_labels(&self, labels: Vec<i8>) -> Self {
+        Self { labels: Arc::new(labels), first_label: 0, ..self.clone() }
+    }
+
     /// The response bits, without their weights.
     pub fn responses(&self) -> Bits {
         pack(self.labels().iter().map(|&label| label < 0))

@@ -3,6 +3,7 @@
 //! Most programs need only [`Circuit`] and [`CircuitBuilder`]. The rest is for authors of learners.
 
 mod builder;
+mod demand;
 mod graph;
 mod lower;
 mod netlist;

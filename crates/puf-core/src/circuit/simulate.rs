@@ -6,6 +6,7 @@ use bitvec::prelude::*;
 
 use super::{
     Circuit, Netlist, Node, Sources, Wire,
+    demand::Demand,
     sources::{gate, value, xor},
 };
 use crate::{
@@ -16,10 +17,13 @@ use crate::{
     with_simd,
 };
 
+/// Up to this many challenges of a tile are quicker to work out one by one than the whole tile is on the kernel.
+const FEW_CHALLENGES: u32 = 16;
+
 /// A circuit and its weights, made ready for the kernel.
 pub(crate) struct Simulation {
     circuit: Circuit,
-    /// In the order of the netlist.
+    /// In the order of the steps.
     arbiters: Vec<Arbiter>,
     /// The hidden nodes in order, each with its place in `arbiters` if it has one.
     steps: Vec<(usize, Option<usize>)>,
@@ -37,6 +41,10 @@ struct Arbiter {
     share: f32,
     /// Tells its noise from that of the chain's other arbiters.
     noise_key: u16,
+    /// Whether its features, and the one at the arbiter, are those of its source as they stand.
+    reads_source: bool,
+    /// Its answer is needed only where all of these are 1.
+    conditions: Vec<Wire>,
 }
 
 impl Arbiter {
@@ -46,11 +54,18 @@ impl Arbiter {
         let before = after.unwrap_or(weights.len());
         // The arbiter of a plain loop goes by the stage that it drives, which keeps the noise that each seed has had.
         let driven = netlist.feed_of(chain).inputs.iter().position(|&input| input == Wire::of(node));
+        let (feed, drivers) = (netlist.feed_of(chain), netlist.drivers_before(chain, after).len());
+        let reads_source = match after {
+            None => feed.drivers.is_empty() && feed.features.len() == netlist.sources[feed.source].features,
+            Some(after) => drivers == 0 && feed.features.iter().copied().take(after + 1).eq(0..=after),
+        };
         Some(Self {
+            reads_source,
+            conditions: Vec::new(),
             chain,
             after,
             stages: Chain::new(&weights[..before], if after.is_none() { bias } else { 0.0 }, precision),
-            drivers: netlist.drivers_before(chain, after).len(),
+            drivers,
             share: before as f32 / weights.len() as f32,
             noise_key: after.map_or(0, |after| driven.unwrap_or(1 << 15 | after) as u16),
         })
@@ -58,11 +73,25 @@ impl Arbiter {
 }
 
 impl Simulation {
+    /// A simulation in which every arbiter answers every challenge.
     pub fn new(circuit: &Circuit, weights: &[Vec<f64>], precision: Precision) -> Self {
         let netlist = circuit.netlist();
+        let everywhere = Demand { order: netlist.order.clone(), conditions: vec![Vec::new(); netlist.nodes.len()] };
+        Self::for_demand(circuit, weights, precision, everywhere)
+    }
+
+    /// A simulation for [`Runner::respond`], which gives the response bits alone.
+    pub fn of_responses(circuit: &Circuit, weights: &[Vec<f64>]) -> Self {
+        Self::for_demand(circuit, weights, Precision::Fine, Demand::of(circuit.netlist()))
+    }
+
+    fn for_demand(circuit: &Circuit, weights: &[Vec<f64>], precision: Precision, mut demand: Demand) -> Self {
+        let netlist = circuit.netlist();
         let (mut arbiters, mut steps) = (Vec::new(), Vec::new());
-        for &node in netlist.order.iter().filter(|&&node| netlist.is_hidden[node]) {
-            let arbiter = Arbiter::new(netlist, node, weights, precision);
+        for &node in demand.order.iter().filter(|&&node| netlist.is_hidden[node]) {
+            let conditions = std::mem::take(&mut demand.conditions[node]);
+            let arbiter =
+                Arbiter::new(netlist, node, weights, precision).map(|arbiter| Arbiter { conditions, ..arbiter });
             steps.push((node, arbiter.is_some().then_some(arbiters.len())));
             arbiters.extend(arbiter);
         }
@@ -106,6 +135,25 @@ impl<'a> Runner<'a> {
                 visit(arbiter.chain, &runner.delays, arbiter.stages.unit);
             }
             answers
+        });
+    }
+
+    /// Runs the circuit without noise. An arbiter that few challenges need answers only those.
+    pub fn respond(&mut self) {
+        self.run_with(|runner, _, arbiter| {
+            if !arbiter.reads_source || arbiter.after.is_some() {
+                return runner.race(arbiter);
+            }
+            let both = |needed: Packed, &wire: &Wire| {
+                let holds = value(wire, &runner.sources.values);
+                std::array::from_fn(|word| needed[word] & holds[word])
+            };
+            let needed = arbiter.conditions.iter().fold([u64::MAX; TILE / 64], both);
+            if needed.iter().map(|word| word.count_ones()).sum::<u32>() > FEW_CHALLENGES {
+                return runner.race(arbiter);
+            }
+            let source = runner.simulation.circuit.netlist().feed_of(arbiter.chain).source;
+            arbiter.stages.answers_to(&runner.sources.tiles[source], needed)
         });
     }
 
@@ -157,7 +205,7 @@ impl<'a> Runner<'a> {
         let netlist = self.simulation.circuit.netlist();
         let (number, feed) = (netlist.chains[arbiter.chain].feed, netlist.feed_of(arbiter.chain));
         let mut tile = &self.sources.tiles[feed.source];
-        if !feed.drivers.is_empty() || feed.features.len() != tile.features() {
+        if !arbiter.reads_source {
             let worked_in = self.held.filter(|&(held, _)| held == number).map(|(_, drivers)| drivers);
             if worked_in.is_none() {
                 self.tile.gather(tile, &feed.features);

@@ -8,7 +8,7 @@ use super::{
     descent::Descent,
     engine::Fit,
     explore::{Recipe, explore, usual_inverse_temperature},
-    interpose,
+    interpose, linear_part,
     refine::sharpen,
     tuning::search::{checks, interpose::*, repair::*},
     weights::{Weights, bias_share, cosine, gain, randomise},
@@ -88,7 +88,12 @@ impl<'a, 'r> Attempt<'a, 'r> {
         };
         let weights = Weights::random(sought, stages, &mut self.rng);
         let mut descent = self.descent(weights);
-        let has_escaped = explore(&mut descent, &self.train, &self.validation, self.recipe, self.run);
+        let train = if self.recipe.removes_linear_part {
+            linear_part::removed(&self.train, self.run)?
+        } else {
+            self.train.clone()
+        };
+        let has_escaped = explore(&mut descent, &train, &self.validation, self.recipe, self.run);
         if !has_escaped {
             let weights = self.completed(descent.weights, false)?;
             return Ok(Candidate { weights, complete: false, fit: Fit::default() });

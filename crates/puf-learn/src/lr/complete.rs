@@ -51,7 +51,7 @@ fn range_of_gains(weights: &Weights) -> (f32, f32) {
 }
 
 fn errs_by_noise(weights: &Weights, samples: &Samples, run: &mut Run<'_>) -> bool {
-    run.spend(PATTERN_PASSES * samples.len().min(residuals::SAMPLES));
+    run.spend(PATTERN_PASSES * samples.len().min(Samples::EXAMINED));
     let model = match &samples.wiring {
         Some(wiring) => DelayPuf::wired(wiring.clone(), &weights.in_model_units()).ok(),
         None => weights.to_model().ok(),

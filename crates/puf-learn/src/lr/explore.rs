@@ -27,6 +27,8 @@ pub(crate) struct Recipe {
     overlap: f32,
     /// The samples after which it gives up, in units of the inverse temperature.
     lifetime: f32,
+    /// Whether it works on labels [without their linear part](super::linear_part).
+    pub removes_linear_part: bool,
 }
 
 /// The inverse temperature that finds clean, standard devices soonest when data is plentiful.
@@ -50,7 +52,12 @@ impl Recipe {
         let usual = PER_SEPARATE_CHAIN.powi(separate_chains) * usual_inverse_temperature(design, train.stages());
         let wanted = usual * vary(LEAST_DOUBLINGS..=doublings.min(MOST_DOUBLINGS)).exp2();
         let most = train.len() as f32 * (PER_SAMPLE + vary(PER_SAMPLE_SPREAD));
+        let is_odd_and_long =
+            design.lower_chains() >= LEAST_CHAINS_WITHOUT_LINEAR_PART && design.lower_chains() % 2 == 1;
         Self {
+            removes_linear_part: is_odd_and_long
+                && train.wiring.is_none()
+                && !restart.is_multiple_of(LINEAR_PART_PERIOD),
             inverse_temperature: wanted.min(most),
             overlap: OVERLAP + vary(OVERLAP_SPREAD),
             lifetime: LIFETIME * (1.0 + doublings.min(MOST_LIFETIME_DOUBLINGS)),
@@ -66,7 +73,7 @@ pub(crate) fn explore(
     recipe: Recipe,
     run: &mut Run<'_>,
 ) -> bool {
-    let Recipe { inverse_temperature, overlap, lifetime } = recipe;
+    let Recipe { inverse_temperature, overlap, lifetime, .. } = recipe;
     let design = descent.design();
     let standard_error = (validation.len() as f32).powf(-0.5);
     let for_layers = if design.upper_chains() > 0 { TYPICAL_WITH_UPPER_LAYER } else { 1.0 };

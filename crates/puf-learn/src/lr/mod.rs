@@ -13,6 +13,7 @@ mod engine;
 mod explore;
 mod interpose;
 mod likelihood;
+mod linear_part;
 mod neighbours;
 mod paper;
 mod position;

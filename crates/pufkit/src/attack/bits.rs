@@ -3,7 +3,7 @@
 use std::fmt;
 
 use puf_attacks::{Contender, Ending, Evaluation, Evaluations, Features, Mapped, Misalignment, Model, Score};
-use puf_core::Mapping;
+use puf_core::{Mapping, Puf};
 use serde::Serialize;
 
 use crate::{AttackReport, Design, Verdict, text::percent};
@@ -21,7 +21,7 @@ pub struct BitsReport {
     pub bits: Vec<BitReport>,
     /// Those that never change.
     pub constant_bits: Vec<usize>,
-    /// The rows that were not used, because they lie in a dead stretch or have the other polarity.
+    /// The rows that were not used, such as those that lie in a dead stretch or have the other polarity.
     pub rows_left_out: usize,
     /// What was wrong with the rows. The figures and the model are those with it undone.
     pub misalignment: Option<Misalignment>,
@@ -156,7 +156,7 @@ impl BitsReport {
             writeln!(f, "Constant bits  {:?}", self.constant_bits)?;
         }
         if self.rows_left_out > 0 {
-            writeln!(f, "Left out       {} suspect rows", self.rows_left_out)?;
+            writeln!(f, "Left out       {} rows", self.rows_left_out)?;
         }
         self.misalignment
             .iter()
@@ -177,7 +177,7 @@ impl BitsReport {
     }
 
     /// The lines under the verdict.
-    pub(super) fn remarks(&self) -> Vec<String> {
+    pub(super) fn remarks(&self, whole: &AttackReport) -> Vec<String> {
         let mut lines = Vec::new();
         let unmodelled: Vec<_> = self.bits.iter().filter(|bit| bit.score.verdict != Verdict::Modelled).collect();
         let modelled = self.bits.len() - unmodelled.len();
@@ -197,6 +197,12 @@ impl BitsReport {
             lines
                 .push("If you know the design, describe it in a .puf file: that makes the attack far stronger.".into());
         }
+        if let Some(bit) =
+            self.bits.first().filter(|_| whole.verdict == Verdict::NoAdvantage && whole.queries.is_none())
+        {
+            let given = if let [design] = bit.designs_tried[..] { Some(design) } else { None };
+            lines.extend(puf_attacks::stronger_attacks(given, whole.model.challenge_bits()));
+        }
         lines
     }
 }
@@ -204,5 +210,5 @@ impl BitsReport {
 /// Such as "xor:2 by lr".
 fn by_method(designs: &[Design], method: &str) -> String {
     let names: Vec<_> = designs.iter().map(ToString::to_string).collect();
-    if names.is_empty() { method.into() } else { format!("{} by {method}", names.join("  ")) }
+    if names.is_empty() { method.into() } else { format!("{} by {method}", names.join(" ")) }
 }

@@ -161,7 +161,7 @@ impl AttackReport {
 impl fmt::Display for AttackReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let remarks = match &self.found {
-            Found::Bits(bits) => bits.write_figures(f, self).map(|()| bits.remarks())?,
+            Found::Bits(bits) => bits.write_figures(f, self).map(|()| bits.remarks(self))?,
             Found::Real(real) => real.write_figures(f, self).map(|()| real.remarks())?,
         };
         self.queries.iter().try_for_each(|queries| writeln!(f, "Queries        {queries}, with those of the test"))?;

@@ -18,7 +18,6 @@ use crate::{
         tuning::{circuit::attempt::*, fit::descent::BASE_GAIN},
         weights::gain,
     },
-    residuals,
 };
 
 /// How far a model has come.
@@ -185,7 +184,7 @@ impl<'a, 'r> Attempt<'a, 'r> {
     }
 
     fn errs_by_noise(&mut self) -> bool {
-        self.run.spend(4 * self.train.len().min(residuals::SAMPLES));
+        self.run.spend(4 * self.train.len().min(Samples::EXAMINED));
         let model = DelayPuf::wired(self.likelihood.circuit.clone().into(), &in_model_units(&self.descent.chains));
         model.is_ok_and(|model| matches!(self.train.is_noise_for(&model), Ok(Some(true))))
     }

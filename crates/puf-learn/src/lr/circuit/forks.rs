@@ -2,8 +2,12 @@
 //!
 //! If all selectors of a tree are fitted at once, each goes for the strongest signal, which is that of the root. So only
 //! one level is fitted at a time, while the selectors below it give the mean of their two sides.
+//!
+//! A biased selector may still lose its place to one from below it. It then turns up under both sides of that fork, and
+//! is promoted.
 
 use puf_core::circuit::{Netlist, Node};
+use rand::Rng as _;
 
 use super::{
     attempt::Attempt,
@@ -12,7 +16,7 @@ use super::{
 };
 use crate::lr::{
     tuning::{circuit::forks::*, fit::descent::BASE_GAIN},
-    weights::{gain, randomise, set_gain},
+    weights::{cosine, gain, randomise, set_gain},
 };
 
 /// The multiplexers that one hidden bit selects for.
@@ -66,9 +70,39 @@ impl Fork {
     }
 }
 
+/// A fork, and the weights that its selector should have.
+pub(super) type Promotion<'f> = (&'f Fork, Vec<f32>);
+
 impl Attempt<'_, '_> {
-    /// Fits afresh each of `forks` whose selectors are not frozen.
-    pub fn grow(&mut self, forks: &[Fork]) {
+    /// Some forks that have one chain under both of their sides. None lies under another.
+    pub fn promotions<'f>(&mut self, forks: &'f [Fork]) -> Vec<Promotion<'f>> {
+        let mut promotions: Vec<Promotion<'f>> = Vec::new();
+        for fork in forks {
+            let is_covered = promotions.iter().any(|(other, _)| other.chains().contains(&fork.selectors[0]));
+            if !is_covered && self.descent.rng.random_bool(PROMOTION_CHANCE) {
+                promotions.extend(self.under_both_sides(fork).map(|weights| (fork, weights)));
+            }
+        }
+        promotions
+    }
+
+    /// The sharpest chain under one side of `fork` that has a copy under the other.
+    fn under_both_sides(&self, fork: &Fork) -> Option<Vec<f32>> {
+        let chains = &self.descent.chains;
+        let fits = |&&chain: &&usize| chains[chain].len() == chains[fork.selectors[0]].len();
+        let mut found = Vec::new();
+        for &a in fork.sides[0].iter().filter(fits) {
+            for &b in fork.sides[1].iter().filter(fits).filter(|&&b| b != a) {
+                if cosine(&chains[a], &chains[b]).abs() > SAME_CHAIN {
+                    found.extend([&chains[a], &chains[b]]);
+                }
+            }
+        }
+        found.into_iter().max_by(|a, b| gain(a).total_cmp(&gain(b))).cloned()
+    }
+
+    /// Fits afresh each of `forks` whose selectors are not frozen. Those in `promotions` start from their given selector.
+    pub fn grow(&mut self, forks: &[Fork], promotions: &[Promotion<'_>]) {
         let is_free = |fork: &&Fork| fork.selectors.iter().all(|&chain| self.descent.holds[chain] == Hold::Free);
         let forks: Vec<&Fork> = forks.iter().filter(is_free).collect();
         for &chain in forks.iter().flat_map(|fork| &fork.selectors) {
@@ -82,6 +116,7 @@ impl Attempt<'_, '_> {
                 level.iter().for_each(|fork| self.start_fork(fork, trial % 2 == 1));
                 for gain in SELECTOR_GAINS {
                     self.hold_selectors(level, gain);
+                    self.hold_promoted(level, promotions);
                     let pace = Pace::new(INVERSE_TEMPERATURE_SHARE * self.inverse_temperature, SIDE_GAINS.1);
                     self.advance(Pace { least_gain: SIDE_GAINS.0, ..pace }, SPANS);
                 }
@@ -109,6 +144,16 @@ impl Attempt<'_, '_> {
         if exchanged && gap.len() == selector.len() && gain(&gap) > IDLE_GAIN {
             *selector = gap;
             set_gain(selector, BASE_GAIN);
+        }
+    }
+
+    /// A promoted selector stays sharp, or it would turn to the one that took its place before.
+    fn hold_promoted(&mut self, level: &[&Fork], promotions: &[Promotion<'_>]) {
+        for (fork, weights) in promotions.iter().filter(|(fork, _)| fork.depth == level[0].depth) {
+            let selector = fork.selectors[0];
+            self.descent.chains[selector].clone_from(weights);
+            set_gain(&mut self.descent.chains[selector], GROWN_GAIN);
+            self.descent.holds[selector] = Hold::Frozen;
         }
     }
 

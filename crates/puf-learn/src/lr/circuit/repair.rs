@@ -6,7 +6,7 @@ use rand::{Rng as _, seq::IndexedRandom};
 use super::{
     attempt::{Attempt, Candidate, Standing, is_progress},
     descent::{Hold, Pace},
-    forks::Fork,
+    forks::{Fork, Promotion},
     likelihood::chains_under,
     place::negate,
 };
@@ -28,7 +28,9 @@ impl Attempt<'_, '_> {
         let levels: Vec<&[Fork]> = forks.chunk_by(|a, b| a.depth == b.depth).collect();
         let mut best = self.candidate();
         let mut failures = 0;
-        for turn in 0.. {
+        let mut turn = 0;
+        let mut may_promote = false;
+        loop {
             let patience = match best.standing {
                 _ if self.likelihood.chains.is_empty() => 0,
                 Standing::Partial => PATIENCE + self.likelihood.chains.len() / 2,
@@ -39,17 +41,21 @@ impl Attempt<'_, '_> {
                 break;
             }
             self.descent.restart(best.chains.clone());
+            let promotions = if may_promote { self.promotions(&forks) } else { Vec::new() };
             // Forks are grown again from the top down, and then each other kind of change has a turn or two.
             let patches = match levels.get(turn % (levels.len() + 2)) {
+                _ if !promotions.is_empty() => self.promote(&promotions, &forks),
                 Some(level) => self.regrow(level, &forks),
                 None => self.change(),
             };
+            turn += usize::from(promotions.is_empty());
             self.anneal(SOFTENED_GAIN);
             if patches.len() > 1 {
                 self.descent.take_better(&best.chains, &patches, &self.check, self.run);
             }
             let next = self.candidate();
             failures = if is_progress(best.correlation, next.correlation, 2.0) { 0 } else { failures + 1 };
+            may_promote = promotions.is_empty() || failures == 0;
             let worth =
                 |candidate: &Candidate| candidate.correlation + STANDING_WORTH * f32::from(candidate.standing as u8);
             if worth(&next) > worth(&best) {
@@ -68,7 +74,15 @@ impl Attempt<'_, '_> {
             patches.retain(is_blunt);
         }
         self.free_only(&patches.concat(), |_| Hold::Frozen);
-        self.grow(forks);
+        self.grow(forks, &[]);
+        patches
+    }
+
+    /// Grows the forks of `promotions` again, under their new selectors.
+    fn promote(&mut self, promotions: &[Promotion<'_>], forks: &[Fork]) -> Patches {
+        let patches: Patches = promotions.iter().map(|(fork, _)| fork.chains()).collect();
+        self.free_only(&patches.concat(), |_| Hold::Frozen);
+        self.grow(forks, promotions);
         patches
     }
 

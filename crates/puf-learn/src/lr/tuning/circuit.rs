@@ -116,6 +116,12 @@ pub(crate) mod forks {
     pub const IDLE_GAIN: f32 = 1e-3;
     pub const GROWN_GAIN: f32 = 6.0;
 
+    /// Two chains with this cosine are the same. One that stands in for a missing selector is blunt, and has about 0.93.
+    pub const SAME_CHAIN: f32 = 0.9;
+
+    /// The chance that a repair promotes a chain where it could. Below 1, a false lead does not hide those under it.
+    pub const PROMOTION_CHANCE: f64 = 0.8;
+
     /// The gains of the other chains. Each stands for the mean of many, which is soft. Held under 1, they lose to a
     /// selector that copies one of the true chains.
     pub const SIDE_GAINS: (f32, f32) = (0.1, 1.0);

@@ -102,6 +102,17 @@ pub(crate) mod explore {
     /// The doublings after which runs grow no longer.
     pub const MOST_LIFETIME_DOUBLINGS: f32 = 9.0;
 
+    /// From this odd number of chains on, the linear part of the labels is noise, and restarts take it out. A 7-XOR whose
+    /// chains overlap little then falls about three times as soon. The parts of degree 2 and 3 must stay: without either,
+    /// hardly any device falls.
+    pub const LEAST_CHAINS_WITHOUT_LINEAR_PART: usize = 7;
+
+    /// One run in this many keeps that part, since it does tell of chains that are biased or resemble each other.
+    pub const LINEAR_PART_PERIOD: usize = 8;
+
+    /// What the labels are then scaled by, so that they stay within a byte.
+    pub const LABEL_SCALE: f32 = 0.9;
+
     /// The root mean square of a chain's soft response at the base gain.
     pub const TYPICAL_RESPONSE: f32 = 0.59;
 
