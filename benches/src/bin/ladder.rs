@@ -24,6 +24,13 @@ const LADDER: [(&str, usize, Option<usize>, usize); 14] = [
     ("xor:5", 128, Some(400_000), 200_000),
 ];
 
+/// The longest designs, from the fewest CRPs that most of their devices fall to.
+const RECORDS: [(&str, usize); 4] =
+    [("xor:9", 8_000_000), ("xor:10", 30_000_000), ("ipuf:8,8", 10_000_000), ("ipuf:9,9", 40_000_000)];
+
+/// CRPs from which most devices fall at once, and those whose chains overlap least take far longer.
+const TAIL: [(&str, usize); 2] = [("xor:7", 280_000), ("xor:8", 1_300_000)];
+
 const REPEATS: [(&str, usize); 4] =
     [("xor:10", 200_000), ("ipuf:1,8", 400_000), ("xor:16", 200_000), ("ipuf:10,10", 400_000)];
 
@@ -36,6 +43,10 @@ enum Set {
     Usual,
     /// The same from far fewer CRPs, 3 a row, within 1,200 CPU-seconds each
     Fewest,
+    /// The longest designs, 5 a row, within 600 CPU-seconds each
+    Records,
+    /// The slow devices among 20 a row, within 60 CPU-seconds each
+    Tail,
     /// More data, noise, bias and resemblance
     Imperfect,
     /// The rand1 preset over the whole range of resemblance
@@ -69,6 +80,9 @@ struct Args {
     /// Withhold the design, as the set `unknown` does
     #[arg(long)]
     no_design: bool,
+    /// Print the result of each device as it comes
+    #[arg(long)]
+    each: bool,
 }
 
 struct Row {
@@ -157,6 +171,8 @@ fn main() -> Result<()> {
     use_one_thread()?;
     let ((devices, limit), mut rows) = match args.set {
         Set::Fewest => ((3, 1200.0), ladder(args.set)?),
+        Set::Records => ((5, 600.0), listed(&RECORDS, Noise::None, 0.98)?),
+        Set::Tail => ((20, 60.0), listed(&TAIL, Noise::None, 0.98)?),
         Set::Rand1 => ((10, 240.0), rand1()),
         Set::Unknown => ((10, 120.0), unknown()?),
         Set::Repeats => ((5, 120.0), listed(&REPEATS, Noise::ChainReliability(0.98), 0.95)?),
@@ -190,6 +206,9 @@ fn main() -> Result<()> {
                 found => named += u32::from(found.is_some()),
             }
             agreements.push(agreement(&Mapped { mapping: order, inner: model }, &device, seed)?);
+            if args.each {
+                eprintln!("{name}, seed {seed}: {:.2}% in {seconds:.1} s", 100.0 * agreements[times.len()]);
+            }
             times.push(seconds);
             runs += effort.runs;
         }
