@@ -165,3 +165,9 @@ fn arrays_of_either_coding_and_layout_give_the_same_bits() {
     assert_eq!(reals.to_real_array().unwrap(), array![[0.5, 2.0], [1.5, -1.0]]);
     assert!(reals.bits().is_err() && reals.ones().is_err() && reals.to_array::<i8>(Coding::ZeroOne).is_err());
 }
+
+#[test]
+fn a_distinct_slice_does_not_hide_the_repeats_of_its_list() {
+    let list = Challenges::from_words(8, [1, 2, 3, 1]).unwrap();
+    assert_eq!([list.slice(0..3).distinct(), list.distinct(), list.distinct()], [3, 3, 3]);
+}

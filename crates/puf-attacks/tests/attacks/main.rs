@@ -1,5 +1,6 @@
 //! Attacks and their scoring. Budgets are in samples, so no test depends on the clock.
 
+mod chosen;
 mod designs;
 mod interrupted;
 mod ladder;

@@ -216,3 +216,11 @@ fn a_spent_budget_of_samples_is_not_called_a_time_limit() {
     assert!(Ending::OutOfBudget.reason(Budget::default()).contains("time"));
     assert!(!Ending::OutOfBudget.reason(Budget::Samples(1)).contains("time"));
 }
+
+#[test]
+fn a_counter_is_not_called_misaligned() {
+    let challenges = Challenges::from_words(64, Vec::from_iter((0..5000u64).map(u64::reverse_bits))).unwrap();
+    let responses = puf_core::pack((0..5000u64).map(|count| (count & 0x55).count_ones() > 2));
+    let set = CrpSet::new(challenges, responses).unwrap();
+    assert_eq!(puf_attacks::Misalignment::at_a_glance(&set, 0, 0).unwrap(), None);
+}

@@ -1,6 +1,7 @@
 //! The `puf` command, as scripts call it.
 
 mod advice;
+mod chosen;
 mod corpus;
 mod design;
 mod every_hint;

@@ -221,3 +221,21 @@ fn an_arbiter_has_a_margin_only_where_its_answer_matters() {
         }
     }
 }
+
+#[test]
+fn arbiters_that_few_challenges_need_give_the_same_responses() {
+    let bodies = [
+        "response select(arbiter(c, 5), arbiter(c, 32))",
+        "x = arbiter(c, 32)  response [select(arbiter(c, 5), x), x[7]]",
+        "s = arbiter(c, 5)  response and([s, arbiter([c[..9], s[0] ^ arbiter(c), c[9..]]) ^ ring(c)])",
+        "x = arbiter([c[..20], x@10, c[20..]])  response or([arbiter(c, 6), x@30, x])",
+    ];
+    let circuits = bodies.map(|body| Blueprint::of(circuit(&format!("challenge 64 {body}"))));
+    for blueprint in circuits.into_iter().chain([blueprint("rmpuf:5", 70)]) {
+        let (device, challenges) =
+            (blueprint.device(1).unwrap(), Challenges::random(blueprint.stages, 5000, 2).unwrap());
+        let with_chains = device.puf().chain_responses(&challenges).unwrap();
+        let expected = &with_chains.bits().unwrap()[blueprint.design.chains()..];
+        assert_eq!(device.eval(&challenges).unwrap().bits().unwrap(), expected);
+    }
+}

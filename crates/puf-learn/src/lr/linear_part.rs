@@ -38,3 +38,27 @@ pub(super) fn removed(samples: &Samples, run: &mut Run<'_>) -> Result<Samples> {
     }
     Ok(samples.with_labels(labels))
 }
+
+#[cfg(test)]
+mod tests {
+    use puf_core::{Blueprint, Challenges, Coding, Puf, ndarray::Array1};
+
+    use super::*;
+    use crate::{Control, Dataset, run::Meter};
+
+    #[test]
+    fn no_feature_correlates_with_what_is_left() {
+        let device = Blueprint::new("xor:7".parse().unwrap(), 40).device(1).unwrap();
+        let crps = device.crps(&Challenges::random(40, BATCH + 20_000, 2).unwrap()).unwrap();
+        let samples = Dataset::new(&crps, 3).unwrap().train();
+        let features = samples.challenges().unwrap().parity().to_array::<f32>(Coding::PlusMinus).unwrap();
+        let size_of_linear_part = |samples: &Samples| {
+            let sums = Array1::from_iter(samples.labels().iter().map(|&label| f32::from(label))).dot(&features);
+            sums.dot(&sums).sqrt()
+        };
+        let control = Control::default();
+        let rest = removed(&samples, &mut Meter::new(&control).run(0, 0, None, u64::MAX)).unwrap();
+        assert!(size_of_linear_part(&rest) < 0.25 * size_of_linear_part(&samples));
+        assert_eq!(rest.responses(), samples.responses());
+    }
+}

@@ -14,7 +14,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use puf_core::{CrpSet, DelayPuf, Design, MAX_CHAINS, seed};
+use puf_core::{CrpSet, DelayPuf, Design, seed};
 
 use self::{
     cluster::{Cluster, Groups},
@@ -74,7 +74,7 @@ impl Learner for Neighbours {
         let mut planes: Vec<Plane> = Vec::new();
         let mut best = Assembly::of(&planes, self.design, &train, &mut rng, run)?;
         let mut failures = 0;
-        while !best.is_whole && planes.len() < MOST_PLANES.min(3 * MAX_CHAINS) && !run.is_over() {
+        while !best.is_whole && planes.len() < MOST_PLANES && !run.is_over() {
             if failures > planes.len().min(MOST_FAILURES) {
                 break;
             }

@@ -26,7 +26,7 @@ pub(super) struct Plane {
     pub weights: Vec<f32>,
     share: f32,
     /// What it adds to the log-likelihood.
-    evidence: f32,
+    pub evidence: f32,
     /// Each cluster that it passes through, with the chance that it acts there.
     crossings: Vec<(usize, f32)>,
 }
@@ -80,9 +80,10 @@ impl Plane {
     }
 }
 
-struct Fit<'a> {
-    clusters: &'a [Cluster],
-    responses: &'a [Vec<f32>],
+/// What a plane is fitted to.
+pub(super) struct Fit<'a> {
+    pub clusters: &'a [Cluster],
+    pub responses: &'a [Vec<f32>],
 }
 
 impl Fit<'_> {
@@ -129,7 +130,7 @@ impl Fit<'_> {
     }
 
     /// The plane with these weights, with a new estimate of its share, and the gradient of its evidence.
-    fn evaluate(&self, weights: Vec<f32>, share: f32, run: &mut Run<'_>) -> (Plane, Vec<f32>) {
+    pub fn evaluate(&self, weights: Vec<f32>, share: f32, run: &mut Run<'_>) -> (Plane, Vec<f32>) {
         // A flip moves a delay by twice a weight, and the centre is seldom farther than this from a plane that passes.
         let reach = 1.0 + REACH * gain(&weights) / (weights.len() as f32).sqrt();
         let prior = (share / (1.0 - share)).ln();
