@@ -127,6 +127,24 @@ impl<R: Read> Lines<R> {
         }
     }
 
+    /// Offers the text that is at hand to `take`, which tells how many whole lines it took, and their bytes.
+    #[inline]
+    pub fn pass(&mut self, take: impl FnOnce(&[u8]) -> Result<(usize, usize), Problem>) -> Result<(), Problem> {
+        self.finish_crlf();
+        let (lines, bytes) = take(&self.buffer[self.unread.clone()])?;
+        self.number += lines as u64;
+        self.unread.start += bytes;
+        Ok(())
+    }
+
+    #[inline]
+    fn finish_crlf(&mut self) {
+        if self.after_cr && !self.unread.is_empty() {
+            self.unread.start += usize::from(self.buffer[self.unread.start] == b'\n');
+            self.after_cr = false;
+        }
+    }
+
     /// Extends a line that ends within a quoted cell, as pandas writes a long array, to the end of its row.
     fn with_whole_cells(&mut self, mut range: Range<usize>) -> Result<Range<usize>, Problem> {
         let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| b",;\t\r\n".contains(byte));
@@ -158,10 +176,7 @@ impl<R: Read> Lines<R> {
     fn next_range(&mut self) -> Result<Option<Range<usize>>, Problem> {
         let mut searched = 0;
         loop {
-            if self.after_cr && !self.unread.is_empty() {
-                self.unread.start += usize::from(self.buffer[self.unread.start] == b'\n');
-                self.after_cr = false;
-            }
+            self.finish_crlf();
             let start = self.unread.start;
             if let Some(at) = memchr::memchr2(b'\n', b'\r', &self.buffer[start + searched..self.unread.end]) {
                 let end = start + searched + at;
@@ -195,8 +210,11 @@ impl<R: Read> Lines<R> {
         }
         let more = self.source.read(&mut self.buffer[kept..])?;
         self.unread = 0..kept + more;
-        self.has_quotes = self.has_quotes || memchr::memchr(b'"', &self.buffer[kept..kept + more]).is_some();
-        if memchr::memchr(0, &self.buffer[kept..kept + more]).is_some() {
+        let new = &self.buffer[kept..kept + more];
+        // Most files have neither, and one search tells.
+        let rest = memchr::memchr2(b'"', 0, new).map_or(&[][..], |first| &new[first..]);
+        self.has_quotes = self.has_quotes || memchr::memchr(b'"', rest).is_some();
+        if memchr::memchr(0, rest).is_some() {
             self.drop_nuls(kept)?;
         } else {
             self.nuls = 0;

@@ -17,6 +17,7 @@ mod notation;
 mod real;
 mod roles;
 mod rows;
+mod run;
 mod shape;
 mod skips;
 mod table;
@@ -175,6 +176,9 @@ fn read_rows(
     }
     while let Some((number, line)) = lines.next()? {
         skips.take(&mut rows, number, line)?;
+        if !skips.is_pending() {
+            lines.pass(|text| rows.push_run(text))?;
+        }
     }
     let skewing_rows = skips.skewing;
     let (mut skipped, cut_line) = skips.finish(lines.unended, rows.len)?;

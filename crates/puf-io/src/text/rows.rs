@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use puf_core::{Error, MAX_RESPONSE_BITS, MAX_STAGES, Responses};
 
 use super::{
-    Column, Encoding, Number, Role, Table, cells::Cells, fields, half::Half, misfit::Misfit, real, watch::Watch,
+    Column, Encoding, Number, Role, Table, cells::Cells, fields, half::Half, misfit::Misfit, real, run::Run,
+    watch::Watch,
 };
 use crate::{
     Base, Format, Layout, Problem, ReadOptions, Remedy, Setting, Values, derive, error::grow, job::Contents,
@@ -21,6 +22,9 @@ pub(super) struct Rows {
     plain_after: Option<usize>,
     /// If a row is one number of a fixed length and one bit, as in `HEX;bit`: how that number is written.
     number_and_bit: Option<Number>,
+    run: Option<Run>,
+    /// The lines that runs have taken since one last ended early.
+    run_lines: usize,
     /// What follows each bit's digit in the first row, and the part of it that the last bit lacks.
     gap: Option<(Vec<u8>, usize)>,
     padded: Vec<u8>,
@@ -78,6 +82,8 @@ impl Rows {
         };
         Ok(Self {
             number_and_bit,
+            run: Run::of(&table),
+            run_lines: 0,
             plain_after: is_plain.then_some(ignored),
             is_padded: true,
             watches: watches.into_iter().map(|watch| (watch, Vec::new())).collect(),
@@ -131,6 +137,29 @@ impl Rows {
         self.watches.retain_mut(|(watch, cell)| watch.note(cell));
         self.len += 1;
         Ok(Ok(()))
+    }
+
+    /// Adds the lines that `text` starts with, if they form a [`Run`]. Gives their number and their bytes.
+    #[inline]
+    pub fn push_run(&mut self, text: &[u8]) -> Result<(usize, usize), Problem> {
+        // A run does not note which values occur, so both halves must have shown that they are written as 0 and 1.
+        let run = self.run.filter(|_| self.challenge.seen.zero && self.response.seen.zero);
+        let Some((run, (stride, most @ 1..))) = run.and_then(|run| Some((run, run.bounds(text)?))) else {
+            return Ok((0, 0));
+        };
+        // Room is made for no more lines than have fitted so far, or it would take long where few form a run.
+        let most = most.min(self.run_lines + 1);
+        let (width, responses) = (self.challenge.row().len(), &mut self.responses[0]);
+        grow(&mut self.challenges, (most + 64) * width)?;
+        grow(responses, most / 64 + 1)?;
+        self.challenges.resize((self.len + most) * width, 0);
+        responses.resize((self.len + most).div_ceil(64), 0);
+        let lines = run.pack(text, stride, &mut self.challenges[self.len * width..], responses, self.len);
+        self.run_lines = if lines == most { self.run_lines + lines } else { lines };
+        self.len += lines;
+        self.challenges.truncate(self.len * width);
+        responses.truncate(self.len.div_ceil(64));
+        Ok((lines, lines * stride))
     }
 
     /// The quick way for `HEX;bit`, which needs no search for the separator.

@@ -36,6 +36,11 @@ impl<'a> Skips<'a> {
         if self.listed.len() < MOST_LISTED { self.listed.push(words()) } else { self.unlisted += 1 }
     }
 
+    /// Whether a line did not fit, so that a further row refuses the file.
+    pub fn is_pending(&self) -> bool {
+        self.pending.is_some()
+    }
+
     /// Adds a line to `rows`, if it is one.
     #[inline]
     pub fn take(&mut self, rows: &mut Rows, number: u64, line: &[u8]) -> Result<(), Problem> {

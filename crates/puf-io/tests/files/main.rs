@@ -10,6 +10,7 @@ mod outside;
 mod packed;
 mod real;
 mod round_trip;
+mod runs;
 mod spellings;
 mod text;
 
