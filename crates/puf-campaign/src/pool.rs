@@ -41,10 +41,10 @@ impl Spare {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner) = columns.collect();
     }
 
-    fn filled(&self, value: u32, len: usize) -> Vec<u32> {
+    /// An empty column.
+    fn take(&self) -> Vec<u32> {
         let mut column = self.0.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default();
         column.clear();
-        column.resize(len, value);
         column
     }
 }
@@ -111,9 +111,16 @@ impl Pool {
         let Some(mut first) = self.first.take() else { return Ok(()) };
         if readings > 1 {
             let (rows, words) = (first.responses.len(), first.responses.len().div_ceil(64));
-            let ones =
-                (0..first.responses.width()).map(|column| counts(&planes, column * words, rows, &self.spare)).collect();
-            let counts = Counts { trials: self.spare.filled(readings, rows), ones };
+            let ones = |column: usize| {
+                let planes: Vec<_> = planes.iter().map(|plane| &plane[column * words..][..words]).collect();
+                let mut ones = self.spare.take();
+                puf_metrics::append_counts(&planes, &mut ones);
+                ones.truncate(rows);
+                ones
+            };
+            let mut trials = self.spare.take();
+            trials.resize(rows, readings);
+            let counts = Counts { trials, ones: (0..first.responses.width()).map(ones).collect() };
             let responses = Responses::from_counts(counts, first.responses.bits()?.to_vec())?;
             first.responses = responses.with_final_bit(first.responses.final_bit())?;
         }
@@ -128,37 +135,6 @@ impl Pool {
         });
         Ok(())
     }
-}
-
-/// The counts of `rows` rows, whose digits start at word `start` of each plane.
-fn counts(planes: &[Vec<u64>], start: usize, rows: usize, spare: &Spare) -> Vec<u32> {
-    /// Each bit of a byte, in a byte of its own.
-    const SPREAD: [u64; 256] = {
-        let (mut table, mut byte) = ([0; 256], 1);
-        while byte < 256 {
-            table[byte] = table[byte / 2] << 8 | (byte & 1) as u64;
-            byte += 1;
-        }
-        table
-    };
-    let mut counts = spare.filled(0, rows.next_multiple_of(64));
-    // Eight planes at a time give one byte of each count.
-    for (place, planes) in planes.chunks(8).enumerate() {
-        with_simd!(_ => for (word, counts) in (start..).zip(counts.as_chunks_mut::<64>().0) {
-            let mut eights = [0u64; 8];
-            for plane in planes.iter().rev() {
-                for (eight, digits) in eights.iter_mut().zip(plane[word].to_le_bytes()) {
-                    *eight = *eight << 1 | SPREAD[usize::from(digits)];
-                }
-            }
-            let bytes = eights.map(u64::to_le_bytes);
-            for (count, &byte) in counts.iter_mut().zip(bytes.as_flattened()) {
-                *count |= u32::from(byte) << (8 * place);
-            }
-        });
-    }
-    counts.truncate(rows);
-    counts
 }
 
 /// The tallies of some responses, even if each was read once.

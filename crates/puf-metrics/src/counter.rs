@@ -120,18 +120,28 @@ pub(crate) fn total_distance(columns: &[&[u64]]) -> u128 {
 
 /// For each of the first `len` bits, the columns in which it is 1.
 pub(crate) fn counts(columns: &[&[u64]], len: usize) -> Vec<u32> {
-    let mut counts = vec![0u32; len.next_multiple_of(32)];
-    let mut tiles = counts.chunks_mut(64 * TILE);
+    let mut counts = Vec::with_capacity(len.next_multiple_of(64 * TILE));
     dispatch!(simd::level(), simd => for_each_tile(simd, columns, #[inline(always)] |planes| {
-        for (half, counts) in tiles.next().unwrap_or_default().as_chunks_mut::<32>().0.iter_mut().enumerate() {
-            for plane in planes.iter().rev() {
-                let digits = (plane[half / 2] >> (half % 2 * 32)) as u32;
-                for (i, count) in counts.iter_mut().enumerate() {
-                    *count = 2 * *count + u32::from(digits & 1 << i != 0);
-                }
-            }
-        }
+        append_counts(&planes.iter().map(|plane| &plane[..]).collect::<Vec<_>>(), &mut counts);
     }));
     counts.truncate(len);
     counts
+}
+
+/// Appends 64 counts for each word of the equally long `planes`, of which plane `p` holds binary digit `p`.
+pub fn append_counts(planes: &[&[u64]], counts: &mut Vec<u32>) {
+    let words = planes.first().map_or(0, |plane| plane.len());
+    counts.reserve(64 * words);
+    dispatch!(simd::level(), _simd => for word in 0..words {
+        let mut sums = [[0u32; 32]; 2];
+        for plane in planes.iter().rev() {
+            for (half, sums) in sums.iter_mut().enumerate() {
+                let digits = (plane[word] >> (32 * half)) as u32;
+                for (i, sum) in sums.iter_mut().enumerate() {
+                    *sum = 2 * *sum + u32::from(digits & 1 << i != 0);
+                }
+            }
+        }
+        counts.extend_from_slice(sums.as_flattened());
+    });
 }

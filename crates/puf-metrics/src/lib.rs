@@ -21,6 +21,7 @@ mod weights;
 
 pub use accuracy::{accuracy, baseline, noise_ceiling};
 pub use authentication::{Authentication, ErrorModel, MAX_ID_BITS, Rates, USUAL_ID_BITS};
+pub use counter::append_counts;
 pub use device::{reliability, reliability_against, reliability_by_bit, uniformity, uniformity_by_bit};
 pub use entropy::{Entropy, neighbour_correlation};
 pub use error::{Error, Result};
