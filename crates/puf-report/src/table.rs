@@ -7,6 +7,11 @@ use serde::Serialize;
 
 use crate::{Error, Result, file, number, text};
 
+/// In LaTeX, a column with a longer cell is broken into lines. An article's line has room for about twice as many.
+const LONGEST_UNWRAPPED: usize = 36;
+/// The part of a line that such columns take together.
+const WRAPPED_SHARE: f64 = 0.62;
+
 /// One cell. Made with `into()` from text, a number, a `bool`, or an `Option` of one.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -155,13 +160,32 @@ impl Table {
         lines.concat()
     }
 
-    /// A LaTeX `tabular`, for `\input`. It needs no package.
+    /// A LaTeX `tabular`, for `\input`. It needs no package. Long headings take two lines, and columns of sentences
+    /// share a part of the line's width.
     pub fn to_latex(&self) -> String {
-        let lines = self.lines(|cell| text::latex(&cell.for_readers()));
-        let mut lines: Vec<_> = lines.map(|line| format!("{} \\\\\n", line.join(" & "))).collect();
-        lines.insert(1, "\\hline\n".into());
-        let columns = self.by_alignment("l", "r").concat();
-        format!("\\begin{{tabular}}{{{columns}}}\n\\hline\n{}\\hline\n\\end{{tabular}}\n", lines.concat())
+        let longest = |at: usize| self.column(at).map(|cell| cell.for_readers().chars().count()).max().unwrap_or(0);
+        let longest: Vec<_> = (0..self.width()).map(longest).collect();
+        let sentences = longest.iter().filter(|&&length| length > LONGEST_UNWRAPPED).count();
+        let (mut columns, mut headings) = (String::new(), Vec::new());
+        for (at, alignment) in self.by_alignment("l", "r").into_iter().enumerate() {
+            columns += &match longest[at] > LONGEST_UNWRAPPED {
+                true => format!("p{{{:.2}\\linewidth}}", WRAPPED_SHARE / sentences as f64),
+                false => alignment.into(),
+            };
+            let heading = self.header.get(at).map_or("", String::as_str);
+            headings.push(match halves(heading).filter(|_| heading.chars().count() > longest[at]) {
+                Some([upper, lower]) => {
+                    format!("\\begin{{tabular}}[b]{{@{{}}{alignment}@{{}}}}{upper}\\\\{lower}\\end{{tabular}}")
+                }
+                None => text::latex(heading),
+            });
+        }
+        let line = |cells: Vec<String>| format!("{} \\\\\n", cells.join(" & "));
+        let body: String = self.lines(|cell| text::latex(&cell.for_readers())).skip(1).map(line).collect();
+        format!(
+            "\\begin{{tabular}}{{{columns}}}\n\\hline\n{}\\hline\n{body}\\hline\n\\end{{tabular}}\n",
+            line(headings)
+        )
     }
 
     /// Saves in the format that the extension names, in place of any file of that name.
@@ -212,4 +236,10 @@ impl Table {
         let line = move |row: &Vec<Cell>| (0..width).map(|at| show(row.get(at).unwrap_or(&Cell::Empty))).collect();
         std::iter::once(header).chain(self.rows.iter().map(line))
     }
+}
+
+/// A heading in LaTeX, cut at the space that is nearest to its middle.
+fn halves(heading: &str) -> Option<[String; 2]> {
+    let (space, _) = heading.match_indices(' ').min_by_key(|(at, _)| at.abs_diff(heading.len() / 2))?;
+    Some([&heading[..space], &heading[space + 1..]].map(text::latex))
 }

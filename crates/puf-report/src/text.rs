@@ -39,7 +39,10 @@ pub(crate) fn latex(text: &str) -> String {
         'σ' => "$\\sigma$".into(),
         _ => c.into(),
     };
-    printable(text).chars().map(escape).collect()
+    // A hyphen that starts a number is a minus sign.
+    let is_negative = |word: &str| matches!(word.trim_start_matches('(').as_bytes(), [b'-', b'0'..=b'9', ..]);
+    let signed = |word: &str| if is_negative(word) { word.replacen('-', "−", 1) } else { word.into() };
+    printable(text).split(' ').map(signed).collect::<Vec<_>>().join(" ").chars().map(escape).collect()
 }
 
 /// A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first.

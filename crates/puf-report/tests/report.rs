@@ -138,6 +138,16 @@ fn latex_keeps_commands_as_text() {
 }
 
 #[test]
+fn latex_breaks_long_headings_and_sentences_and_has_minus_signs() {
+    let mut table = Table::new(["Errors to correct", "Remark"]);
+    table.row([(-40).into(), "Out of reach: noise limits any model to about 97%.".into()]);
+    let latex = table.to_latex();
+    for part in [r"{rp{0.62\linewidth}}", r"Errors to\\correct", "$-$40 &"] {
+        assert!(latex.contains(part), "{latex}");
+    }
+}
+
+#[test]
 fn markdown_keeps_its_columns() {
     let mut table = Table::new(["a|b", "unused", "CRPs"]);
     table.row(["<b>*x*\ny".into(), Cell::Empty, Cell::count(1_200_030)]);
