@@ -1,7 +1,7 @@
 //! Measuring each device as it comes, and sorting the devices into groups that can be compared.
 
 use puf_attacks::{Misalignment, Split};
-use puf_core::{Challenges, CrpSet};
+use puf_core::{Challenges, CrpSet, Wiring};
 use puf_io::{Layout, Metadata};
 use puf_metrics::{Capture, Comparison, Inspection, Measured, Survey};
 use serde::Serialize;
@@ -113,6 +113,11 @@ impl Intake {
             }
         }
         let stages = challenges.as_ref().map(Challenges::bits);
+        if let Some((expected, found)) = settings.wiring.as_ref().map(Wiring::challenge_bits).zip(stages)
+            && expected != found
+        {
+            return Err(puf_core::Error::DesignBits { expected, found }.into());
+        }
         settings.design.zip(stages).map(|(design, stages)| design.check(stages)).transpose()?;
 
         let shape = (stages.ok_or(responses.len()), width, responses.final_bit().filter(|_| width > 1));

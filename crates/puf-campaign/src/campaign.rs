@@ -148,7 +148,10 @@ impl Campaign {
                 format!("the conditions that every device has are {}", names::listing(common.iter())),
                 [Remedy::give(Setting::ReferenceCondition).value(likeliest)],
             ),
-            None => Error::grouping("there is no condition that every device has", [Remedy::give(Setting::Pattern)]),
+            None => Error::grouping(
+                "there is no condition that every device has",
+                [Remedy::give(Setting::Pattern).when("the paths name no conditions, as in {device}/{reading}.csv")],
+            ),
         })
     }
 
@@ -209,10 +212,7 @@ impl Campaign {
                 file.how.first().filter(|_| file.pieces.iter().any(|piece| piece.label != Label::default()))
             {
                 let cause = format!("{}: here {how}, unlike in the first file", path.display());
-                return Err(Error::grouping(
-                    cause,
-                    [Setting::DeviceColumn, Setting::ConditionColumn].map(Remedy::give),
-                ));
+                return Err(Error::grouping(cause, [file.naming.when("it does so in every file")]));
             }
             std::mem::take(&mut file.pieces)
                 .into_iter()

@@ -6,7 +6,7 @@ use puf_core::{Challenges, Responses, pack};
 use puf_io::{Base, Encoding, Factor, OtherHalf, ReadOptions, Remedy, ResponseFile, Setting};
 use puf_metrics::are_near_copies;
 
-use crate::{Capture, Error, Result, counters};
+use crate::{Capture, Error, Grouping, Result, counters};
 
 /// The rows that are looked at.
 const SAMPLE_ROWS: usize = 4096;
@@ -33,9 +33,14 @@ fn has_counters(path: &Path, options: &ReadOptions) -> bool {
         && puf_io::read_responses(path, &options).is_ok_and(|file| counters::look_like_counters(&file.responses))
 }
 
-/// A refusal, with the remedy for counters in place of its own if the file holds such.
-pub(crate) fn with_advice(error: puf_io::Error, options: &ReadOptions) -> Error {
-    if !options.real && has_counters(&error.path, options) {
+/// A refusal, with the remedy for counters in place of its own if the file holds such, or for a grouping that needs them.
+pub(crate) fn with_advice(error: puf_io::Error, options: &ReadOptions, grouping: &Grouping) -> Error {
+    let needs_reals = grouping.pairs.map(|_| Setting::Pairs).or(grouping.one_above.map(|_| Setting::Threshold));
+    if let Some(setting) = needs_reals
+        && error.problem.remedies() == [Remedy::leave_out(Setting::Real)]
+    {
+        return Error::grouping(error.to_string(), [Remedy::leave_out(setting)]);
+    } else if !options.real && has_counters(&error.path, options) {
         let real = Remedy::give(Setting::Real).and(Setting::ResponsesOnly).when("they are to be measured as they are");
         let cause = format!("{}: the values are numbers that lie close together, not bits", error.path.display());
         return Error::grouping(cause, [by_pairs(), real]);
@@ -111,17 +116,6 @@ pub(crate) fn check_labels(path: &Path, file: &ResponseFile, used: &[(Factor, &p
     let mut skipped = file.labels.iter().filter(|labels| known.iter().all(|other| other.column != labels.column));
     let checked = skipped.try_for_each(|labels| labels.check_skippable(&known, challenges, &file.responses));
     Ok(checked.map_err(|problem| puf_io::Error { path: path.into(), problem })?)
-}
-
-/// Refuses a device that has only a row or two beside devices with many, since its name is more likely a damaged cell.
-pub(crate) fn check_device_names(path: &Path, labels: &puf_io::Labels) -> Result<()> {
-    let mut rows = vec![0usize; labels.values.len()];
-    labels.rows.iter().for_each(|&value| rows[value as usize] += 1);
-    let most = rows.iter().copied().max().unwrap_or(0);
-    let Some(rare) = rows.iter().position(|&rows| rows <= 2 && 10 * rows < most) else { return Ok(()) };
-    let (name, row) =
-        (&labels.values[rare], labels.rows.iter().position(|&value| value as usize == rare).unwrap_or(0) + 1);
-    doubt(path, &format!("the device `{name}` of CRP {row} has hardly any other rows; mend or remove that cell"), [])
 }
 
 /// Whether the first, the middle and the last challenge bit are all near copies of the response.

@@ -2,6 +2,7 @@
 
 mod campaign;
 mod capture;
+mod cells;
 mod counters;
 mod doubts;
 mod enrolment;

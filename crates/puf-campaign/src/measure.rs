@@ -103,7 +103,10 @@ impl Campaign {
         let mut references = Vec::new();
         for reference in &settings.references {
             let file = match reference {
-                Reference::File(path) => self.load(path)?,
+                Reference::File(path) => {
+                    crate::open::check_own_responses(&self.options)?;
+                    self.load(path)?
+                }
                 Reference::Capture(capture) => {
                     crate::split::in_memory(Recording::new("the reference", capture.clone()), &self.grouping)?
                 }

@@ -64,12 +64,17 @@ pub(crate) fn sort_conditions(names: &mut [String]) {
     names.sort_by(|a, b| numbers(a).partial_cmp(&numbers(b)).unwrap_or(Ordering::Equal).then_with(|| natural(a, b)));
 }
 
+/// Whether a condition's name says that it is the usual one.
+pub(crate) fn is_nominal(name: &str) -> bool {
+    const NOMINAL: [&str; 9] = ["", "nominal", "nom", "reference", "ref", "room", "ambient", "enrolment", "enrollment"];
+    NOMINAL.contains(&name.to_lowercase().as_str())
+}
+
 /// Of sorted conditions, the one that is named as nominal; else one at room temperature; else the middle one.
 pub(crate) fn likeliest_reference<'a>(names: &[&'a str]) -> Option<&'a str> {
-    const NOMINAL: [&str; 9] = ["", "nominal", "nom", "reference", "ref", "room", "ambient", "enrolment", "enrollment"];
     let from_room = |name: &str| numbers(name).iter().map(|number| (number - 25.0).abs()).fold(f64::MAX, f64::min);
     let nearest = names.iter().map(|name| from_room(name)).fold(f64::MAX, f64::min);
-    let mut likely: Vec<_> = names.iter().filter(|name| NOMINAL.contains(&name.to_lowercase().as_str())).collect();
+    let mut likely: Vec<_> = names.iter().filter(|name| is_nominal(name)).collect();
     if likely.is_empty() {
         // Rooms are from 20 to 30 °C.
         likely = names.iter().filter(|name| nearest > 5.0 || from_room(name) == nearest).collect();

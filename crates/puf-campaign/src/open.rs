@@ -27,6 +27,16 @@ fn is_hex_dump(file: &Loaded) -> bool {
     is_hex && matches!(&file.pieces[..], [only] if is_bare(&only.capture))
 }
 
+/// Refuses options under which several files would all get the same responses.
+pub(crate) fn check_own_responses(options: &ReadOptions) -> Result<()> {
+    if let Some(OtherHalf::Responses(_)) = options.other_half {
+        let remedy = Remedy::leave_out(Setting::ResponsesFile).and(Setting::ChallengesFile);
+        let remedy = remedy.when("you list the files of responses, which answer the same challenges");
+        return Err(Error::grouping("one file of responses serves one file of challenges", [remedy]));
+    }
+    Ok(())
+}
+
 impl Campaign {
     /// Finds the devices, conditions and readings in some files and folders. It reads only as many files as that takes.
     ///
@@ -43,9 +53,8 @@ impl Campaign {
         }
         if files.is_empty() {
             return Err(Error::grouping("there are no files to read", []));
-        } else if files.len() > 1 && matches!(options.other_half, Some(OtherHalf::Responses(_))) {
-            let remedy = Remedy::give(Setting::ChallengesFile).when("each file holds responses to the same challenges");
-            return Err(Error::grouping("one file of responses serves one file of challenges", [remedy]));
+        } else if files.len() > 1 {
+            check_own_responses(&options)?;
         }
         let outline = Outline { skipped, ..Outline::default() };
         let mut campaign =
@@ -96,7 +105,8 @@ impl Campaign {
         }
         let (outline, options, grouping) = Default::default();
         let mut campaign = Self { devices: Vec::new(), outline, options, grouping, is_assumed: false };
-        let loaded = Loaded { pieces, layout: None, metadata: Metadata::new(), how: Vec::new() };
+        let loaded =
+            Loaded { pieces, layout: None, metadata: Metadata::new(), how: Vec::new(), naming: Remedy::default() };
         campaign.place(&[PathBuf::new()], &[Label::default()], false, vec![Some(Arc::new(loaded))]);
         campaign.outline.files = 0;
         Ok(campaign)

@@ -2,11 +2,11 @@
 
 use std::{collections::HashMap, path::Path};
 
-use puf_core::Responses;
+use puf_core::{Bits, Responses};
 use puf_io::{Factor, Flat, Labels, Layout, Metadata, OtherHalf, ReadOptions, Remedy, ResponseFile, Setting};
 
 use crate::{
-    Capture, Error, Grouping, Pairs, Recording, Result, Rows, counters, doubts,
+    Capture, Error, Grouping, Pairs, Recording, Result, Rows, cells, counters, doubts,
     names::{Label, joined},
 };
 
@@ -30,6 +30,8 @@ pub(crate) struct Loaded {
     pub metadata: Metadata,
     /// What told its pieces apart, in words.
     pub how: Vec<String>,
+    /// The settings that name the columns which did.
+    pub naming: Remedy,
 }
 
 /// The options for reading, with what `grouping` implies.
@@ -62,7 +64,8 @@ pub(crate) fn options(given: &ReadOptions, grouping: &Grouping) -> Result<ReadOp
 
 pub(crate) fn load(path: &Path, options: &ReadOptions, grouping: &Grouping) -> Result<Loaded> {
     let name = path.display().to_string();
-    let mut file = puf_io::read_responses(path, options).map_err(|error| doubts::with_advice(error, options))?;
+    let mut file =
+        puf_io::read_responses(path, options).map_err(|error| doubts::with_advice(error, options, grouping))?;
     let is_told = options.flat.is_some() || options.columns_as_repeats || grouping.columns_as_devices;
     if !is_told {
         doubts::check_file(path, &file, options)?;
@@ -71,21 +74,28 @@ pub(crate) fn load(path: &Path, options: &ReadOptions, grouping: &Grouping) -> R
         file.responses = counters::above(&file.responses, level).map_err(Error::of(&name))?;
     }
     let used = grouping_columns(&file, grouping);
+    let unnamed = cells::unnamed_rows(path, &file, &used, options, grouping)?;
     doubts::check_labels(path, &file, &used)?;
-    for (_, labels) in used.iter().filter(|(factor, _)| *factor == Factor::Device && file.challenges.is_some()) {
-        doubts::check_device_names(path, labels)?;
-    }
     let noun = |factor: &Factor| format!("{factor:?}").to_lowercase();
     let mut how: Vec<_> =
         used.iter().map(|(factor, labels)| format!("column `{}` names the {}", labels.name, noun(factor))).collect();
 
+    let mut naming = Remedy::default();
+    for (wanted, setting) in [(Factor::Device, Setting::DeviceColumn), (Factor::Condition, Setting::ConditionColumn)] {
+        let names: Vec<_> =
+            used.iter().filter(|(factor, _)| *factor == wanted).map(|(_, labels)| &*labels.name).collect();
+        if !names.is_empty() {
+            naming = naming.and(setting).value(names.join(","));
+        }
+    }
+
     let mut pieces = match grouping.rows {
-        Some(rows) => by_rows(&file, &used, rows, options, &name)?,
+        Some(rows) => by_rows(&file, &used, &unnamed, rows, options, &name)?,
         None if used.is_empty() => {
             let capture = Capture { challenges: file.challenges, responses: file.responses };
             vec![Piece { label: Label::default(), column: None, capture }]
         }
-        None => by_labels(&file, &used).map_err(Error::of(&name))?,
+        None => by_labels(&file, &used, &unnamed).map_err(Error::of(&name))?,
     };
     how.extend(grouping.rows.map(|rows| format!("the rows are {rows:?}").to_lowercase()));
     if let Some(pairs) = grouping.pairs {
@@ -98,7 +108,10 @@ pub(crate) fn load(path: &Path, options: &ReadOptions, grouping: &Grouping) -> R
         pieces = pieces.iter().map(|piece| by_columns(piece, &name)).collect::<Result<Vec<_>>>()?.concat();
         how.push("each response column is a device".into());
     }
-    Ok(Loaded { pieces, layout: Some(file.layout), metadata: file.metadata, how })
+    if unnamed.any() {
+        file.layout.skipped.push(format!("rows that name no device or condition: {}", unnamed.count_ones()));
+    }
+    Ok(Loaded { pieces, layout: Some(file.layout), metadata: file.metadata, how, naming })
 }
 
 /// A capture that is in memory, as if it were a file.
@@ -109,7 +122,7 @@ pub(crate) fn in_memory(recording: Recording, grouping: &Grouping) -> Result<Loa
     let Recording { name, capture, layout, metadata } = recording;
     let whole = Piece { label: Label::default(), column: None, capture };
     let pieces = if grouping.columns_as_devices { by_columns(&whole, &name)? } else { vec![whole] };
-    Ok(Loaded { pieces, layout, metadata, how: Vec::new() })
+    Ok(Loaded { pieces, layout, metadata, how: Vec::new(), naming: Remedy::default() })
 }
 
 /// The columns that group the rows: those that are given, and those that vary and whose names leave no doubt.
@@ -159,10 +172,10 @@ fn label_of(used: &[(Factor, &Labels)], row: usize) -> Label {
     Label::of(values.iter().map(|(factor, value)| (*factor, value.as_str())))
 }
 
-fn by_labels(file: &ResponseFile, used: &[(Factor, &Labels)]) -> puf_core::Result<Vec<Piece>> {
+fn by_labels(file: &ResponseFile, used: &[(Factor, &Labels)], unnamed: &Bits) -> puf_core::Result<Vec<Piece>> {
     let whole = Capture { challenges: file.challenges.clone(), responses: file.responses.clone() };
     let (mut places, mut groups, mut key) = (HashMap::<Vec<u32>, usize>::new(), Vec::<Vec<usize>>::new(), Vec::new());
-    for row in 0..file.responses.len() {
+    for row in unnamed.iter_zeros() {
         key.clear();
         key.extend(used.iter().map(|(_, labels)| labels.rows[row]));
         if let Some(&place) = places.get(&key) {
@@ -181,6 +194,7 @@ fn by_labels(file: &ResponseFile, used: &[(Factor, &Labels)]) -> puf_core::Resul
 fn by_rows(
     file: &ResponseFile,
     used: &[(Factor, &Labels)],
+    unnamed: &Bits,
     rows: Rows,
     options: &ReadOptions,
     name: &str,
@@ -201,7 +215,10 @@ fn by_rows(
         }
         Piece { label, column: None, capture: file.responses.slice(row * length..(row + 1) * length).into() }
     };
-    Ok((0..file.responses.len() / length).map(piece).collect())
+    Ok((0..file.responses.len() / length)
+        .filter(|&row| unnamed.get(row).is_none_or(|is_unnamed| !*is_unnamed))
+        .map(piece)
+        .collect())
 }
 
 fn by_columns(piece: &Piece, name: &str) -> Result<Vec<Piece>> {

@@ -6,9 +6,28 @@ use puf_io::{Remedy, Setting};
 
 type Cause<'a> = &'a (dyn Error + 'static);
 
+/// What a command can be told about the files that it reads.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Takes {
+    /// Their layout, their grouping and the reference condition.
+    WholeCampaign,
+    /// Their layout, their grouping, and the device and the condition to take.
+    PartOfCampaign,
+    /// The same, and it needs challenges.
+    PartWithChallenges,
+    /// The layout of one file with challenges.
+    Layout,
+    /// None of these.
+    Nothing,
+}
+
 /// The hints for an error and its causes.
-pub fn of(error: &anyhow::Error) -> Vec<String> {
+pub fn of(error: &anyhow::Error, takes: Takes) -> Vec<String> {
     let causes = error.chain().flat_map(|cause| std::iter::successors(Some(cause), |&cause| wrapped(cause)));
+    let hints = |cause| match advice(cause) {
+        Some(advice) => vec![advice.into()],
+        None => remedies(cause).iter().filter_map(|remedy| words(remedy, takes)).collect(),
+    };
     causes.map(hints).find(|hints| !hints.is_empty()).unwrap_or_default()
 }
 
@@ -27,6 +46,11 @@ fn wrapped(error: Cause<'_>) -> Option<Cause<'_>> {
     unwrap!(puf_attacks::Error::Core, puf_attacks::Error::Metrics, puf_metrics::Error::Data);
     unwrap!(puf_audit::Error::Read, puf_audit::Error::Page, puf_report::Error::Save);
     unwrap!(fpga_link::Error::Crps, fpga_link::Error::Save, nn_sbox::Error::Save, puf_study::Error::Save);
+    unwrap!(puf_attacks::Error::Learn, pufkit::learn::Error::Core);
+    unwrap!(puf_study::Error::Read, puf_study::Error::Campaign);
+    if let Some(puf_io::Error { problem: puf_io::Problem::Save(problem), .. }) = error.downcast_ref() {
+        return Some(problem);
+    }
     match (error.downcast_ref(), error.downcast_ref(), error.downcast_ref()) {
         (Some(pufkit::Error::In { cause, .. }), ..) => Some(&**cause),
         (_, Some(puf_audit::Error::Device { problem, .. }), _) => Some(&**problem),
@@ -35,25 +59,13 @@ fn wrapped(error: Cause<'_>) -> Option<Cause<'_>> {
     }
 }
 
-fn hints(error: Cause<'_>) -> Vec<String> {
-    if let Some(puf_io::Error { problem, .. }) = error.downcast_ref() {
-        return match problem {
-            puf_io::Problem::Save(problem) => hints(problem),
-            _ => problem.remedies().iter().map(words).collect(),
-        };
+fn remedies(error: Cause<'_>) -> Vec<Remedy> {
+    match (error.downcast_ref(), error.downcast_ref::<puf_campaign::Error>(), error.downcast_ref()) {
+        (Some(puf_io::Error { problem, .. }), ..) => problem.remedies(),
+        (_, Some(error), _) => error.remedies(),
+        (.., Some(pufkit::Error::NoChallenges)) => Remedy::for_missing_half(),
+        _ => Vec::new(),
     }
-    if let Some(error @ puf_campaign::Error::Grouping { .. }) = error.downcast_ref() {
-        return error.remedies().iter().map(words).collect();
-    } else if let Some(pufkit::Error::NoChallenges) = error.downcast_ref() {
-        return Remedy::for_missing_half().iter().map(words).collect();
-    } else if let Some(puf_metrics::Error::OneColumn) = error.downcast_ref() {
-        let remedies = [
-            Remedy::give(Setting::ResponsesOnly).when("every column is a device"),
-            Remedy::give(Setting::Stages).when("each row starts with a challenge of N bits"),
-        ];
-        return remedies.iter().map(words).collect();
-    }
-    advice(error).into_iter().map(String::from).collect()
 }
 
 /// The hint for an error that has just one.
@@ -73,7 +85,6 @@ fn advice(error: Cause<'_>) -> Option<&'static str> {
         puf_attacks::Error::NeedsReals => "if they are whole numbers, give --real",
         puf_attacks::Error::NoDesign(_) => "give --design DESIGN",
         puf_audit::Error::RealValues(_) => "use `puf metrics` and `puf attack`, or make bits with `puf convert --threshold`",
-        puf_audit::Error::SharedResponses => "--responses serves one file; list each device's responses, and name their challenges with --challenges",
         pufkit::Error::SeveralModels(_) => "give --bit N",
         pufkit::Error::MergedReals => "leave out --merge-repeats, or take their means with --majority",
         fpga_link::Error::Link { .. } => "the options are --port, --baud and --protocol, and for raw --stages and --response-bits",
@@ -83,18 +94,33 @@ fn advice(error: Cause<'_>) -> Option<&'static str> {
     None
 }
 
-/// A remedy in words, such as "if each row is a reading, give --rows readings".
-pub fn words(remedy: &Remedy) -> String {
+/// A remedy in words, such as "if each row is a reading, give --rows readings". Where the command has no such option, it
+/// names one that has.
+fn words(remedy: &Remedy, takes: Takes) -> Option<String> {
+    use Setting::*;
+    const WITHOUT_CHALLENGES: [Setting; 2] = [Rows, ResponsesOnly];
+    const GROUPING: [Setting; 7] =
+        [DeviceColumn, ConditionColumn, Pattern, Pairs, Threshold, Device, ReferenceCondition];
+    const WRITING: [Setting; 2] = [Bit, Majority];
+    let gives = |settings: &[Setting]| settings.iter().any(|&setting| remedy.gives(setting));
+    let verb = match takes {
+        Takes::WholeCampaign | Takes::PartOfCampaign => "give",
+        _ if gives(&WITHOUT_CHALLENGES) => "use `puf metrics` with",
+        Takes::Nothing if gives(&WRITING) => return None,
+        Takes::Nothing => "first use `puf convert` with",
+        Takes::Layout if gives(&GROUPING) => "first use `puf convert` with",
+        Takes::PartWithChallenges | Takes::Layout => "give",
+    };
     let premise = remedy.premise.as_ref().map_or(String::new(), |premise| format!("if {premise}, "));
-    let given: Vec<_> = remedy.give.iter().map(|(setting, value)| option(*setting, value.as_deref())).collect();
-    let give = (!given.is_empty()).then(|| format!("give {}", given.join(" ")));
-    let leave_out = remedy.leave_out.map(|setting| format!("leave out {}", flag(setting).0));
-    premise + &leave_out.into_iter().chain(give).collect::<Vec<_>>().join(" and ")
+    let given: Vec<_> = remedy.give.iter().map(|(setting, value)| option(*setting, value.as_deref(), takes)).collect();
+    let give = (!given.is_empty()).then(|| format!("{verb} {}", given.join(" ")));
+    let leave_out = remedy.leave_out.map(|setting| format!("leave out {}", flag(setting, takes).0));
+    Some(premise + &leave_out.into_iter().chain(give).collect::<Vec<_>>().join(" and "))
 }
 
 /// An option as it is typed. A value may come from a file, so it is quoted for the shell.
-fn option(setting: Setting, value: Option<&str>) -> String {
-    let (flag, placeholder) = flag(setting);
+fn option(setting: Setting, value: Option<&str>, takes: Takes) -> String {
+    let (flag, placeholder) = flag(setting, takes);
     let is_plain = |value: &str| value.chars().all(|c| c.is_ascii_alphanumeric() || "._,-".contains(c));
     let joint =
         if setting == Setting::ParityFeatures || value.is_some_and(|value| value.starts_with('-')) { '=' } else { ' ' };
@@ -106,13 +132,14 @@ fn option(setting: Setting, value: Option<&str>) -> String {
 }
 
 /// The flag of a setting, and what stands for its value.
-fn flag(setting: Setting) -> (&'static str, &'static str) {
+fn flag(setting: Setting, takes: Takes) -> (&'static str, &'static str) {
     match setting {
         Setting::Stages => ("--stages", "N"),
         Setting::ResponseBits => ("--response-bits", "N"),
         Setting::ResponsesFile => ("--responses", "FILE"),
         Setting::ChallengesFile => ("--challenges", "FILE"),
         Setting::RowChallenges => ("--row-challenges", ""),
+        Setting::GrayChallenges => ("--gray-challenges", ""),
         Setting::ResponsesOnly => ("--responses-only", ""),
         Setting::ChallengeColumns => ("--challenge-columns", "LIST"),
         Setting::ResponseColumns => ("--response-columns", "LIST"),
@@ -142,7 +169,8 @@ fn flag(setting: Setting) -> (&'static str, &'static str) {
         Setting::Rows => ("--rows", "KIND"),
         Setting::Pairs => ("--pairs", "KIND"),
         Setting::Threshold => ("--one-above", "LEVEL"),
-        Setting::ReferenceCondition => ("--reference-condition", "NAME"),
+        Setting::ReferenceCondition if takes == Takes::WholeCampaign => ("--reference-condition", "NAME"),
+        Setting::ReferenceCondition => ("--condition", "NAME"),
         Setting::IdBits => ("--id-bits", "N"),
         Setting::Device => ("--device", "NAME"),
         _ => ("an option that --help lists", ""),

@@ -39,7 +39,9 @@ fn run(cli: Cli) -> anyhow::Result<()> {
 }
 
 fn main() -> ExitCode {
-    match run(Cli::parse()) {
+    let cli = Cli::parse();
+    let takes = cli.command.takes();
+    match run(cli) {
         Ok(()) => ExitCode::SUCCESS,
         // The reader of a pipe, such as `head`, has all that it wants.
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) => {
@@ -47,7 +49,7 @@ fn main() -> ExitCode {
         }
         Err(error) => {
             eprintln!("error: {error:#}");
-            hints::of(&error).iter().for_each(|hint| eprintln!("Hint: {hint}"));
+            hints::of(&error, takes).iter().for_each(|hint| eprintln!("Hint: {hint}"));
             ExitCode::FAILURE
         }
     }

@@ -17,7 +17,8 @@ pub(crate) fn row_challenges(contents: &mut Contents, half: &OtherHalf, job: Job
         contents.challenges = None;
         return Ok(());
     } else if contents.challenges.is_some() {
-        refuse!(Invalid[Remedy::leave_out(Setting::RowChallenges)], "the file has challenges of its own");
+        let setting = if *half == OtherHalf::GrayCode { Setting::GrayChallenges } else { Setting::RowChallenges };
+        refuse!(Invalid[Remedy::leave_out(setting)], "the file has challenges of its own");
     }
     let (rows, gray) = (contents.responses.as_ref().map_or(0, Responses::len), *half == OtherHalf::GrayCode);
     let needed = (rows.next_power_of_two().ilog2() as usize).max(1);

@@ -115,7 +115,11 @@ pub fn read_challenges(
             refuse_cut(&layout)?;
         }
         match (challenges, bits) {
-            (None, _) => Err(no_challenges()),
+            (None, _) => {
+                // The caller has no use for responses.
+                let remedies = Remedy::for_missing_half().into_iter().filter(|way| !way.gives(Setting::ResponsesFile));
+                Err(no_challenges().with(remedies))
+            }
             (Some(found), Some(expected)) if expected != found.bits() => {
                 Err(puf_core::Error::Stages { expected, found: found.bits() }.into())
             }

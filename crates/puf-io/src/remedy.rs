@@ -15,6 +15,8 @@ pub enum Setting {
     ChallengesFile,
     /// That the challenge is the row number.
     RowChallenges,
+    /// That it is the row number in Gray code.
+    GrayChallenges,
     /// That the challenges are unknown.
     ResponsesOnly,
     /// The challenge's columns.

@@ -9,7 +9,7 @@ use puf_audit::{Audit, Page, Settings};
 use puf_save::{Guard, Target};
 use serde::Serialize;
 
-use crate::{Control, DesignSpec, Grouping, Input, MethodSpec, Result, error::within};
+use crate::{Control, DesignSpec, Grouping, Input, MethodSpec, Result};
 
 /// What is known of the devices, and how to attack them. The seed and the time limit are in a [`Control`].
 #[derive(Debug, Clone)]
@@ -56,7 +56,6 @@ pub fn audit(
     control: &Control,
 ) -> Result<AuditReport> {
     let inputs: Vec<Input> = inputs.into_iter().map(Into::into).collect();
-    Input::check_apart(inputs.iter())?;
     let &AuditOptions { method, bit, curves, .. } = options;
     let (design, wiring) = options.design.as_ref().map(DesignSpec::parts).unzip();
     let settings = Settings { design, wiring: wiring.flatten(), method, bit, columns_as_devices: false, curves };
@@ -64,13 +63,6 @@ pub fn audit(
         return Err(puf_audit::Error::NoDevices.into());
     }
     let campaign = crate::open(inputs, &options.grouping)?;
-    if let Some(design) = options.design.as_ref().filter(|design| design.challenge_bits().is_some()) {
-        let reference = campaign.reference_condition(options.measuring.reference_condition.as_deref())?;
-        let first = campaign.read(&campaign.devices()[0], reference)?;
-        if let Some(challenges) = &first.capture.challenges {
-            within(&first.name, || Ok(design.resolve(challenges.bits())?))?;
-        }
-    }
     Ok(AuditReport { page: None, audit: puf_audit::audit_campaign(&campaign, &options.measuring, &settings, control)? })
 }
 

@@ -6,6 +6,26 @@ use puf_campaign::{Campaign, Grouping};
 
 use crate::{Input, Result, Source};
 
+/// The part of a campaign that a job takes. By default that is every device, at the reference condition.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Selection {
+    /// How files and rows make devices, conditions and readings. By default it is inferred.
+    pub grouping: Grouping,
+    /// The one device to take.
+    pub device: Option<String>,
+    /// The condition to take.
+    pub condition: Option<String>,
+}
+
+impl Selection {
+    /// The campaign in `inputs`, unless they are plain files or captures of which nothing is said.
+    pub(crate) fn open(&self, inputs: &[Input]) -> Result<Option<Campaign>> {
+        let is_folder = |input: &Input| matches!(input, Input::File(path, _) if path.is_dir());
+        let is_campaign = *self != Self::default() || inputs.iter().any(is_folder);
+        is_campaign.then(|| open(inputs.to_vec(), &self.grouping)).transpose()
+    }
+}
+
 /// Finds the devices, conditions and readings in some files, folders or captures.
 ///
 /// # Errors

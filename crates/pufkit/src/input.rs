@@ -84,19 +84,6 @@ impl Input {
         let set = within(&name, || Ok(CrpSet::new(challenges.ok_or(Error::NoChallenges)?, responses)?))?;
         Ok(Crps { name, set, skipped: layout.map(|layout| layout.skipped).unwrap_or_default(), suspects, metadata })
     }
-
-    /// Refuses one file of responses for several devices.
-    pub(crate) fn check_apart<'a>(inputs: impl Iterator<Item = &'a Self> + Clone) -> Result<()> {
-        let responses = |input: &'a Self| match input {
-            Self::File(_, options) => {
-                options.other_half.as_ref().filter(|half| matches!(half, OtherHalf::Responses(_)))
-            }
-            Self::Memory(_) => None,
-        };
-        let files: Vec<_> = inputs.filter_map(responses).collect();
-        let is_shared = files.iter().enumerate().any(|(index, file)| files[..index].contains(file));
-        if is_shared { Err(puf_audit::Error::SharedResponses.into()) } else { Ok(()) }
-    }
 }
 
 /// A capture whose challenges are known.

@@ -6,7 +6,7 @@ use puf_io::{Layout, Metadata};
 use puf_metrics::Inspection;
 use serde::Serialize;
 
-use crate::{CrpSet, Input, Result, Source, text::percent};
+use crate::{CrpSet, Input, Result, Selection, Source, text::percent};
 
 /// How a capture was read, and anything suspect in it.
 #[derive(Debug, Clone, Serialize)]
@@ -21,12 +21,27 @@ pub struct InspectReport {
     pub metadata: Metadata,
 }
 
-/// Counts and checks a capture.
+/// Counts and checks a capture, or the first device of a folder.
 ///
 /// # Errors
 /// If it cannot be read.
 pub fn inspect(input: impl Into<Input>) -> Result<InspectReport> {
-    let source = input.into().load()?;
+    inspect_with(input, &Selection::default())
+}
+
+/// Like [`inspect`], for the first device of `selection`.
+///
+/// # Errors
+/// If it cannot be read, or has no such device or condition.
+pub fn inspect_with(input: impl Into<Input>, selection: &Selection) -> Result<InspectReport> {
+    let input = input.into();
+    let source = match selection.open(std::slice::from_ref(&input))? {
+        Some(campaign) => {
+            let device = selection.device.as_ref().unwrap_or(&campaign.devices()[0].name);
+            crate::read_device(&campaign, Some(device), selection.condition.as_deref())?
+        }
+        None => input.load()?,
+    };
     let of_file = source.file_suspects();
     let Source { challenges, responses, layout, metadata, .. } = source;
     let mut inspection = match challenges {

@@ -21,13 +21,13 @@ mod weights;
 
 pub use attack::{AttackOptions, AttackReport, BitReport, BitsReport, Found, RealReport, attack};
 pub use audit::{AuditOptions, AuditReport, audit};
-pub use campaign::{open, read_device};
+pub use campaign::{Selection, open, read_device};
 pub use convert::{ConvertOptions, ConvertReport, convert};
 pub use demo::{DemoReport, demo};
 pub use design::{DesignList, DesignReport, list_designs, read_design, read_wiring, show_design};
 pub use error::{Error, Result};
 pub use input::{Input, read, read_challenges, read_crps};
-pub use inspect::{InspectReport, inspect};
+pub use inspect::{InspectReport, inspect, inspect_with};
 pub use measure::{MeasureOptions, MeasureReport, measure};
 pub use model::Model;
 pub use predict::{Prediction, predict};
@@ -40,7 +40,7 @@ pub use puf_core::{
 };
 pub use puf_io::ReadOptions;
 pub use puf_save::Guard;
-pub use score::{DeviceScore, ScoreReport, Scored, score};
+pub use score::{DeviceScore, ScoreReport, Scored, score, score_with};
 pub use sensitivity::{SensitivityOptions, SensitivityReport, sensitivity};
 pub use simulate::{SimulatedDevice, Simulation, SimulationFiles, SimulationReport, simulate, simulate_to_files};
 #[doc(hidden)]

@@ -5,7 +5,7 @@ use std::fmt;
 use puf_attacks::{RealScore, Score};
 use serde::Serialize;
 
-use crate::{CrpSet, Input, Model, Result, Scope, error::within, input::Crps, text::percent};
+use crate::{CrpSet, Input, Model, Result, Scope, Selection, Source, error::within, input::Crps, text::percent};
 
 /// A model's result on each device.
 #[derive(Debug, Clone, Serialize)]
@@ -15,6 +15,8 @@ pub struct ScoreReport {
     pub accuracy: Vec<Option<f64>>,
     /// The whole result on each.
     pub devices: Vec<DeviceScore>,
+    /// How a campaign was grouped and which condition was taken, in words.
+    pub grouping: Option<String>,
 }
 
 /// A model's result on one device.
@@ -48,7 +50,7 @@ pub enum Scored {
 }
 
 /// Scores `model` on response bit `bit` of each input: by default the final or only one, or all real values. The score
-/// on the CRPs that the model was trained on is not a fair one.
+/// on the CRPs that the model was trained on is not a fair one. A folder gives a score for each of its devices.
 ///
 /// # Errors
 /// If an input cannot be read or does not match the model, or it is unclear which response bit is meant.
@@ -57,15 +59,43 @@ pub fn score(
     inputs: impl IntoIterator<Item = impl Into<Input>>,
     bit: Option<usize>,
 ) -> Result<ScoreReport> {
+    score_with(model, inputs, bit, &Selection::default())
+}
+
+/// Like [`score`], on each device of `selection`.
+///
+/// # Errors
+/// As for [`score`], and if there is no such device or condition.
+pub fn score_with(
+    model: &Model,
+    inputs: impl IntoIterator<Item = impl Into<Input>>,
+    bit: Option<usize>,
+    selection: &Selection,
+) -> Result<ScoreReport> {
     let model = model.narrowed(bit)?;
-    let mut report = ScoreReport { accuracy: Vec::new(), devices: Vec::new() };
-    for input in inputs {
-        let Crps { name, set, skipped, .. } = input.into().load_crps()?;
+    let inputs: Vec<Input> = inputs.into_iter().map(Into::into).collect();
+    let mut report = ScoreReport { accuracy: Vec::new(), devices: Vec::new(), grouping: None };
+    let mut add = |input: Input| -> Result<()> {
+        let Crps { name, set, skipped, .. } = input.load_crps()?;
         let result = within(&name, || scored(&model, &set, bit))?;
         report.accuracy.push(if let Scored::Bit { score, .. } = result { Some(score.accuracy.estimate) } else { None });
         report.devices.push(DeviceScore { file: name, result, skipped });
+        Ok(())
+    };
+    let Some(campaign) = selection.open(&inputs)? else {
+        inputs.into_iter().try_for_each(add)?;
+        return Ok(report);
+    };
+    let condition = campaign.reference_condition(selection.condition.as_deref())?;
+    let only = selection.device.as_deref().map(|name| campaign.device(Some(name))).transpose()?;
+    for device in only.map_or(campaign.devices(), std::slice::from_ref) {
+        add(Source::from(campaign.read(device, condition)?).into())?;
     }
-    Ok(report)
+    let outline = campaign.outline();
+    let mut words = vec![outline.to_string()];
+    words.extend((outline.conditions.len() > 1).then(|| format!("scored at {condition}")));
+    words.extend(outline.skipped.iter().map(|part| format!("skipped {part}")));
+    Ok(ScoreReport { grouping: Some(words.join("; ")), ..report })
 }
 
 fn scored(model: &Model, set: &CrpSet, bit: Option<usize>) -> Result<Scored> {
@@ -82,6 +112,7 @@ fn scored(model: &Model, set: &CrpSet, bit: Option<usize>) -> Result<Scored> {
 
 impl fmt::Display for ScoreReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.grouping.iter().try_for_each(|outline| writeln!(f, "Grouped as {outline}"))?;
         let limit = |scope| if scope == Scope::LikeThese { ", for challenges like these only" } else { "" };
         for DeviceScore { file, result, skipped } in &self.devices {
             match result {

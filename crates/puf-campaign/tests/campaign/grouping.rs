@@ -134,5 +134,7 @@ fn a_damaged_name_does_not_become_a_device() {
     };
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, format!("board,challenge,response\n{}", (0..60).map(row).collect::<String>())).unwrap();
-    assert!(measure(&[file.path().into()], &Grouping::default()).unwrap_err().to_string().contains("`n/a` of CRP 8"));
+    assert!(
+        measure(&[file.path().into()], &Grouping::default()).unwrap_err().to_string().contains("in row 8 of the data")
+    );
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use puf_campaign::{Grouping, Pairs, Pattern, Rows, Settings};
 use puf_io::Columns;
+use pufkit::Selection;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Devices, conditions and readings (inferred unless given)")]
@@ -55,8 +56,14 @@ pub struct ChoiceArgs {
     #[arg(long, value_name = "NAME")]
     pub device: Option<String>,
     /// The condition to take
-    #[arg(long, value_name = "NAME", allow_hyphen_values = true, alias = "reference-condition")]
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub condition: Option<String>,
+}
+
+impl ChoiceArgs {
+    pub fn selection(self, group: &GroupArgs) -> Selection {
+        Selection { grouping: group.grouping(), device: self.device, condition: self.condition }
+    }
 }
 
 impl GroupArgs {

@@ -23,16 +23,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
-    let (input, grouping, ChoiceArgs { device, condition }) =
-        (args.read.input(&args.file), args.group.grouping(), args.choice);
-    let is_campaign = args.file.is_dir() || grouping != Default::default() || device.is_some() || condition.is_some();
-    let inspect = || {
-        if !is_campaign {
-            return pufkit::inspect(input);
-        }
-        let campaign = pufkit::open([input], &grouping)?;
-        let device = device.as_ref().unwrap_or(&campaign.devices()[0].name);
-        pufkit::inspect(pufkit::read_device(&campaign, Some(device), condition.as_deref())?)
-    };
-    output.print(&with_spinner("reading", inspect)?)
+    let (input, selection) = (args.read.input(&args.file), args.choice.selection(&args.group));
+    output.print(&with_spinner("reading", || pufkit::inspect_with(input, &selection))?)
 }

@@ -22,7 +22,7 @@ mod weights;
 
 use clap::Subcommand;
 
-use crate::output::Output;
+use crate::{hints::Takes, output::Output};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -44,6 +44,17 @@ pub enum Command {
 }
 
 impl Command {
+    /// What it can be told about its files.
+    pub fn takes(&self) -> Takes {
+        match self {
+            Self::Metrics(_) | Self::Audit(_) => Takes::WholeCampaign,
+            Self::Inspect(_) => Takes::PartOfCampaign,
+            Self::Attack(_) | Self::Convert(_) | Self::Score(_) => Takes::PartWithChallenges,
+            Self::Predict(_) => Takes::Layout,
+            _ => Takes::Nothing,
+        }
+    }
+
     pub fn run(self, output: &Output) -> anyhow::Result<()> {
         match self {
             Self::Demo(args) => demo::run(args, output),

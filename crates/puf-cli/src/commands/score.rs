@@ -4,26 +4,36 @@ use std::path::PathBuf;
 
 use pufkit::Model;
 
-use super::input::ReadArgs;
+use super::{
+    campaign::{ChoiceArgs, GroupArgs},
+    input::ReadArgs,
+};
 use crate::output::{Output, with_spinner};
 
 /// Score one device's model on the CRPs of other devices
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  puf score model.json board-1.crp board-2.crp")]
+#[command(
+    after_help = "Example:\n  puf score model.json board-1.crp board-2.crp\n  puf score model.json boards --condition 85C"
+)]
 pub struct Args {
     /// A model that `puf attack -o` saved
     model: PathBuf,
-    /// One file for each device. The score on the file that the model was trained on is not a fair one
+    /// One file for each device, or a folder of them. The score on the file that the model was trained on is not a fair one
     #[arg(required = true)]
     files: Vec<PathBuf>,
     /// The response bit, from 0 [default: the final or only one; of real values, all]
     #[arg(long, value_name = "N")]
     bit: Option<usize>,
     #[command(flatten)]
+    choice: ChoiceArgs,
+    #[command(flatten)]
+    group: GroupArgs,
+    #[command(flatten)]
     read: ReadArgs,
 }
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     let model = Model::load(&args.model)?;
-    output.print(&with_spinner("scoring", || pufkit::score(&model, args.read.inputs(&args.files), args.bit))?)
+    let (inputs, selection) = (args.read.inputs(&args.files), args.choice.selection(&args.group));
+    output.print(&with_spinner("scoring", || pufkit::score_with(&model, inputs, args.bit, &selection))?)
 }

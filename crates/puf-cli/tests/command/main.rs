@@ -3,9 +3,9 @@
 mod advice;
 mod corpus;
 mod design;
-mod every_hint;
 #[cfg(unix)]
 mod fpga;
+mod hints;
 mod library;
 mod measure;
 mod model;

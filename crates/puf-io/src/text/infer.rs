@@ -138,8 +138,8 @@ fn table_of(
     let is_told = options.challenge_columns.is_some() && options.response_columns.is_some();
     let names = header.map(|(_, names)| names).unwrap_or_default();
     let mut watches = Vec::new();
-    let is_alone =
-        [Role::Challenge, Role::Response].map(|role| roles.iter().filter(|&&other| other == role).count() == 1);
+    let count = |role: Role| roles.iter().filter(|&&other| other == role).count();
+    let counts_by_half = [Role::Challenge, Role::Response].map(count);
     for (index, (column, &role)) in columns.iter().zip(&roles).enumerate() {
         while table.columns.len() < column.place {
             table.columns.push(empty(&names, table.columns.len(), job)?);
@@ -157,11 +157,13 @@ fn table_of(
                 bits: options.response_bits,
                 expected: None,
                 is_response: true,
-                follows_challenge: is_alone[1] && has_challenge,
+                follows_challenge: counts_by_half[1] == 1 && has_challenge,
             },
             _ => Known::default(),
         };
-        let alone = is_alone[usize::from(known.is_response)];
+        let siblings = counts_by_half[usize::from(known.is_response)];
+        let alone = siblings == 1;
+        let share = known.bits.filter(|bits| bits.is_multiple_of(siblings)).and_then(|bits| bits.checked_div(siblings));
         let known = if alone { known } else { Known { bits: None, expected: None, ..known } };
         let Notation { encoding, doubt, rises } = match role {
             Role::Ignored if index == 0 && counts => Encoding::Counter.into(),
@@ -173,7 +175,13 @@ fn table_of(
             _ if is_bytes || follows_bytes && column.encoding.bits() == 2 => {
                 notation::of(&column.values, Known { base: known.base.or(Some(Base::Hex)), ..known })
             }
-            _ => notation::of(&column.values, known),
+            _ => match notation::of(&column.values, known) {
+                // Numbers that do not show their width share the given one equally.
+                Notation { doubt: Some(_), .. } if !alone => {
+                    notation::of(&column.values, Known { bits: share, ..known })
+                }
+                notation => notation,
+            },
         };
         if let Some(doubt) = doubt {
             return Err(with_bit_alone(doubt.at(&format!("column {number}")), &columns));

@@ -67,6 +67,7 @@ impl Misfit {
 fn other_readings(cell: &[u8], encoding: Encoding, is_padded: bool) -> Option<Vec<Remedy>> {
     let hex = || Remedy::give(Setting::ResponseBase).value("hex");
     let wider = || Remedy::give(Setting::ResponseBits).when("the responses have N bits");
+    let wider_hex = || hex().and(Setting::ResponseBits).when("the responses are hex, and have N bits");
     let real = Remedy::give(Setting::Real).when("the responses are real values");
     let is_hex = fields::is_number(cell, Base::Hex);
     match (encoding, real::value(cell)) {
@@ -74,7 +75,7 @@ fn other_readings(cell: &[u8], encoding: Encoding, is_padded: bool) -> Option<Ve
             Some(vec![Remedy::give(Setting::MeanOf).when("each response is the mean of N readings"), real])
         }
         (Encoding::Bit, Some(_)) => Some(vec![real]),
-        (Encoding::Flag, _) if is_hex => Some(vec![wider()]),
+        (Encoding::Flag, _) if is_hex => Some(vec![wider_hex()]),
         (Encoding::Number(number), _) if number.groups == 1 && is_hex => {
             let length = fields::digits(cell, number.base).len();
             match number.digits {
@@ -83,7 +84,7 @@ fn other_readings(cell: &[u8], encoding: Encoding, is_padded: bool) -> Option<Ve
                 _ if fields::is_number(cell, number.base) => Some(vec![wider()]),
                 // One letter in a long string of bits is a bad character.
                 _ if length > 16 => None,
-                _ if number.bits == 1 => Some(vec![hex().and(Setting::ResponseBits).when("the responses are hex")]),
+                _ if number.bits == 1 => Some(vec![wider_hex()]),
                 _ => Some(vec![hex().when("the responses are hex")]),
             }
         }

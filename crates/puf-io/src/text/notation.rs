@@ -176,9 +176,10 @@ fn decimal(values: &[&[u8]], number: Number, known: Known) -> Notation {
             true => [Setting::ResponseBase, Setting::ResponseBits],
             false => [Setting::ChallengeBase, Setting::Stages],
         };
+        let half = if known.is_response { "response" } else { "challenge" };
         let decimal = Remedy::give(base).value("decimal");
         let mut remedies = vec![match lacks_width {
-            true => decimal.and(width).when("they are decimal numbers of N bits"),
+            true => decimal.and(width).when(format!("they are decimal, and a {half} has N bits")),
             false => decimal.when("they are decimal"),
         }];
         if !signed && known.base.is_none() {

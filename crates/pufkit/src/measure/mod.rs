@@ -41,7 +41,6 @@ pub enum MeasureReport {
 /// If an input cannot be read, the grouping is in doubt, or the inputs differ in their kind of response.
 pub fn measure(inputs: impl IntoIterator<Item = impl Into<Input>>, options: &MeasureOptions) -> Result<MeasureReport> {
     let inputs: Vec<Input> = inputs.into_iter().map(Into::into).collect();
-    Input::check_apart(inputs.iter().chain(&options.references))?;
     let reference = |input: &Input| match (input, inputs.first()) {
         (Input::File(path, own), Some(Input::File(_, read))) if own == read => Ok(Reference::File(path.clone())),
         _ => Ok(Reference::Capture(puf_campaign::Recording::from(input.clone().load()?).capture)),
