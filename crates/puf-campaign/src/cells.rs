@@ -68,5 +68,5 @@ fn refusal(path: &Path, factor: Factor, labels: &Labels, row: usize, cell: &str)
         _ => "names a device that has hardly any other rows",
     };
     let place = format!("{}: in row {} of the data, column `{}`", path.display(), row + 1, labels.name);
-    Error::grouping(format!("{place} is `{cell}`, which {fault}; mend it"), remedies)
+    Error::grouping(format!("{place} is `{cell}`, which {fault}; correct it"), remedies)
 }
