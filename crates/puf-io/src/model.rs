@@ -54,6 +54,27 @@ struct Stamp {
 }
 
 impl ModelFile {
+    /// The text of its file.
+    ///
+    /// # Errors
+    /// Models that do not make a valid file.
+    pub fn to_json(&self) -> Result<String, Problem> {
+        #[derive(Serialize)]
+        struct Stamped<'a> {
+            #[serde(flatten)]
+            stamp: Stamp,
+            #[serde(flatten)]
+            file: &'a ModelFile,
+        }
+        self.check()?;
+        let stamped = Stamped { stamp: Stamp { format: FORMAT.into(), version: VERSION }, file: self };
+        let json = serde_json::to_string(&stamped).map_err(io::Error::from)? + "\n";
+        if json.len() + SEAL_BYTES > MAX_BYTES {
+            refuse!(Unsuitable, "the models take more than {} MiB; save fewer response bits a file", MAX_BYTES >> 20);
+        }
+        Ok(json)
+    }
+
     fn check(&self) -> Result<(), Problem> {
         puf_core::Error::check_range("the number of challenge bits", self.challenge_bits, 1..=MAX_STAGES + 1)?;
         puf_core::Error::check_range("the number of models", self.models.len(), 1..=MAX_RESPONSE_BITS)?;
@@ -118,20 +139,5 @@ pub fn model_target(path: impl AsRef<Path>) -> Target {
 /// # Errors
 /// Those of [`write_model`], and [`Problem::Save`] for a file that is kept.
 pub fn add_model(batch: &mut Batch, path: impl AsRef<Path>, file: &ModelFile) -> Result<()> {
-    #[derive(Serialize)]
-    struct Stamped<'a> {
-        #[serde(flatten)]
-        stamp: Stamp,
-        #[serde(flatten)]
-        file: &'a ModelFile,
-    }
-    add(batch, &model_target(path), |out| {
-        file.check()?;
-        let stamped = Stamped { stamp: Stamp { format: FORMAT.into(), version: VERSION }, file };
-        let json = serde_json::to_string(&stamped).map_err(io::Error::from)? + "\n";
-        if json.len() + SEAL_BYTES > MAX_BYTES {
-            refuse!(Unsuitable, "the models take more than {} MiB; save fewer response bits a file", MAX_BYTES >> 20);
-        }
-        Ok(out.write_all(json.as_bytes())?)
-    })
+    add(batch, &model_target(path), |out| Ok(out.write_all(file.to_json()?.as_bytes())?))
 }

@@ -1,5 +1,7 @@
 //! The trait that a kind of study implements.
 
+use puf_attacks::Cancel;
+use puf_io::ModelFile;
 use puf_report::{Figure, Table};
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -27,11 +29,33 @@ pub trait Experiment: Send + Sync + 'static {
         None
     }
 
-    /// Does one run, on a rayon pool of one thread. Budgets must count work and not time, so that it repeats exactly.
+    /// Does one run, on a rayon pool of one thread. It repeats exactly if its budget counts work and not time.
     ///
     /// # Errors
     /// Whatever keeps this run from a result. The other runs go on.
     fn run(&self, spec: &Self::Spec) -> Result<Self::Outcome>;
+
+    /// Names the race that the run is a try in, if it is one. The first try that [succeeds](Self::succeeded) ends the
+    /// others, in whichever process they are.
+    fn race(&self, spec: &Self::Spec) -> Option<String> {
+        let _ = spec;
+        None
+    }
+
+    /// Whether a try has found what its race is for.
+    fn succeeded(&self, outcome: &Self::Outcome) -> bool {
+        let _ = outcome;
+        false
+    }
+
+    /// Like [`Self::run`]. `cancel` is raised once another try has succeeded, and the outcome is then discarded.
+    ///
+    /// # Errors
+    /// As for [`Self::run`].
+    fn run_until(&self, spec: &Self::Spec, cancel: &Cancel) -> Result<Self::Outcome> {
+        let _ = cancel;
+        self.run(spec)
+    }
 
     /// Shows the finished runs, which are in the study's order. There is at least one, and any others may be missing.
     ///
@@ -50,7 +74,7 @@ pub struct Done<'a, E: Experiment + ?Sized> {
     pub seconds: f64,
 }
 
-/// A part of a study's page. A figure or a table also gets files, whose name must be lower-case letters, digits
+/// A part of a study's page. A figure, a table or a model also gets files, whose name must be lower-case letters, digits
 /// and hyphens.
 #[derive(Debug, Clone)]
 pub enum Exhibit {
@@ -74,6 +98,15 @@ pub enum Exhibit {
         /// The table.
         table: Table,
         /// The text under it.
+        caption: String,
+    },
+    /// A model, which is saved as a model file.
+    Model {
+        /// The name of that file.
+        name: String,
+        /// The model.
+        file: ModelFile,
+        /// What the page says of it.
         caption: String,
     },
 }

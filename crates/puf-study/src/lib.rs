@@ -6,6 +6,7 @@ mod experiment;
 mod files;
 mod folder;
 mod outputs;
+mod race;
 mod report;
 mod request;
 mod runner;

@@ -115,7 +115,7 @@ pub fn is_output_in(folder: &Path) -> impl Fn(&Path) -> bool {
     let holds_records = (real.ends_with("runs") || real.ends_with("slurm")) && real.parent().is_some_and(is_study);
     move |path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_record = [".json", ".sh", ".log"].iter().any(|ending| name.ends_with(ending));
+        let is_record = [".json", ".won", ".sh", ".log"].iter().any(|ending| name.ends_with(ending));
         (holds_records && is_record)
             || (is_root && [REQUEST, PAGE].contains(&&*name))
             || (!earlier.files.is_empty() && earlier.names().any(|own| own == name))

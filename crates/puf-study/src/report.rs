@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
-    Exhibit, Folder, Result, Study,
+    Error, Exhibit, Folder, Result, Study,
     error::refuse,
     files::{self, PUFKIT, VERSION},
     outputs::{Earlier, INDEX},
@@ -25,7 +25,7 @@ const LISTED: usize = 200;
 pub struct Report {
     /// The page with every plot and table.
     pub page: PathBuf,
-    /// Whether every run has its result.
+    /// Whether every run has its result, but for tries that another has made needless.
     pub complete: bool,
     /// Each study of the request.
     pub studies: Vec<StudyReport>,
@@ -43,7 +43,9 @@ pub struct StudyReport {
     pub done: usize,
     /// The CPU time that those took.
     pub seconds: f64,
-    /// The runs that have none.
+    /// The tries that need none, because another succeeded.
+    pub spared: usize,
+    /// The other runs that have none.
     pub missing: Vec<Missing>,
 }
 
@@ -92,9 +94,11 @@ impl Folder {
         batch: &mut Batch,
     ) -> Result<(StudyReport, Vec<String>)> {
         let (mut done, mut missing) = (Vec::new(), Vec::new());
+        let is_decided = self.decided();
         for run in &study.runs {
             match self.result(study, run) {
                 Some(record) => done.push((run, record)),
+                None if is_decided(run) => {}
                 None => missing.push(Missing { run: run.description.clone(), reason: self.obstacle(run) }),
             }
         }
@@ -115,7 +119,8 @@ impl Folder {
         batch.add(&earlier.target(INDEX), files::to_json(&all)?)?;
 
         let seconds = done.iter().fold(0.0, |sum, (_, record)| sum + record.run_seconds);
-        let report = StudyReport { title: study.title.clone(), folder, done: done.len(), seconds, missing };
+        let spared = study.runs.len() - done.len() - missing.len();
+        let report = StudyReport { title: study.title.clone(), folder, done: done.len(), seconds, spared, missing };
         if self.studies.len() > 1 {
             page.heading(&study.title);
         }
@@ -144,6 +149,9 @@ fn show(page: &mut Page, study: &Study, report: &StudyReport, exhibits: Vec<Exhi
             Exhibit::Text(text) => page.paragraph(text),
             Exhibit::Figure { figure, caption, .. } => page.figure(*figure, caption),
             Exhibit::Table { title, table, caption, .. } => page.subheading(title).table(table).small(caption),
+            Exhibit::Model { name, caption, .. } => {
+                page.paragraph(format!("{caption} Its model is {}/{name}.json.", study.name))
+            }
         };
     }
     let StudyReport { done, seconds, .. } = report;
@@ -163,9 +171,14 @@ pub(crate) fn is_file_name(name: &str) -> bool {
 fn render(exhibit: &Exhibit) -> Result<Vec<(String, Vec<u8>)>> {
     let (name, forms) = match exhibit {
         Exhibit::Text(_) => return Ok(Vec::new()),
-        Exhibit::Figure { name, figure, .. } => (name, [("svg", figure.to_svg()?.into()), ("png", figure.to_png()?)]),
+        Exhibit::Figure { name, figure, .. } => {
+            (name, vec![("svg", figure.to_svg()?.into()), ("png", figure.to_png()?)])
+        }
         Exhibit::Table { name, table, .. } => {
-            (name, [("csv", table.to_csv()?.into()), ("md", table.to_markdown().into())])
+            (name, vec![("csv", table.to_csv()?.into()), ("md", table.to_markdown().into())])
+        }
+        Exhibit::Model { name, file, .. } => {
+            (name, vec![("json", file.to_json().map_err(|problem| Error::file(name.as_ref(), problem))?.into())])
         }
     };
     if !is_file_name(name) {

@@ -63,7 +63,7 @@ pub struct Options {
     pub size: Size,
     /// The seed from which those of the runs are derived. `None` leaves it to the sweep file, and else it is 0.
     pub seed: Option<u64>,
-    /// A folder of CRP files, one for each board, in place of the simulated boards.
+    /// A CRP file, or a folder with one for each board, in place of the simulated boards.
     pub data: Option<PathBuf>,
     /// Whether those files were measured on silicon. Without it, only files that say so are called measured.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

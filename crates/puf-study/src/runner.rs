@@ -10,7 +10,7 @@ use std::{
 
 use serde::Serialize;
 
-use crate::{Error, Folder, Result, Study, files, study::Run};
+use crate::{Error, Folder, Result, Study, study::Run};
 
 /// Sent as each run starts.
 #[derive(Debug, Clone, Copy)]
@@ -34,6 +34,8 @@ pub struct Work {
     pub failed: usize,
     /// In need of a feature that this build lacks.
     pub unavailable: usize,
+    /// Tries that were ended or never begun, because another succeeded.
+    pub spared: usize,
 }
 
 impl Folder {
@@ -51,8 +53,12 @@ impl Folder {
         let all = runs.len();
         runs.retain(|(study, run)| self.result(study, run).is_none());
         let missing = runs.len();
+        let is_decided = self.decided();
+        runs.retain(|(_, run)| !is_decided(run));
+        let needed = runs.len();
         runs.retain(|(_, run)| run.unavailable.is_none());
-        let work = Work { reused: all - missing, unavailable: missing - runs.len(), ..Work::default() };
+        let (reused, spared, unavailable) = (all - missing, missing - needed, needed - runs.len());
+        let work = Work { reused, spared, unavailable, ..Work::default() };
         (runs, work)
     }
 
@@ -62,15 +68,17 @@ impl Folder {
         progress: &(dyn Fn(Progress<'_>) + Sync),
     ) -> Result<Work> {
         let (pending, work) = self.pending(runs);
-        let (next, done, failed) = (AtomicUsize::new(0), AtomicUsize::new(0), AtomicUsize::new(0));
+        let [next, done, failed, spared] = [0; 4].map(AtomicUsize::new);
         let worker = || -> Result<()> {
             while let Some((study, run)) = pending.get(next.fetch_add(1, Relaxed)) {
                 progress(Progress { done: done.load(Relaxed), total: pending.len(), run: &run.description });
-                match study.execute(run) {
+                match self.execute(study, run) {
+                    None => _ = spared.fetch_add(1, Relaxed),
                     // With nowhere to save results, the other workers' runs would be lost too.
-                    Ok(record) => files::write_hashed(self.result_path(run), &record)
-                        .inspect_err(|_| next.store(pending.len(), Relaxed))?,
-                    Err(error) => {
+                    Some(Ok(record)) => {
+                        self.save(study, run, &record).inspect_err(|_| next.store(pending.len(), Relaxed))?
+                    }
+                    Some(Err(error)) => {
                         failed.fetch_add(1, Relaxed);
                         let mut failures = self.failures.lock().unwrap_or_else(PoisonError::into_inner);
                         failures.insert(run.key.clone(), error.to_string());
@@ -90,7 +98,7 @@ impl Folder {
             let workers: Vec<_> = (0..count).map(|_| scope.spawn(alone)).collect();
             workers.into_iter().try_for_each(|worker| worker.join().unwrap_or_else(|p| std::panic::resume_unwind(p)))
         })?;
-        let failed = failed.into_inner();
-        Ok(Work { ran: pending.len() - failed, failed, ..work })
+        let (failed, spared) = (failed.into_inner(), spared.into_inner());
+        Ok(Work { ran: pending.len() - failed - spared, failed, spared: work.spared + spared, ..work })
     }
 }

@@ -71,13 +71,16 @@ impl Folder {
             false => "slurm/%A_%a.log",
             true => "/dev/null\nexec >\"slurm/${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID.log\" 2>&1",
         };
+        // With the job's number, a task that ends a race takes the waiting ones off the queue.
+        let job =
+            if pending.iter().all(|(_, run)| run.race.is_some()) { r#" --job="$SLURM_ARRAY_JOB_ID""# } else { "" };
         let lines = [
             "#!/bin/sh".into(),
             "#SBATCH --job-name=puf-study".into(),
             format!("#SBATCH --array=0-{}", count - 1),
             format!("#SBATCH --output={log}"),
             format!(
-                r#"exec {program} study task {name}.json "$SLURM_ARRAY_TASK_ID" --threads "${{SLURM_CPUS_PER_TASK:-1}}""#
+                r#"exec {program} study task {name}.json "$SLURM_ARRAY_TASK_ID" --threads "${{SLURM_CPUS_PER_TASK:-1}}"{job}"#
             ),
         ];
         self.guard.save(&Target::new(&script, "Slurm script"), lines.join("\n") + "\n")?;
@@ -142,6 +145,20 @@ fn call(program: &str, arguments: &[OsString]) -> Result<String> {
 /// # Errors
 /// If the assignment is damaged or out of date, or a run is left undone.
 pub fn run_task(assignment: &Path, task: usize, progress: &(dyn Fn(Progress<'_>) + Sync)) -> Result<Work> {
+    run_task_of(None, assignment, task, progress)
+}
+
+/// Like [`run_task`], within the array whose number is `job`. Once all of its runs are tries in races that have been
+/// won, the tasks that still wait are cancelled.
+///
+/// # Errors
+/// As for [`run_task`].
+pub fn run_task_of(
+    job: Option<u64>,
+    assignment: &Path,
+    task: usize,
+    progress: &(dyn Fn(Progress<'_>) + Sync),
+) -> Result<Work> {
     let Assignment { request, tasks, .. } = files::read_json(assignment)?;
     let keys = tasks.get(task).ok_or_else(|| Error::file(assignment, format!("there is no task {task}")))?;
     let folder = Folder::of(&assignment.with_file_name(".."), request)?;
@@ -151,6 +168,12 @@ pub fn run_task(assignment: &Path, task: usize, progress: &(dyn Fn(Progress<'_>)
         return Err(Error::file(assignment, problem));
     };
     let work = folder.run_these(own.clone(), progress)?;
+    let is_decided = folder.decided();
+    let is_over = tasks.iter().flatten().all(|key| runs.get(key).is_some_and(|(_, run)| is_decided(run)));
+    if let Some(job) = job.filter(|_| is_over) {
+        // Where a node may not cancel them, each starts, sees that it is not needed, and ends.
+        call("scancel", &["--state=PENDING".into(), job.to_string().into()]).ok();
+    }
     let undone: Vec<_> = own.iter().filter_map(|(_, run)| Some((&run.description, folder.obstacle(run)?))).collect();
     if work.failed + work.unavailable > 0 {
         refuse!("{}", undone.iter().map(|(run, why)| format!("{run}: {why}")).collect::<Vec<_>>().join("\n"));

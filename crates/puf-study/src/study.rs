@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use puf_attacks::Cancel;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -30,6 +31,8 @@ pub(crate) struct Run {
     pub key: String,
     pub description: String,
     pub unavailable: Option<String>,
+    /// A hash that it shares with the other tries of its race.
+    pub race: Option<String>,
     /// Its place among the specifications.
     index: usize,
 }
@@ -71,10 +74,11 @@ impl Study {
         }
         let (mut runs, mut seen) = (Vec::new(), HashSet::new());
         for (index, spec) in specs.iter().enumerate() {
+            let race = experiment.race(spec).map(|name| key(PUFKIT, E::KIND, &name.into()));
             let (key, description) = (key(PUFKIT, E::KIND, &canonical(spec)?), experiment.describe(spec));
             // A run that is listed twice would count twice in every mean.
             if seen.insert((key.clone(), description.clone())) {
-                runs.push(Run { key, description, unavailable: experiment.unavailable(spec), index });
+                runs.push(Run { key, description, unavailable: experiment.unavailable(spec), race, index });
             }
         }
         let experiment = Box::new(Listed { experiment, specs });
@@ -96,8 +100,12 @@ impl Study {
     }
 
     /// Does a run on the calling thread.
-    pub(crate) fn execute(&self, run: &Run) -> Result<Record> {
-        self.experiment.execute(run.index)
+    pub(crate) fn execute(&self, run: &Run, cancel: &Cancel) -> Result<Record> {
+        self.experiment.execute(run.index, cancel)
+    }
+
+    pub(crate) fn succeeded(&self, record: &Record) -> bool {
+        self.experiment.succeeded(&record.outcome)
     }
 
     /// Whether `record` is the whole result of `run`, whatever its file is called.
@@ -112,7 +120,8 @@ impl Study {
 
 /// An experiment without its types, so that one folder can hold studies of several kinds.
 trait Erased: Send + Sync {
-    fn execute(&self, index: usize) -> Result<Record>;
+    fn execute(&self, index: usize, cancel: &Cancel) -> Result<Record>;
+    fn succeeded(&self, outcome: &Value) -> bool;
     fn understands(&self, outcome: &Value) -> bool;
     fn present(&self, done: &[(&Run, Record)]) -> Result<Vec<Exhibit>>;
 }
@@ -123,13 +132,17 @@ struct Listed<E: Experiment> {
 }
 
 impl<E: Experiment> Erased for Listed<E> {
-    fn execute(&self, index: usize) -> Result<Record> {
+    fn execute(&self, index: usize, cancel: &Cancel) -> Result<Record> {
         let (spec, clock) = (&self.specs[index], cpu_time::ThreadTime::now());
-        let outcome = serde_json::to_value(self.experiment.run(spec)?)?;
+        let outcome = serde_json::to_value(self.experiment.run_until(spec, cancel)?)?;
         // A NaN turns into `null`, and such a result would be made again and again.
         E::Outcome::deserialize(&outcome)?;
         let (spec, run_seconds) = (canonical(spec)?, clock.elapsed().as_secs_f64());
         Ok(Record { version: VERSION, pufkit: PUFKIT.into(), kind: E::KIND.into(), spec, outcome, run_seconds })
+    }
+
+    fn succeeded(&self, outcome: &Value) -> bool {
+        E::Outcome::deserialize(outcome).is_ok_and(|outcome| self.experiment.succeeded(&outcome))
     }
 
     fn understands(&self, outcome: &Value) -> bool {

@@ -146,7 +146,15 @@ fn start_slurm(place: &Path) -> (PathBuf, [Running; 2]) {
         Running(daemon.expect("install slurmctld, slurmd and slurm-client"))
     };
     let daemons = [start("slurmctld", &["-D"]), start("slurmd", &["-D", "-N", "n1"])];
+    wait_for("an idle node", || listing(&config, "sinfo").is_some_and(|nodes| nodes.contains("idle ")));
     (config, daemons)
+}
+
+/// What `sinfo` or `squeue` lists after a pause, if the controller answers.
+fn listing(config: &Path, program: &str) -> Option<String> {
+    thread::sleep(Duration::from_millis(200));
+    let output = Command::new(program).arg("-h").env("SLURM_CONF", config).output().unwrap();
+    output.status.success().then(|| String::from_utf8(output.stdout).unwrap())
 }
 
 #[test]
@@ -154,13 +162,6 @@ fn start_slurm(place: &Path) -> (PathBuf, [Running; 2]) {
 fn a_job_array_under_slurm_gives_the_results_of_a_local_run() {
     let (place, state) = (place(), tempfile::tempdir().unwrap());
     let (place, (config, _daemons)) = (place.path(), start_slurm(state.path()));
-    let slurm = |program: &str, flags: &str| {
-        thread::sleep(Duration::from_millis(200));
-        let output = Command::new(program).arg(flags).env("SLURM_CONF", &config).output().unwrap();
-        output.status.success().then(|| String::from_utf8(output.stdout).unwrap())
-    };
-    wait_for("an idle node", || slurm("sinfo", "-h").is_some_and(|nodes| nodes.contains("idle ")));
-
     let (program, local) = (hostile_program(place), unbroken(place));
     for name in ["plain", HOSTILE] {
         let submit = |option| {
@@ -174,7 +175,7 @@ fn a_job_array_under_slurm_gives_the_results_of_a_local_run() {
 
         let (job, folder) = (answer(&mut submit("--time=5")), place.join(name));
         assert_eq!([&job["tasks"], &job["runs"]], [3, RUNS]);
-        wait_for("the job", || slurm("squeue", "-h").is_some_and(|jobs| jobs.is_empty()));
+        wait_for("the job", || listing(&config, "squeue").is_some_and(|jobs| jobs.is_empty()));
         let log = fs::read_to_string(folder.join(format!("slurm/{}_2.log", job["job"].as_str().unwrap()))).unwrap();
         assert!(log.contains("5 done now"), "{log}");
         assert_eq!(answer(&mut study(PUF, place, &["report", name]))["complete"], true);
@@ -182,4 +183,27 @@ fn a_job_array_under_slurm_gives_the_results_of_a_local_run() {
         assert_eq!(answer(&mut submit("--time=5"))["job"], Value::Null);
         assert!(!folder.join("owned").exists() && !place.join("owned").exists());
     }
+}
+
+#[test]
+#[ignore = "needs slurmctld, slurmd and slurm-client"]
+fn under_slurm_the_first_try_that_succeeds_takes_the_others_off_the_queue() {
+    let (place, state) = (place(), tempfile::tempdir().unwrap());
+    let (place, (config, _daemons)) = (place.path(), start_slurm(state.path()));
+    crate::text(place, "simulate --design xor:3 --crps 20k -o board.crp");
+    fs::write(place.join("hard.toml"), "data = 'board.crp'\n[sweep]\ndesign = 'xor:3'\ntries = 9").unwrap();
+
+    // One task runs at a time, so the other two are waiting when the first succeeds.
+    let mut submit = study(PUF, place, &["submit", "hard.toml", "-o", "out", "--", "--array=0-2%1"]);
+    let job = answer(submit.env("SLURM_CONF", &config));
+    wait_for("the job", || listing(&config, "squeue").is_some_and(|jobs| jobs.is_empty()));
+    let log = |task| fs::read_to_string(place.join(format!("out/slurm/{}_{task}.log", job["job"].as_str().unwrap())));
+    assert!(log(0).unwrap().contains("1 done now, 0 done before, 2 not needed"), "{:?}", log(0));
+    assert!(log(1).is_err() && log(2).is_err());
+
+    let report = answer(&mut study(PUF, place, &["report", "out"]));
+    assert!(report["complete"] == true && report["studies"][0]["spared"] == 8, "{report}");
+    crate::text(place, "simulate --design xor:3 --challenge-seed 9 --crps 2k -o fresh.crp");
+    assert!(crate::number(&crate::json(place, "score out/results/model.json fresh.crp")["accuracy"][0]) > 0.97);
+    assert_eq!(answer(&mut submit)["job"], Value::Null);
 }

@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
-use puf_attacks::{Budget, Control, Split, Verdict};
+use puf_attacks::{Cancel, Control, Fitted, Mapped, Model, Split, Verdict};
 use puf_core::{Challenges, CrpSet, Device, Mapping, Puf, Responses, pack, seed};
+use puf_io::{ModelEntry, ModelFile};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Spec, Sweep, columns::Row, file::Kind, settings::noise_seed};
-use crate::{Done, Exhibit, Experiment, Result};
+use super::{Spec, Sweep, columns::Row, file::Kind, settings::noise_seed, tries};
+use crate::{Done, Exhibit, Experiment, Result, error::refuse};
 
 /// The further challenges on which a model meets the noise-free device, or another board.
 const FRESH: usize = 50_000;
@@ -18,24 +19,55 @@ const SOLVED: f64 = 0.8;
 
 pub struct Attacks(pub Sweep);
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// Real values have a correlation, and none of the shares.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Outcome {
-    accuracy: f64,
-    accuracy_low: f64,
-    accuracy_high: f64,
-    baseline: f64,
+    accuracy: Option<f64>,
+    accuracy_low: Option<f64>,
+    accuracy_high: Option<f64>,
+    baseline: Option<f64>,
     agreement: Option<f64>,
-    advantage: f64,
-    solved: bool,
+    advantage: Option<f64>,
+    correlation: Option<f64>,
+    pub solved: bool,
     train_crps: usize,
-    samples: u64,
-    starts: usize,
+    pub samples: u64,
+    pub starts: usize,
     ending: Value,
-    seconds: f64,
-    measured_uniformity: f64,
+    pub seconds: f64,
+    measured_uniformity: Option<f64>,
     measured_chains: Option<Vec<f64>>,
     sibling_accuracy: Option<Vec<f64>>,
+    /// Kept for tries, whose aim is the model and not a figure.
+    pub model: Option<ModelFile>,
+}
+
+impl Outcome {
+    /// What any attack has to tell.
+    fn of(spec: &Spec, fitted: &Fitted<Mapped<Model>>, train_crps: usize, seconds: f64) -> Result<Self> {
+        let (Mapped { mapping, inner }, effort) = (&fitted.model, &fitted.effort);
+        let mut model = None;
+        if spec.attempt.is_some() {
+            let (kind, payload) = inner.to_payload()?;
+            let entry = ModelEntry { bit: spec.settings.bit.unwrap_or(0), kind, mapping: *mapping, payload };
+            model = Some(ModelFile { challenge_bits: inner.challenge_bits(), models: vec![entry] });
+        }
+        Ok(Self {
+            train_crps,
+            samples: effort.samples,
+            starts: effort.runs,
+            ending: serde_json::to_value(effort.ending)?,
+            seconds,
+            model,
+            ..Self::default()
+        })
+    }
+
+    /// The accuracy, or the correlation.
+    pub fn score(&self) -> f64 {
+        self.accuracy.or(self.correlation).unwrap_or(0.0)
+    }
 }
 
 fn advantage(accuracy: f64, baseline: f64) -> f64 {
@@ -58,12 +90,15 @@ fn fresh_challenges(spec: &Spec, bits: usize) -> Result<Challenges> {
 }
 
 impl Attacks {
-    /// The CRPs to attack, and the device if it is simulated.
+    /// The CRPs to attack, and the device if it is a simulated one of chains.
     fn target(&self, spec: &Spec) -> Result<(CrpSet, Option<Device>)> {
         if let Some(board) = self.0.measured.iter().find(|board| Some(&board.name) == spec.file.as_ref()) {
             return Ok((voted(spec, board.read(spec.settings.crps, spec.settings.bit.is_some())?)?, None));
         }
         let (seed, board) = (spec.device_seed.unwrap_or(0), spec.board.unwrap_or(0));
+        if let Some(optical) = spec.settings.optical(seed, board)? {
+            return Ok((voted(spec, optical.crps(&spec.settings.challenges(seed, optical.challenge_bits())?)?)?, None));
+        }
         let device = spec.settings.device(seed, board)?;
         let challenges = spec.settings.challenges(seed, device.challenge_bits())?;
         Ok((voted(spec, spec.settings.read(&device, &challenges, noise_seed(seed, board), false)?)?, Some(device)))
@@ -111,15 +146,40 @@ impl Experiment for Attacks {
         spec.settings.unavailable()
     }
 
+    fn race(&self, spec: &Spec) -> Option<String> {
+        spec.attempt.and_then(|_| serde_json::to_string(&Spec { attempt: None, ..spec.clone() }).ok())
+    }
+
+    fn succeeded(&self, outcome: &Outcome) -> bool {
+        outcome.solved
+    }
+
     fn run(&self, spec: &Spec) -> Result<Outcome> {
+        self.run_until(spec, &Cancel::default())
+    }
+
+    fn run_until(&self, spec: &Spec, cancel: &Cancel) -> Result<Outcome> {
         let (crps, device) = self.target(spec)?;
         // The order of the challenge bits is unknown only in a measured file.
-        let attack = spec.settings.attack(device.as_ref().map(|_| Mapping::default()))?;
-        let control = Control::seeded(spec.seed).with_budget(Budget::Samples(spec.settings.budget.unwrap_or(0)));
-        let measured_uniformity = puf_metrics::uniformity(crps.responses())?.estimate;
+        let attack = spec.settings.attack(spec.device_seed.map(|_| Mapping::default()))?;
+        let seed = spec.attempt.map_or(spec.seed, |attempt| seed::derive(spec.seed, &[seed::label("try"), attempt]));
+        let control = Control { seed, budget: spec.settings.budget(), cancel: cancel.clone(), progress: None };
+        if crps.responses().reals().is_some() {
+            if spec.attempt.is_some() || spec.settings.siblings.is_some() {
+                refuse!("`tries` and `siblings` are for bits, and these responses are real values");
+            }
+            let clock = cpu_time::ThreadTime::now();
+            let result = puf_attacks::evaluate_real(&attack, crps, &control)?;
+            return Ok(Outcome {
+                correlation: Some(result.score.correlation.estimate),
+                solved: result.score.verdict == Verdict::Modelled,
+                ..Outcome::of(spec, &result.fitted, result.train_crps, clock.elapsed().as_secs_f64())?
+            });
+        }
+        let measured_uniformity = Some(puf_metrics::uniformity(crps.responses())?.estimate);
         let clock = cpu_time::ThreadTime::now();
         let bit = crps.responses().output_bit()?;
-        let split = Split::new(crps.merge_repeats()?, control.seed)?;
+        let split = Split::new(crps.merge_repeats()?, spec.seed)?;
         drop(crps);
         let result = split.evaluate(&attack, bit, &control)?;
         let (seconds, score, model) = (clock.elapsed().as_secs_f64(), result.score, &result.fitted.model);
@@ -127,21 +187,15 @@ impl Experiment for Attacks {
         let siblings =
             spec.settings.siblings.map(|count| self.on_siblings(spec, count, model, split.train.challenges()));
         let mut outcome = Outcome {
-            accuracy: score.accuracy.estimate,
-            accuracy_low: score.accuracy.low,
-            accuracy_high: score.accuracy.high,
-            baseline: score.baseline.estimate,
-            agreement: None,
-            advantage: advantage(score.accuracy.estimate, score.baseline.estimate),
+            accuracy: Some(score.accuracy.estimate),
+            accuracy_low: Some(score.accuracy.low),
+            accuracy_high: Some(score.accuracy.high),
+            baseline: Some(score.baseline.estimate),
+            advantage: Some(advantage(score.accuracy.estimate, score.baseline.estimate)),
             solved: score.verdict == Verdict::Modelled,
-            train_crps: result.train_crps,
-            samples: result.fitted.effort.samples,
-            starts: result.fitted.effort.runs,
-            ending: serde_json::to_value(result.fitted.effort.ending)?,
-            seconds,
             measured_uniformity,
-            measured_chains: None,
             sibling_accuracy: siblings.transpose()?,
+            ..Outcome::of(spec, &result.fitted, result.train_crps, seconds)?
         };
         if let Some(device) = device {
             let challenges = fresh_challenges(spec, device.challenge_bits())?;
@@ -149,8 +203,8 @@ impl Experiment for Attacks {
             let agreement = puf_metrics::accuracy(&model.eval(&challenges)?, &truth)?.estimate;
             let chains = puf_metrics::uniformity_by_bit(&device.puf().chain_responses(&challenges)?)?;
             outcome.agreement = Some(agreement);
-            outcome.advantage = advantage(agreement, puf_metrics::baseline(&truth)?.estimate);
-            outcome.solved = outcome.advantage >= SOLVED;
+            outcome.advantage = Some(advantage(agreement, puf_metrics::baseline(&truth)?.estimate));
+            outcome.solved = outcome.advantage >= Some(SOLVED);
             outcome.measured_chains =
                 Some(chains[..device.puf().design().chains()].iter().map(|share| share.estimate).collect());
         }
@@ -158,15 +212,18 @@ impl Experiment for Attacks {
     }
 
     fn present(&self, done: &[Done<'_, Self>]) -> Result<Vec<Exhibit>> {
-        let row = |Done { spec, outcome, .. }: &Done<'_, Self>| {
+        let row = |tries: &Vec<&Done<'_, Self>>| {
+            let Done { spec, outcome, .. } = tries[0];
             let mut row = spec.row();
             row.append(&mut serde_json::from_value::<Row>(serde_json::to_value(outcome)?)?);
-            row.entry("method").or_insert(puf_attacks::Method::Lr.name().into());
+            row.entry("method").or_insert(spec.settings.method.method.unwrap_or_default().name().into());
+            tries::add_up_work(&mut row, tries);
             Ok(row)
         };
-        let mut rows = done.iter().map(row).collect::<Result<Vec<_>>>()?;
+        let attacks = tries::by_attack(done);
+        let mut rows = attacks.iter().map(row).collect::<Result<Vec<_>>>()?;
         add_crps_needed(&self.0.varying, &mut rows);
-        Ok(self.0.show(Kind::Attacks, &rows))
+        Ok([self.0.show(Kind::Attacks, &rows), tries::models(&self.0, &attacks)].concat())
     }
 }
 

@@ -57,13 +57,13 @@ enum Stored {
     InCampaign(Arc<Campaign>, usize),
 }
 
-/// The boards of a folder, in the order of their names. Hidden files, notes and pufkit's own reports and models are
+/// The boards of a folder or of one file, in the order of their names. Hidden files, notes and pufkit's own reports and models are
 /// passed over, and so are folders if there are files beside them.
 pub fn find(folder: &Path, is_told_measured: bool) -> Result<Vec<Board>> {
     let is_output = outputs::is_output_in(folder);
     let (mut files, mut folders) = (Vec::new(), Vec::new());
-    for entry in fs::read_dir(folder).map_err(Error::on(folder))? {
-        let path = entry.map_err(Error::on(folder))?.path();
+    let entries = || fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>();
+    for path in if folder.is_file() { vec![folder.into()] } else { entries().map_err(Error::on(folder))? } {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let lower = name.to_lowercase();
         let is_note =
@@ -144,14 +144,15 @@ impl Board {
                 CrpSet::new(challenges, capture.responses)?
             }
         };
-        if !chains {
+        if !chains && set.responses().reals().is_none() {
             set = set.bit(set.responses().output_bit().map_err(|error| Error::file(last, error))?)?;
         }
         // The result is filed under the earlier hash.
         if hash(&self.files)? != self.digest {
             return Err(Error::file(last, "it changed while the study ran; run the study again"));
         }
-        let set = set.merge_repeats()?;
+        // Real values keep a row for each reading.
+        let set = if set.responses().reals().is_some() { set } else { set.merge_repeats()? };
         Ok(match most {
             Some(most) if most < set.len() => set.select(0..most)?,
             _ => set,

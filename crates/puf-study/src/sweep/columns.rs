@@ -1,7 +1,7 @@
 //! Every key of a sweep and every measure of a run: what values it takes, and how they are shown.
 
 use puf_attacks::{Backend, Method, Variables};
-use puf_core::{Design, MAX_REPEATS, MAX_RESPONSE_BITS, MAX_STAGES, Preset, parse};
+use puf_core::{MAX_REPEATS, MAX_RESPONSE_BITS, MAX_STAGES, Preset, Structure, parse};
 use puf_report::number;
 use serde_json::Value;
 
@@ -104,6 +104,8 @@ const COLUMNS: &[Column] = &[
     column("from", Form::Text, Role::Attack, "Starting model"),
     column("crps", Form::Amount(1_000_000_000), Role::General, "CRPs"),
     column("budget", Form::Amount(MOST), Role::Attack, "Budget in samples"),
+    column("time_limit", Form::Real(0.0, 1e9), Role::Attack, "Time limit in seconds"),
+    column("tries", Form::Count(1, MAX_RUNS as u64), Role::Attack, "Tries"),
     column("restarts", Form::Count(0, 10_000), Role::Attack, "Restarts"),
     column("stop_at", Form::Share, Role::Attack, "Accuracy to stop at"),
     column("l2", Form::Real(0.0, 1e12), Role::Attack, "L2 penalty"),
@@ -117,10 +119,12 @@ const COLUMNS: &[Column] = &[
     column("repetitions", Form::Count(1, MAX_RUNS as u64), Role::General, "Repetitions"),
     column("board", Form::Count(0, MOST), Role::Identity, "Board"),
     column("repetition", Form::Count(0, MOST), Role::Identity, "Repetition"),
+    column("try", Form::Count(0, MOST), Role::Identity, "Try"),
     column("signal", Form::Text, Role::MetricsMeasure, "Signal"),
     column("accuracy", Form::Share, Role::AttackMeasure, "Accuracy"),
     column("baseline", Form::Share, Role::AttackMeasure, "Baseline"),
     column("agreement", Form::Share, Role::AttackMeasure, "Noise-free accuracy"),
+    column("correlation", Form::Real(-1.0, 1.0), Role::AttackMeasure, "Correlation"),
     column("advantage", Form::Share, Role::AttackMeasure, "Baseline's errors removed"),
     column("solved", Form::Share, Role::AttackMeasure, "Solved"),
     column("crps_needed", Form::Amount(MOST), Role::AttackMeasure, "CRPs needed"),
@@ -139,6 +143,7 @@ pub const RIVALS: &[&[&str]] = &[
     &["preset", "design", "wiring"],
     &["uniformity", "chain_uniformity", "final_uniformity", "bias", "chain_bias"],
     &["noise", "reliability", "chain_reliability"],
+    &["budget", "time_limit"],
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Column> + Clone {
@@ -179,7 +184,7 @@ impl Column {
         let count = |least, most| puf_core::Error::check_range("it", parse::count(&text)?, least..=most);
         Ok(match self.form {
             Form::Design if puf_io::design_file(&text).is_some() => text.into(),
-            Form::Design => text.parse::<Design>()?.to_string().into(),
+            Form::Design => text.parse::<Structure>()?.to_string().into(),
             Form::Preset => text.parse::<Preset>()?.to_string().into(),
             Form::Method => text.parse::<Method>()?.name().into(),
             Form::Variables => serde_json::to_value(text.parse::<Variables>()?)?,

@@ -54,7 +54,7 @@ impl Experiment for Metrics {
 
     fn run(&self, spec: &Spec) -> Result<Outcome> {
         let (settings, mut survey, mut outcome) = (&spec.settings, Survey::default(), Outcome::default());
-        let design = settings.named_design()?;
+        let design = settings.chains()?.map(|chains| chains.design());
         let mut add = |crps: CrpSet| -> Result<()> {
             let signals = signals(&crps, design);
             if !outcome.signals.is_empty() && outcome.signals != signals {

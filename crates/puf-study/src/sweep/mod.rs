@@ -8,6 +8,7 @@ mod metrics;
 mod plot;
 mod settings;
 mod show;
+mod tries;
 
 use std::path::Path;
 
@@ -44,6 +45,9 @@ pub struct Spec {
     device_seed: Option<u64>,
     /// The run's own seed, from all of the above.
     seed: u64,
+    /// Which of several tries at one attack it is. They share that seed, and so their training and test sets.
+    #[serde(rename = "try")]
+    attempt: Option<u64>,
     /// The settings with their labels, as plots and descriptions know them.
     #[serde(skip)]
     cell: Cell,
@@ -83,7 +87,8 @@ pub(crate) fn study(text: &str, path: &Path, options: &Options) -> Result<Study>
         let (settings, repetitions, boards) = Settings::of(&cell, path, file.kind, data.is_some())?;
         let each_board = file.kind == Kind::Attacks && (boards.is_some() || data.is_some());
         let count = if !each_board { 1 } else { data.as_ref().map_or(boards.unwrap_or(1), |_| measured.len()) };
-        if specs.len() + count * repetitions > MAX_RUNS {
+        let tries = cell.get("tries").and_then(Value::as_u64);
+        if (count * repetitions).saturating_mul(tries.unwrap_or(1) as usize) > MAX_RUNS - specs.len() {
             refuse!("the sweep has more than {MAX_RUNS} runs; divide it");
         }
         for (board, repetition) in (0..count).flat_map(|board| (0..repetitions).map(move |again| (board, again))) {
@@ -100,11 +105,15 @@ pub(crate) fn study(text: &str, path: &Path, options: &Options) -> Result<Study>
                 repetition,
                 device_seed: data.is_none().then(|| seed::derive(base_seed, &[population]) & SEED_MASK),
                 seed: base_seed,
+                attempt: None,
                 cell: cell.clone(),
             };
             let hash = Sha256::digest(canonical(&spec)?.to_string());
             spec.seed = hash.iter().fold(0, |seed, &byte| seed << 8 | u64::from(byte)) & SEED_MASK;
-            specs.push(spec);
+            match tries {
+                Some(tries) => specs.extend((0..tries).map(|attempt| Spec { attempt: Some(attempt), ..spec.clone() })),
+                None => specs.push(spec),
+            }
         }
     }
 
@@ -123,6 +132,7 @@ impl Spec {
     fn row(&self) -> Row {
         let mut row = self.cell.clone();
         row.insert("repetition".into(), self.repetition.into());
+        row.extend(self.attempt.map(|attempt| ("try".into(), attempt.into())));
         row.extend(self.board.map(Value::from).or(self.file.clone().map(Value::from)).map(|id| ("board".into(), id)));
         row
     }
@@ -130,7 +140,7 @@ impl Spec {
 
 impl Sweep {
     fn describe(&self, spec: &Spec) -> String {
-        let (row, keys) = (spec.row(), self.varying.iter().chain(&["board", "repetition"]));
+        let (row, keys) = (spec.row(), self.varying.iter().chain(&["board", "repetition", "try"]));
         keys.filter_map(|key| columns::phrase(key, row.get(*key)?)).collect::<Vec<_>>().join(", ")
     }
 }

@@ -1,9 +1,11 @@
 //! The settings of one run, and the simulated devices that they describe.
 
-use std::path::Path;
+use std::{path::Path, time::Duration};
 
-use puf_attacks::{BoxedAttack, Mapped, Method, MethodSpec, Model, Options};
-use puf_core::{Challenges, CrpSet, Design, Device, DeviceSpec, Mapping, Measurement, Wiring, seed};
+use puf_attacks::{BoxedAttack, Budget, Mapped, Method, MethodSpec, Model, Options, Terms};
+use puf_core::{
+    Challenges, CrpSet, DesignSpec, Device, DeviceSpec, Mapping, Measurement, OpticalPuf, Structure, Wiring, seed,
+};
 use serde::{Deserialize, Serialize};
 
 use super::{columns::Cell, file::Kind};
@@ -25,7 +27,8 @@ pub struct Settings {
     #[serde(flatten)]
     pub method: MethodSpec,
     pub majority: Option<bool>,
-    pub budget: Option<u64>,
+    budget: Option<u64>,
+    time_limit: Option<f64>,
     pub bit: Option<usize>,
     /// The model that `from` names. It is kept whole, so that a result is filed under what the file held.
     #[serde(skip_deserializing)]
@@ -59,7 +62,11 @@ impl Settings {
             settings.siblings = settings.siblings.map(|_| 1);
             return Ok((settings, if kind == Kind::Attacks { repetitions } else { 1 }, None));
         }
-        settings.device.blueprint(0, 0)?;
+        if kind == Kind::Metrics || settings.optical(0, 0)?.is_none() {
+            settings.device.blueprint(0, 0)?;
+        } else if settings.repeats > Some(1) || settings.siblings.is_some() {
+            refuse!("an optical PUF has no noise to repeat and shares nothing; leave out `repeats` and `siblings`");
+        }
         if let Some(reliability) = settings.device.reliability.or(settings.device.chain_reliability) {
             puf_core::Error::check_range("`reliability`", reliability, 0.51..=1.0)?;
         }
@@ -77,11 +84,13 @@ impl Settings {
 
     /// Writes the defaults in, so that a result says what it came from, and refuses what does not suit the design.
     fn complete_attack(&mut self) -> Result<()> {
-        let method = *self.method.method.get_or_insert(Method::Lr);
+        let usual = if self.is_optical() { Method::LeastSquares(Terms::OPEN) } else { Method::Lr };
+        let method = *self.method.method.get_or_insert(usual);
         // About a minute either way.
         let is_slow = matches!(method, Method::Mlp | Method::SplitMlp);
-        self.budget.get_or_insert(if is_slow { 100_000_000 } else { 10_000_000_000 });
-        self.device.chains()?;
+        if self.time_limit.is_none() {
+            self.budget.get_or_insert(if is_slow { 100_000_000 } else { 10_000_000_000 });
+        }
         match self.attack(None) {
             Err(error) if self.unavailable().is_none() => {
                 refuse!("{error}; a [[part]] can keep a setting to the runs that it suits")
@@ -99,15 +108,32 @@ impl Settings {
 
     /// The attack, on challenges whose mapping may be known.
     pub fn attack(&self, mapping: Option<Mapping>) -> Result<BoxedAttack> {
-        let (design, wiring) = self.device.chains()?.parts();
+        let (design, wiring) = self.chains()?.map(|chains| chains.parts()).unzip();
         let start = self.start.clone().map(|(mapping, inner)| Mapped { mapping, inner });
-        Ok(self.method.attack(Some(design), Options { mapping, start, wiring, ..Options::default() })?)
+        Ok(self.method.attack(design, Options { mapping, start, wiring: wiring.flatten(), ..Options::default() })?)
     }
 
-    /// The design, if the settings name one.
-    pub fn named_design(&self) -> Result<Option<Design>> {
-        let is_named = self.device.preset.is_some() || self.device.design.is_some();
-        Ok(is_named.then(|| self.device.chains()).transpose()?.map(|design| design.design()))
+    /// The work or the time that the attack may take.
+    pub fn budget(&self) -> Budget {
+        match self.time_limit {
+            Some(seconds) => Budget::Time(Duration::from_secs_f64(seconds)),
+            None => Budget::Samples(self.budget.unwrap_or(0)),
+        }
+    }
+
+    fn is_optical(&self) -> bool {
+        matches!(self.device.design, Some(Structure::Optical { .. }))
+    }
+
+    /// The design of chains, if the settings name one. That of a measured board may be unknown.
+    pub fn chains(&self) -> Result<Option<DesignSpec>> {
+        let is_named = self.device.preset.is_some() || self.device.design.is_some() && !self.is_optical();
+        Ok(is_named.then(|| self.device.chains()).transpose()?)
+    }
+
+    /// One board of the population that `seed` names, if the design is an optical one.
+    pub fn optical(&self, seed: u64, board: usize) -> Result<Option<OpticalPuf>> {
+        Ok(self.device.optical(seed, board)?)
     }
 
     /// One board of the population that `seed` names.

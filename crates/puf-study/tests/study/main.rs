@@ -4,6 +4,7 @@ mod built_in;
 mod engine;
 mod measured;
 mod sweep_files;
+mod tries;
 
 use std::{fs, path::Path};
 

@@ -177,3 +177,22 @@ fn a_sweep_takes_the_wirings_conditions_and_methods_of_the_commands() {
     let [cool, hot] = [1, 2].map(|run| results[run]["outcome"]["measured_chains"].clone());
     assert!(cool[0].as_f64() > Some(0.6) && cool[1].as_f64() < Some(0.4) && hot != cool, "{cool} {hot}");
 }
+
+#[test]
+fn an_optical_design_is_swept_and_scored_by_correlation() {
+    let place = tempfile::tempdir().unwrap();
+    let sweep = "[sweep]\ndesign = 'optical:2'\nstages = 32\ncrps = [200, 1000]";
+    assert_eq!(crate::run(place.path(), sweep, Default::default()).ran, 2);
+    let [few, many] = &crate::results(place.path())[..] else { panic!("there are two runs") };
+    assert!(crate::number(few, "correlation") < 0.9 && crate::number(many, "correlation") > 0.99);
+    assert_eq!([&few["outcome"]["solved"], &many["outcome"]["solved"]], [false, true]);
+    assert!(crate::read(place.path(), "results/correlation.svg").contains("Correlation"));
+}
+
+#[test]
+fn a_time_limit_takes_the_place_of_the_budget() {
+    let sweep = "[sweep]\ndesign = 'xor:8'\ncrps = 2000\nbudget = 1\n[[part]]\ntime_limit = 0\n[[part]]";
+    let [timed, counted] = &crate::outcomes(sweep)[..] else { panic!("there are two runs") };
+    assert!(timed["spec"]["budget"].is_null() && counted["spec"]["time_limit"].is_null());
+    assert!(crate::number(timed, "samples") < crate::number(counted, "samples"), "{timed} {counted}");
+}

@@ -40,6 +40,9 @@ enum Command {
     Task {
         assignment: PathBuf,
         number: usize,
+        /// The array's number, if Slurm runs the script
+        #[arg(long)]
+        job: Option<String>,
     },
 }
 
@@ -57,8 +60,8 @@ struct StudyArgs {
     /// The seed from which each run's is derived [default: the sweep file's, else 0]
     #[arg(long)]
     seed: Option<u64>,
-    /// A folder of CRP files, one for each board, in place of the simulated boards
-    #[arg(long, value_name = "DIR")]
+    /// A CRP file, or a folder with one for each board, in place of the simulated boards
+    #[arg(long, value_name = "PATH")]
     data: Option<PathBuf>,
     /// The files were measured on silicon, and the report may say so [default: only if they are labelled so]
     #[arg(long)]
@@ -96,8 +99,10 @@ pub fn run(args: Args, output: &Output) -> Result<()> {
         Command::Report { folder } => {
             output.print(&Gathered { work: None, report: Folder::open(folder)?.guarded(&output.guard).report()? })
         }
-        Command::Task { assignment, number } => {
-            let work = puf_study::slurm::run_task(&assignment, number, &|started| eprintln!("{}", started.run))?;
+        Command::Task { assignment, number, job } => {
+            let job = job.and_then(|job| job.parse().ok());
+            let work =
+                puf_study::slurm::run_task_of(job, &assignment, number, &|started| eprintln!("{}", started.run))?;
             output.print(&report::Done(work))
         }
     }

@@ -21,7 +21,9 @@ pub struct Gathered {
 
 impl fmt::Display for Done {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "Runs: {} done now, {} done before", self.0.ran, self.0.reused)
+        let Work { ran, reused, spared, .. } = self.0;
+        let spared = if spared > 0 { format!(", {spared} not needed") } else { String::new() };
+        writeln!(f, "Runs: {ran} done now, {reused} done before{spared}")
     }
 }
 
@@ -30,6 +32,9 @@ impl fmt::Display for Gathered {
         for study in &self.report.studies {
             let (done, all) = (study.done, study.done + study.missing.len());
             writeln!(f, "{}: {done} of {all} runs, {:.1} CPU-seconds", study.title, study.seconds)?;
+            if study.spared > 0 {
+                writeln!(f, "  {} more tries are not needed, since another succeeded", study.spared)?;
+            }
             for Missing { run, reason, .. } in study.missing.iter().take(NAMED) {
                 writeln!(f, "  missing: {run}{}", reason.as_ref().map(|why| format!(" ({why})")).unwrap_or_default())?;
             }

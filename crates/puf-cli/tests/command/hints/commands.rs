@@ -18,7 +18,7 @@ fn half_of_each_crp() {
     let answered = "responses=300";
     let outcomes = [&format!("challenges.txt => {answered}"), answered];
     lab.write("resp.txt", "response", ROWS, |row| bits(row, 32, ""));
-    lab.follow("predict model.json resp.txt", "half of each CRP", &outcomes);
+    lab.follow("predict model.json resp.txt", "only challenges or only responses", &outcomes);
 }
 
 #[test]

@@ -124,8 +124,9 @@ impl Sweep {
             series.splice(0..0, others.pop());
         }
         let style = if x.is_some_and(is_scale) { Style::Lines } else { Style::Boxes };
-        let figure = plot("accuracy", "Accuracy", style, &["accuracy"], &series);
-        let measures = ["solved", "accuracy", "baseline", "agreement", "seconds"];
+        let score = if numbers(&rows, "accuracy").is_empty() { "correlation" } else { "accuracy" };
+        let figure = plot(score, heading(score), style, &[score], &series);
+        let measures = ["solved", "accuracy", "baseline", "agreement", "correlation", "seconds"];
         let by_board = if self.measured.is_empty() { &[][..] } else { &["board"] };
         let summary = plot("summary", "Summary", Style::Table, &measures, &[&self.varying[..], by_board].concat());
         vec![Plot { x: Some(x.unwrap_or("method").into()), panels: names(&others), ..figure }, summary]
