@@ -1,4 +1,4 @@
-"""Times pufkit and plain.py on the same campaigns. Usage: compare.py PROGRAM DEVICES [EXTENSION..]"""
+"""Times pufkit and plain.py on the same campaigns. Usage: versus_numpy.py PROGRAM DEVICES [EXTENSION..]"""
 
 import os
 import subprocess
@@ -82,7 +82,7 @@ def main(program: str, devices: int, extensions: list[str]) -> bool:
         )
         # The worst reading differs a little, since pufkit leaves each reading out of the majority that judges it.
         assert np.allclose(ours[:2], theirs[:2]) and abs(ours[2] - theirs[2]) < 0.01, (ours, theirs)
-        is_met &= their_wall >= LEAST_RATIO * wall and doubled < memory + 32
+        is_met &= their_cpu >= LEAST_RATIO * cpu and doubled < memory + 32
     return is_met
 
 

@@ -58,7 +58,9 @@ impl<'a> Enrolment<'a> {
         let (responses, present) =
             aligned.as_ref().map_or((&pooled.responses, None), |(own, present)| (&**own, present.as_ref()));
         let mut unstable = where_counts(responses, |ones, zeros, _| (ones > 0) & (zeros > 0))?;
-        unstable |= capture::cells(responses)? ^ &self.majority;
+        let votes = capture::cells(responses)?;
+        let moved = votes.as_raw_slice().iter().zip(self.majority.as_raw_slice());
+        unstable.as_raw_mut_slice().iter_mut().zip(moved).for_each(|(word, (vote, usual))| *word |= vote ^ usual);
         if let Some(present) = present {
             unstable &= by_cell(present, responses);
         }
@@ -140,9 +142,9 @@ impl Tally {
         self.is_dealt |= responses.counts().is_some();
         Ok(capture::for_each_reading(&responses, |mut wrong| {
             let masks = if_one.as_raw_slice().iter().zip(if_zero.as_raw_slice());
-            for (word, (if_one, if_zero)) in wrong.as_raw_mut_slice().iter_mut().zip(masks) {
+            with_simd!(_ => for (word, (if_one, if_zero)) in wrong.as_raw_mut_slice().iter_mut().zip(masks) {
                 *word = *word & if_one | !*word & if_zero;
-            }
+            });
             wrong.set_uninitialized(false);
             if let Some(present) = &present {
                 wrong = puf_core::pack(present.iter_ones().map(|cell| wrong[cell]));

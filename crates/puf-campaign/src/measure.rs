@@ -91,9 +91,9 @@ impl Campaign {
                 .run()
             };
             let measured: Vec<_> = batch.clone().into_par_iter().map(task).collect();
-            let add =
-                |(index, measured): (usize, Result<_>)| all.add(&self.devices[index], measured?, enrolled.get(index));
-            spare.replace(batch.zip(measured).map(add).collect::<Result<Vec<_>>>()?);
+            for (index, measured) in batch.zip(measured) {
+                spare.keep(all.add(&self.devices[index], measured?, enrolled.get(index))?);
+            }
         }
         self.conclude(all, reference, settings)
     }

@@ -33,12 +33,15 @@ pub(crate) struct Pool {
 pub(crate) struct Spare(Arc<Mutex<Vec<Vec<u32>>>>);
 
 impl Spare {
-    /// Keeps the counts of these responses in place of any that were not used.
-    pub fn replace(&self, responses: impl IntoIterator<Item = Responses>) {
-        let counted = responses.into_iter().filter(|responses| responses.counts().is_some());
-        let counts = counted.map(|responses| responses.into_counts().0);
-        let columns = counts.flat_map(|Counts { trials, ones }| ones.into_iter().chain([trials]));
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = columns.collect();
+    /// Keeps the counts of these responses, unless enough are kept already.
+    pub fn keep(&self, responses: Responses) {
+        // Counts that were read from files come from no spare column, and would pile up.
+        const MOST_COUNTS: usize = 4 << 20;
+        let mut columns = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if responses.counts().is_some() && columns.iter().map(Vec::capacity).sum::<usize>() < MOST_COUNTS {
+            let Counts { trials, ones } = responses.into_counts().0;
+            columns.extend(ones.into_iter().chain([trials]));
+        }
     }
 
     /// An empty column.

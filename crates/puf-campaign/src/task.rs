@@ -94,7 +94,7 @@ impl Task<'_> {
         for condition in &self.campaign.outline.conditions {
             let is_reference = condition == self.reference;
             let errors = enrolment.errors(is_reference && self.enrolled.is_none()).map_err(named())?;
-            let (mut tally, mut pool) = (Tally::new(&enrolment), Pool::default());
+            let (mut tally, mut pool) = (Tally::new(&enrolment), Pool::reusing(self.spare));
             if !self.device.has(condition) {
                 conditions.push(None);
                 continue;
@@ -117,6 +117,7 @@ impl Task<'_> {
             let is_enrolment = is_reference && self.enrolled.is_none();
             conditions
                 .push(Some(enrolment.conclude(tally, own.as_ref().unwrap_or(&pooled), is_enrolment).map_err(named())?));
+            own.into_iter().for_each(|own| self.spare.keep(own.responses));
         }
         let (id_bits, readings) = (enrolment.id_bits, conditions.iter().flatten().map(|at| at.readings).sum::<u32>());
         let stable = (readings > 1 || self.enrolled.is_some()).then(|| !enrolment.unstable);

@@ -13,7 +13,10 @@ pub(crate) const MAX_BYTES: usize = 1 << 30;
 pub(crate) fn read_bytes(source: &mut dyn Read, expected: u64, options: &ReadOptions) -> Result<Contents, Problem> {
     let mut bytes = Vec::new();
     if expected <= MAX_BYTES as u64 {
-        bytes.reserve(expected as usize + 1);
+        // One call reads it all, where `read_to_end` would feel its way with several.
+        bytes.resize(expected as usize + 1, 0);
+        let first = source.read(&mut bytes)?;
+        bytes.truncate(first);
         source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     }
     if expected.max(bytes.len() as u64) > MAX_BYTES as u64 {

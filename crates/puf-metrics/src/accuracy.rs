@@ -1,6 +1,6 @@
 //! How well a model predicts readings, and the floor and ceiling to judge that by.
 
-use puf_core::Responses;
+use puf_core::{Responses, with_simd};
 
 use crate::{Result, Share, counter, device, share::Sample};
 
@@ -24,11 +24,13 @@ pub(crate) fn correct(predicted: &Responses, observed: &Responses) -> Result<Vec
         let Some(counts) = observed.counts() else {
             return observed.len() as u64 - counter::distance(words, votes[bit].as_raw_slice());
         };
-        let rows = counts.ones[bit].iter().zip(&counts.trials).enumerate();
-        rows.map(|(row, (&ones, &trials))| {
-            u64::from([trials - ones, ones][(words[row / 64] >> (row % 64) & 1) as usize])
-        })
-        .sum()
+        let mut correct = 0;
+        with_simd!(_ => for (word, (ones, trials)) in words.iter().zip(counts.ones[bit].chunks(64).zip(counts.trials.chunks(64))) {
+            for (row, (&ones, &trials)) in ones.iter().zip(trials).enumerate() {
+                correct += u64::from(if word >> row & 1 == 1 { ones } else { trials - ones });
+            }
+        });
+        correct
     });
     Ok(correct.map(|correct| correct as f64).collect())
 }

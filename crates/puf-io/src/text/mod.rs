@@ -114,15 +114,20 @@ fn read_lines(source: &mut dyn Read, job: Job) -> Result<Contents, Problem> {
         lines.keeps_comments = true;
         return matched::read(template, &mut lines, job);
     }
-    let mut sample = Vec::new();
-    let (mut shapes, mut shaped, mut bytes) = (Vec::new(), 0, 0);
+    let mut sample: Vec<Line> = Vec::new();
+    let mut shapes: Vec<Option<shape::Shape>> = Vec::new();
+    let (mut shaped, mut bytes) = (0, 0);
     while shaped < SAMPLE_LINES
         && sample.len() < MAX_SAMPLE_LINES
         && bytes < MAX_SAMPLE_BYTES
         && let Some((number, line)) = lines.next()?
     {
         let is_dump = options.flat == Some(Flat::Dump);
-        let shape = if is_dump { None } else { shape::of(line, options.separator, false) };
+        let shape = match sample.last().zip(shapes.last()) {
+            _ if is_dump => None,
+            Some(((_, last), shape)) if shape::differ_in_bits_alone(last, line) => shape.clone(),
+            _ => shape::of(line, options.separator, false),
+        };
         (shaped, bytes) = (shaped + usize::from(is_dump || shape.is_some()), bytes + line.len());
         sample.push((number, line.to_vec()));
         shapes.push(shape);

@@ -29,6 +29,12 @@ pub(super) fn of(line: &[u8], given: Option<u8>, reals: bool) -> Option<Shape> {
     (mask.contains(&true) && !is_numbered_header(&row)).then_some((separator, mask))
 }
 
+/// Whether two lines are nothing but the same separators between digits 0 and 1, so that they have the same shape.
+pub(super) fn differ_in_bits_alone(a: &[u8], b: &[u8]) -> bool {
+    let are_alike = |(&a, &b): (&u8, &u8)| a | 1 == b'1' && b | 1 == b'1' || a == b && SEPARATORS.contains(&a);
+    a.len() == b.len() && a.iter().zip(b).all(are_alike)
+}
+
 /// The separator that makes the most sense of a line.
 fn separator(line: &[u8]) -> u8 {
     let has_time = has_time(line);

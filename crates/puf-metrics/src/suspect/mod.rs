@@ -8,7 +8,7 @@ mod words;
 
 use std::ops::Range;
 
-use puf_core::{Bits, Challenges, CrpSet, Responses, seed};
+use puf_core::{Bits, Challenges, CrpSet, Responses, seed, with_simd};
 pub use rows::rows_are_near_copies;
 use serde::Serialize;
 
@@ -263,12 +263,12 @@ fn uneven(challenges: &Challenges, stuck: &[usize]) -> (Vec<usize>, Vec<usize>) 
     // Rows are drawn at random, because every n-th value of a counter has stuck bits of its own.
     let pick = |i: usize| if len == sample { i } else { seed::derive(0, &[i as u64]) as usize % len };
     let (mut ones, mut changes) = (vec![[0u16; 64]; width], vec![[0u16; 64]; width]);
-    for row in (0..sample).map(|i| &challenges.words()[pick(i) * width..][..width]) {
+    with_simd!(_ => for row in (0..sample).map(|i| &challenges.words()[pick(i) * width..][..width]) {
         for (i, &word) in row.iter().enumerate() {
             tally(&mut ones[i], word);
             tally(&mut changes[i], word ^ (word >> 1 | row.get(i + 1).map_or(0, |next| next << 63)));
         }
-    }
+    });
     // Six standard deviations keep false alarms rare even with 1,024 stages.
     let limit = (3.0 / (sample as f64).sqrt()).max(0.1);
     let is_far =
@@ -279,6 +279,7 @@ fn uneven(challenges: &Challenges, stuck: &[usize]) -> (Vec<usize>, Vec<usize>) 
     (skewed.collect(), linked.collect())
 }
 
+#[inline(always)]
 fn tally(counts: &mut [u16; 64], word: u64) {
     for (quarter, counts) in counts.as_chunks_mut::<16>().0.iter_mut().enumerate() {
         let bits = (word >> (16 * quarter)) as u16;

@@ -14,7 +14,7 @@
 
 use std::ops::Range;
 
-use puf_core::{Bits, Challenges};
+use puf_core::{Bits, Challenges, ndarray::ArrayView1, with_simd};
 
 use super::features::{self, FAMILIES, Frequencies};
 
@@ -76,15 +76,14 @@ fn most_opposed(sums: &[Sums], stages: usize) -> Option<Run> {
     // The test row by row decides, so this only has to spare sound files its cost.
     let (mut best, mut lowest) = (None, -LEAST_DEVIATIONS / 2.0);
     for family in (0..FAMILIES).map(|family| family * stages..(family + 1) * stages) {
+        // A run's covariances are a difference of two running sums, so its products follow from theirs.
+        let covariances: Vec<_> = sums.iter().map(|sum| &sum.covariances[family.clone()]).collect();
+        let squares: Vec<_> = covariances.iter().map(|own| dot(own, own)).collect();
+        let with_all: Vec<_> = covariances.iter().map(|own| dot(own, covariances[sums.len() - 1])).collect();
         for (start, end) in (1..sums.len()).flat_map(|end| (1..end).map(move |start| (start, end))) {
-            let (mut product, mut inner, mut outer) = (0.0, 0.0, 0.0);
-            for at in family.clone() {
-                let inside = sums[end].covariances[at] - sums[start].covariances[at];
-                let outside = all.covariances[at] - inside;
-                product += inside * outside;
-                inner += inside * inside;
-                outer += outside * outside;
-            }
+            let inner = squares[end] - 2.0 * dot(covariances[end], covariances[start]) + squares[start];
+            let product = with_all[end] - with_all[start] - inner;
+            let outer = squares[sums.len() - 1] - 2.0 * product - inner;
             let rows = sums[end].features.rows - sums[start].features.rows;
             // The covariance of two fair bits has a standard deviation of a quarter for each row.
             let deviations = 4.0 * product / f64::max(inner * (all.features.rows - rows), outer * rows).sqrt();
@@ -95,6 +94,10 @@ fn most_opposed(sums: &[Sums], stages: usize) -> Option<Run> {
         }
     }
     best
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    ArrayView1::from(a).dot(&ArrayView1::from(b))
 }
 
 /// A weighted sum of one family of features, whose mean is zero.
@@ -152,11 +155,13 @@ impl Scan<'_> {
             for tile in self.sampled_tiles(group) {
                 let (votes, share) = (self.votes[tile], self.share_of_ones(tile));
                 sum.features.rows += 64.0;
-                for (at, word) in features::tile(self.challenges, 64 * tile).into_iter().enumerate() {
+                let words = features::tile(self.challenges, 64 * tile);
+                let sums = sum.features.ones.iter_mut().zip(&mut sum.covariances);
+                with_simd!(_ => for (word, (all_ones, covariance)) in words.iter().zip(sums) {
                     let ones = f64::from(word.count_ones());
-                    sum.features.ones[at] += ones;
-                    sum.covariances[at] += f64::from((word & votes).count_ones()) - share * ones;
-                }
+                    *all_ones += ones;
+                    *covariance += f64::from((word & votes).count_ones()) - share * ones;
+                });
             }
             sums.push(sum.clone());
         }
