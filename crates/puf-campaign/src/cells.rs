@@ -29,10 +29,11 @@ pub(crate) fn unnamed_rows(
 
         // Among temperatures, a word is more likely a sensor's message than a further condition.
         let is_stray_word = |value: &str| is_inferred && numbered > 0 && !has_digit(value) && !names::is_nominal(value);
-        let is_rare_device =
-            |rows: usize| factor == Factor::Device && file.challenges.is_some() && rows <= 2 && 10 * rows < most_rows;
+        // A name that has a row or two, beside names with many, is more likely a damaged cell.
+        let may_be_rare = file.challenges.is_some() && (factor == Factor::Device || is_inferred);
+        let is_rare = |rows: usize| may_be_rare && rows <= 2 && 10 * rows < most_rows;
         let names_nothing: Vec<_> = (labels.values.iter().zip(rows))
-            .map(|(value, rows)| is_unknown(value) || is_stray_word(value) || is_rare_device(rows))
+            .map(|(value, rows)| is_unknown(value) || is_stray_word(value) || is_rare(rows))
             .collect();
         for (row, &value) in labels.rows.iter().enumerate().filter(|&(_, &value)| names_nothing[value as usize]) {
             if !options.recover {
@@ -63,7 +64,7 @@ fn refusal(path: &Path, factor: Factor, labels: &Labels, row: usize, cell: &str)
         _ if is_unknown(cell) => "names nothing",
         Factor::Condition => {
             remedies.push(Remedy::give(Setting::ConditionColumn).value(&labels.name).when("it is a condition too"));
-            "is no number, unlike the other conditions"
+            "is unlike the other conditions"
         }
         _ => "names a device that has hardly any other rows",
     };

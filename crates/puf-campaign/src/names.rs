@@ -44,6 +44,7 @@ pub(crate) fn natural(a: &str, b: &str) -> Ordering {
 
 /// The numbers in a name such as `T-40`, `m40C` or `25C 1.2V`.
 fn numbers(name: &str) -> Vec<f64> {
+    let name = name.replace('\u{2212}', "-");
     let is_numeric = |byte: &u8| byte.is_ascii_digit() || *byte == b'.';
     let runs: Vec<_> = name.as_bytes().chunk_by(|a, b| is_numeric(a) == is_numeric(b)).collect();
     let number = |at: usize| {

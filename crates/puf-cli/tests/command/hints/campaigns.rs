@@ -44,8 +44,10 @@ fn cells_that_name_no_condition_or_device() {
         write(&lab, [unknown, "85"]);
         lab.follow("metrics t.csv", "", &["conditions=2 devices=1"]);
     }
-    write(&lab, ["b1", "timeout"]);
-    lab.follow("metrics t.csv", "is no number", &["conditions=2", "conditions=3"]);
+    for stray in ["timeout", "about 85"] {
+        write(&lab, ["b1", stray]);
+        lab.follow("metrics t.csv", "unlike the other conditions", &["conditions=2", "conditions=3"]);
+    }
     write(&lab, ["b11", "85"]);
     lab.follow("metrics t.csv", "hardly any other rows", &["devices=1"]);
 }
