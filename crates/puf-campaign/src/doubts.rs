@@ -11,12 +11,7 @@ use crate::{Capture, Error, Grouping, Result, counters};
 /// The rows that are looked at.
 const SAMPLE_ROWS: usize = 4096;
 
-fn rows_as(kind: &str) -> Remedy {
-    let premise = if kind == "readings" { "each row is a reading of one device" } else { "each row is a device" };
-    Remedy::give(Setting::Rows).value(kind).when(premise)
-}
-
-fn by_pairs() -> Remedy {
+pub(crate) fn by_pairs() -> Remedy {
     Remedy::give(Setting::Pairs).value("neighbours").when("they are counters or frequencies")
 }
 
@@ -54,6 +49,7 @@ pub(crate) fn check_file(path: &Path, file: &ResponseFile, options: &ReadOptions
     if options.stages.is_some() || options.challenge_columns.is_some() || options.real {
         return Ok(());
     }
+    let [as_readings, as_devices] = Remedy::for_whole_rows();
     let columns = || layout.table.iter().flat_map(|table| &table.columns);
     let is_decimal =
         columns().any(|column| matches!(column.encoding, Encoding::Number(number) if number.base == Base::Decimal));
@@ -65,12 +61,12 @@ pub(crate) fn check_file(path: &Path, file: &ResponseFile, options: &ReadOptions
         let Some(level) = counters::logic_level(&file.responses).filter(|_| file.responses.width() > 1) else {
             return Ok(());
         };
-        let bits = |kind| rows_as(kind).and(Setting::Threshold).value(level);
+        let bits = |rows: Remedy| rows.and(Setting::Threshold).value(level);
         let real = Remedy::give(Setting::Real).when("they are to be measured as they are");
         return doubt(
             path,
             "the values lie at two levels, like the voltages of bits",
-            [bits("devices"), bits("readings"), real],
+            [bits(as_devices), bits(as_readings), real],
         );
     };
     let has_header = layout.table.as_ref().is_some_and(|table| table.header_line.is_some());
@@ -80,16 +76,16 @@ pub(crate) fn check_file(path: &Path, file: &ResponseFile, options: &ReadOptions
     let as_crps = Remedy::give(Setting::Stages).value(challenges.bits()).when("they are CRPs");
     let are_readings = columns_are_near_copies(challenges, &file.responses);
     if layout.is_transposed() && (are_readings || !challenges.bits().is_multiple_of(8)) {
-        let kinds = if are_readings { ["readings", "devices"] } else { ["devices", "readings"] };
+        let kinds = if are_readings { [as_readings, as_devices] } else { [as_devices, as_readings] };
         let cause =
             format!("the array's {} long rows may be responses, or the bits of its CRPs", challenges.bits() + 1);
-        doubt(path, &cause, kinds.map(rows_as).into_iter().chain([as_crps]))
+        doubt(path, &cause, kinds.into_iter().chain([as_crps]))
     } else if are_readings {
         let repeats =
             Remedy::give(Setting::ColumnsAsRepeats).and(Setting::ResponsesOnly).when("each column is a reading");
         doubt(path, "the columns are near copies of one another", [repeats, as_crps])
     } else if !has_header && rows_are_one_response(challenges, &file.responses) {
-        doubt(path, "the rows are near copies of one another", [rows_as("readings"), as_crps])
+        doubt(path, "the rows are near copies of one another", [as_readings, as_crps])
     } else {
         Ok(())
     }
@@ -101,8 +97,9 @@ pub(crate) fn check_rows(path: &Path, capture: &Capture, options: &ReadOptions) 
         && options.other_half.is_none()
         && puf_metrics::rows_are_near_copies(&capture.responses)
     {
+        let [as_readings, _] = Remedy::for_whole_rows();
         let as_they_are = Remedy::give(Setting::ResponsesOnly).when("each row answers another challenge");
-        return doubt(path, "the rows are near copies of one another", [rows_as("readings"), as_they_are]);
+        return doubt(path, "the rows are near copies of one another", [as_readings, as_they_are]);
     }
     Ok(())
 }

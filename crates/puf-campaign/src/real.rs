@@ -53,10 +53,7 @@ impl Campaign {
                 Ok(())
             })?;
             let ([capture], [_]) = (&captures[..], &device.sources[..]) else {
-                let remedies = [
-                    Remedy::give(Setting::Pairs).value("neighbours").when("they are counters or frequencies"),
-                    Remedy::give(Setting::Threshold).when("they are voltages"),
-                ];
+                let remedies = [crate::doubts::by_pairs(), Remedy::give(Setting::Threshold).when("they are voltages")];
                 return Err(Error::grouping(
                     format!("{}: several readings of real values are compared as bits", device.name),
                     remedies,

@@ -257,9 +257,9 @@ fn compared(piece: Piece, pairs: Pairs, name: &str) -> Result<Vec<Piece>> {
     } else if are_readings {
         Ok(readings.into_iter().map(|bits| with(bits.into())).collect())
     } else {
-        let remedy = |kind: &str, premise: &str| Remedy::give(Setting::Rows).value(kind).when(premise);
-        let remedies =
-            [remedy("readings", "each row is a reading of all counters"), remedy("devices", "each row is a device")];
-        Err(Error::grouping(format!("{name}: its columns are not readings of the same counters"), remedies))
+        Err(Error::grouping(
+            format!("{name}: its columns are not readings of the same counters"),
+            Remedy::for_whole_rows(),
+        ))
     }
 }

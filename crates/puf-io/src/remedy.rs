@@ -135,6 +135,14 @@ impl Remedy {
         Self::give(Setting::ChallengeColumns).and(Setting::ResponseColumns)
     }
 
+    /// To take each row for a reading of one device, and to take it for a device.
+    pub fn for_whole_rows() -> [Self; 2] {
+        [
+            Self::give(Setting::Rows).value("readings").when("each row is a reading of one device"),
+            Self::give(Setting::Rows).value("devices").when("each row is a device"),
+        ]
+    }
+
     /// For a file that has no challenges, or no responses.
     pub fn for_missing_half() -> Vec<Self> {
         let numbered =

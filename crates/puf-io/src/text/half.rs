@@ -48,7 +48,7 @@ impl Half {
     }
 
     #[inline]
-    pub fn put_bit(&mut self, field: &[u8]) -> bool {
+    fn put_bit(&mut self, field: &[u8]) -> bool {
         fields::bit(field).is_some_and(|value| {
             self.seen.zero |= value == 0;
             self.seen.minus |= value < 0;
@@ -78,7 +78,7 @@ impl Half {
     }
 
     #[inline]
-    pub fn put_number(&mut self, field: &[u8], number: Number) -> bool {
+    fn put_number(&mut self, field: &[u8], number: Number) -> bool {
         // Digits of the right length have no room for a prefix.
         let digits = if number.digits == Some(field.len()) && number.base == Base::Hex {
             field

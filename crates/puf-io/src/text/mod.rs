@@ -88,11 +88,8 @@ fn raw_bytes() -> Remedy {
 
 /// The refusal of rows that are too wide for CRPs.
 pub(crate) fn too_wide(error: puf_core::Error) -> Problem {
-    Problem::from(error).with([
-        Remedy::give(Setting::Rows).value("readings").when("each row is a reading of one device"),
-        Remedy::give(Setting::Rows).value("devices").when("each row is a device"),
-        Remedy::give(Setting::Dump).when("all of it is one response"),
-    ])
+    let dump = Remedy::give(Setting::Dump).when("all of it is one response");
+    Problem::from(error).with(Remedy::for_whole_rows().into_iter().chain([dump]))
 }
 
 fn read_json(document: &serde_json::Value, job: Job) -> Result<Contents, Problem> {
@@ -117,6 +114,7 @@ fn read_lines(source: &mut dyn Read, job: Job) -> Result<Contents, Problem> {
     let mut sample: Vec<Line> = Vec::new();
     let mut shapes: Vec<Option<shape::Shape>> = Vec::new();
     let (mut shaped, mut bytes) = (0, 0);
+    let mut separator = options.separator;
     while shaped < SAMPLE_LINES
         && sample.len() < MAX_SAMPLE_LINES
         && bytes < MAX_SAMPLE_BYTES
@@ -125,8 +123,12 @@ fn read_lines(source: &mut dyn Read, job: Job) -> Result<Contents, Problem> {
         let is_dump = options.flat == Some(Flat::Dump);
         let shape = match sample.last().zip(shapes.last()) {
             _ if is_dump => None,
+            Some(((_, header), None)) if shaped == 0 => {
+                separator = separator.or_else(|| shape::separator_under(header, line));
+                shape::of(line, separator, false)
+            }
             Some(((_, last), shape)) if shape::differ_in_bits_alone(last, line) => shape.clone(),
-            _ => shape::of(line, options.separator, false),
+            _ => shape::of(line, separator, false),
         };
         (shaped, bytes) = (shaped + usize::from(is_dump || shape.is_some()), bytes + line.len());
         sample.push((number, line.to_vec()));
@@ -149,7 +151,10 @@ fn read_lines(source: &mut dyn Read, job: Job) -> Result<Contents, Problem> {
     advice::refuse_lists(&sample, &mut lines)?;
     let inferred = match sample.is_empty() {
         true => Err(Problem::Invalid("the file holds no CRPs".into())),
-        false => infer::table(&sample, &shapes, lines.opening_comment.as_ref(), job),
+        false => {
+            let options = ReadOptions { separator, ..options.clone() };
+            infer::table(&sample, &shapes, lines.opening_comment.as_ref(), Job { options: &options, ..job })
+        }
     };
     let is_too_wide = match &inferred {
         Ok(inferred) => inferred.table.bits()[1] > MAX_RESPONSE_BITS,

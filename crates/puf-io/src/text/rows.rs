@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use puf_core::{Error, MAX_RESPONSE_BITS, MAX_STAGES, Responses};
 
 use super::{
-    Column, Encoding, Number, Role, Table, cells::Cells, fields, half::Half, misfit::Misfit, real, run::Run,
-    watch::Watch,
+    Encoding, Number, Role, Table, cells::Cells, fields, half::Half, misfit::Misfit, real, run::Run, watch::Watch,
 };
 use crate::{
     Base, Format, Layout, Problem, ReadOptions, Remedy, Setting, Values, derive, error::grow, job::Contents,
@@ -20,8 +19,6 @@ pub(super) struct Rows {
     pub table: Table,
     /// If the other columns are single bits, the challenge's first: the ignored columns that come before them.
     plain_after: Option<usize>,
-    /// If a row is one number of a fixed length and one bit, as in `HEX;bit`: how that number is written.
-    number_and_bit: Option<Number>,
     run: Option<Run>,
     /// The lines that runs have taken since one last ended early.
     run_lines: usize,
@@ -71,17 +68,7 @@ impl Rows {
         let is_plain = table.separator.is_some()
             && data.iter().all(|column| column.encoding == Encoding::Bit)
             && data.is_sorted_by_key(|column| column.role == Role::Response);
-        let number_and_bit = match table.columns[..] {
-            [
-                Column { role: Role::Challenge, encoding: Encoding::Number(number) },
-                Column { role: Role::Response, encoding: Encoding::Bit },
-            ] => {
-                Some(number).filter(|number| number.groups == 1 && number.digits.is_some() && table.separator.is_some())
-            }
-            _ => None,
-        };
         Ok(Self {
-            number_and_bit,
             run: Run::of(&table),
             run_lines: 0,
             plain_after: is_plain.then_some(ignored),
@@ -106,7 +93,7 @@ impl Rows {
     #[inline]
     pub fn push(&mut self, line: &[u8]) -> Result<Result<(), Misfit>, Problem> {
         let before = [self.challenge.seen, self.response.seen];
-        let is_plain = self.parse_number_and_bit(line) || self.parse_plain(line).is_some();
+        let is_plain = self.parse_plain(line).is_some();
         let mut parsed = if is_plain { Ok(()) } else { self.parse_fields(line) };
         if parsed.is_ok() && (self.challenge.seen.is_mixed() || self.response.seen.is_mixed()) {
             let means = Remedy::give(Setting::MeanOf).when("each response is the mean of N readings");
@@ -144,33 +131,20 @@ impl Rows {
     pub fn push_run(&mut self, text: &[u8]) -> Result<(usize, usize), Problem> {
         // A run does not note which values occur, so both halves must have shown that they are written as 0 and 1.
         let run = self.run.filter(|_| self.challenge.seen.zero && self.response.seen.zero);
-        let Some((run, (stride, most @ 1..))) = run.and_then(|run| Some((run, run.bounds(text)?))) else {
-            return Ok((0, 0));
-        };
+        let Some(lines) = run.and_then(|run| run.in_text(text)) else { return Ok((0, 0)) };
         // Room is made for no more lines than have fitted so far, or it would take long where few form a run.
-        let most = most.min(self.run_lines + 1);
+        let most = lines.most().min(self.run_lines + 1);
         let (width, responses) = (self.challenge.row().len(), &mut self.responses[0]);
         grow(&mut self.challenges, (most + 64) * width)?;
         grow(responses, most / 64 + 1)?;
         self.challenges.resize((self.len + most) * width, 0);
         responses.resize((self.len + most).div_ceil(64), 0);
-        let lines = run.pack(text, stride, &mut self.challenges[self.len * width..], responses, self.len);
-        self.run_lines = if lines == most { self.run_lines + lines } else { lines };
-        self.len += lines;
+        let taken = lines.pack(&mut self.challenges[self.len * width..], responses, self.len);
+        self.run_lines = if taken == most { self.run_lines + taken } else { taken };
+        self.len += taken;
         self.challenges.truncate(self.len * width);
         responses.truncate(self.len.div_ceil(64));
-        Ok((lines, lines * stride))
-    }
-
-    /// The quick way for `HEX;bit`, which needs no search for the separator.
-    #[inline]
-    fn parse_number_and_bit(&mut self, line: &[u8]) -> bool {
-        let (Some(number), [field @ .., separator, bit]) = (self.number_and_bit, line) else { return false };
-        self.challenge.clear();
-        self.response.clear();
-        *separator == self.table.separator_byte()
-            && self.challenge.put_number(field, number)
-            && self.response.put_bit(&[*bit])
+        Ok((taken, taken * lines.stride))
     }
 
     /// The quick ways, for a line of single bits that are all spelled alike.

@@ -12,13 +12,15 @@ use crate::Base;
 const WINDOW_BYTES: usize = 128;
 type Window = [u8; WINDOW_BYTES];
 
+const HEX_PREFIX: &[u8; 2] = b"0x";
+
 #[derive(Clone, Copy)]
 enum Spelling {
     /// `0,1,1`
     Cells,
     /// `011`
     Binary,
-    /// `C7BE`
+    /// `C7BE` or `0xC7BE`
     Hex,
 }
 
@@ -56,58 +58,63 @@ impl Run {
         is_plain.then(|| Self { spelling, stages: table.bits()[0], separator: table.separator_byte(), length })
     }
 
-    /// The bytes of each line of the run that `text` starts with, and the most lines that it can have.
-    pub fn bounds(&self, text: &[u8]) -> Option<(usize, usize)> {
-        let stride = match text.get(self.length + 2..)? {
-            [b'\n', ..] => self.length + 3,
-            [b'\r', b'\n', ..] => self.length + 4,
-            _ => return None,
-        };
-        Some((stride, text.len().checked_sub(WINDOW_BYTES)? / stride))
-    }
-
-    /// Fills `challenges` from lines of `stride` bytes while they fit, and gives the number of those. Their responses
-    /// are added to `responses`, from bit `first` on.
-    pub fn pack(
-        &self,
-        text: &[u8],
-        stride: usize,
-        challenges: &mut [u64],
-        responses: &mut [u64],
-        first: usize,
-    ) -> usize {
-        let lines = Packer { run: *self, text, stride, challenges, responses, first };
-        puf_core::with_simd!(simd => match self.spelling {
-            Spelling::Cells => lines.pack(128, #[inline(always)] |window| cells(simd, window, self.separator)),
-            Spelling::Binary => lines.pack(64, #[inline(always)] |window| binary(simd, window)),
-            Spelling::Hex => lines.pack(16, #[inline(always)] |window| hex(simd, window)),
-        })
+    /// The lines of `text`, if the first is as long as those of a run.
+    pub fn in_text(self, text: &[u8]) -> Option<RunLines<'_>> {
+        let has_prefix = matches!(self.spelling, Spelling::Hex) && text.starts_with(HEX_PREFIX);
+        let prefix = if has_prefix { HEX_PREFIX.len() } else { 0 };
+        let end = prefix + self.length + 2;
+        let ending: &[u8] = [&b"\n"[..], b"\r\n"]
+            .into_iter()
+            .find(|ending| text.get(end..).is_some_and(|rest| rest.starts_with(ending)))?;
+        Some(RunLines { run: self, text, prefix, ending, stride: end + ending.len() })
     }
 }
 
-struct Packer<'a> {
+/// Text that may start with a run.
+pub(super) struct RunLines<'a> {
     run: Run,
     text: &'a [u8],
-    stride: usize,
-    challenges: &'a mut [u64],
-    responses: &'a mut [u64],
-    first: usize,
+    /// The bytes before each challenge.
+    prefix: usize,
+    ending: &'static [u8],
+    /// The bytes of a line.
+    pub stride: usize,
 }
 
-impl Packer<'_> {
+impl RunLines<'_> {
+    /// The most lines that can be packed.
+    pub fn most(&self) -> usize {
+        self.text.len().saturating_sub(WINDOW_BYTES) / self.stride
+    }
+
+    /// Fills `challenges` while the lines fit, and gives their number. Their responses are added to `responses`, from
+    /// bit `first` on.
+    pub fn pack(&self, challenges: &mut [u64], responses: &mut [u64], first: usize) -> usize {
+        let output = (challenges, responses, first);
+        puf_core::with_simd!(simd => match self.run.spelling {
+            Spelling::Cells => self.pack_by(output, 128, #[inline(always)] |text| cells(simd, text, self.run.separator)),
+            Spelling::Binary => self.pack_by(output, 64, #[inline(always)] |text| binary(simd, text)),
+            Spelling::Hex => self.pack_by(output, 16, #[inline(always)] |text| hex(simd, text)),
+        })
+    }
+
     /// `read` gives the 64 bits that `word_bytes` of text spell, and the number of sound ones at their start.
     #[inline(always)]
-    fn pack(self, word_bytes: usize, read: impl Fn(&Window) -> (u64, u32)) -> usize {
+    fn pack_by(
+        &self,
+        (challenges, responses, first): (&mut [u64], &mut [u64], usize),
+        word_bytes: usize,
+        read: impl Fn(&Window) -> (u64, u32),
+    ) -> usize {
         let Run { stages, separator, length, .. } = self.run;
         let width = stages.div_ceil(64);
-        // What follows the challenge, as the bytes of a number, but for the bit that is the response.
-        let ending = if self.stride == length + 3 { *b"\n\0" } else { *b"\r\n" };
-        let tail = u32::from_le_bytes([separator, b'0', ending[0], ending[1]]);
-        let tail_mask = u32::MAX >> (8 * (length + 4 - self.stride)) & !(1 << 8);
-        for (row, challenge) in self.challenges.chunks_exact_mut(width).enumerate() {
-            let line = &self.text[row * self.stride..];
+        // What follows the challenge, as the bytes of a number. The mask leaves out the response and the next line.
+        let tail = u32::from_le_bytes([separator, b'0', self.ending[0], b'\n']);
+        let tail_mask = u32::MAX >> (8 * (2 - self.ending.len())) & !(1 << 8);
+        for (row, challenge) in challenges.chunks_exact_mut(width).enumerate() {
+            let (prefix, line) = self.text[row * self.stride..].split_at(self.prefix);
             let Some(found) = line[length..].first_chunk().copied().map(u32::from_le_bytes) else { return row };
-            let mut is_sound = (found ^ tail) & tail_mask == 0;
+            let mut is_sound = (found ^ tail) & tail_mask == 0 && (prefix.is_empty() || prefix == HEX_PREFIX);
             for (index, word) in challenge.iter_mut().enumerate() {
                 let Some((bits, sound)) = line[index * word_bytes..].first_chunk().map(&read) else { return row };
                 let used = (stages - 64 * index).min(64) as u32;
@@ -117,10 +124,9 @@ impl Packer<'_> {
             if !is_sound {
                 return row;
             }
-            let place = self.first + row;
-            self.responses[place / 64] |= u64::from(found >> 8 & 1) << (place % 64);
+            responses[(first + row) / 64] |= u64::from(found >> 8 & 1) << ((first + row) % 64);
         }
-        self.challenges.len() / width
+        challenges.len() / width
     }
 }
 

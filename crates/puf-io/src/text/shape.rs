@@ -35,6 +35,14 @@ pub(super) fn differ_in_bits_alone(a: &[u8], b: &[u8]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(are_alike)
 }
 
+/// The separator that cuts the first row into as many cells as its header, whatever other punctuation those hold.
+pub(super) fn separator_under(header: &[u8], row: &[u8]) -> Option<u8> {
+    let cells = |line, separator| fields::pieces(line, separator).count();
+    // A title with one comma is common, and proves nothing.
+    let fits = |&separator: &u8| cells(header, separator) > 2 && cells(header, separator) == cells(row, separator);
+    b";\t|,".iter().copied().find(fits).filter(|&separator| of(row, Some(separator), false).is_some())
+}
+
 /// The separator that makes the most sense of a line.
 fn separator(line: &[u8]) -> u8 {
     let has_time = has_time(line);

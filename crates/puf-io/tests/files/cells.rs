@@ -90,3 +90,14 @@ fn a_skipped_column_that_explains_conflicts_is_a_doubt() {
     let labels = parse_responses(table("board", 0), |options| options.grouped = true).unwrap().labels;
     assert_eq!((&labels[0].values[..], &labels[0].rows[..]), (&["25", "85"].map(String::from)[..], &[0, 0, 1][..]));
 }
+
+#[test]
+fn a_header_shows_the_separator_whatever_the_cells_hold() {
+    let header: String = (0..32).map(|bit| format!("c{bit},")).collect();
+    for board in ["b 0", "\"b, \"\"0\"\"\"", "a:1", "a;1"] {
+        let bits = |row: u64| (0..33).map(|bit| format!("{},", seed::derive(row, &[bit]) & 1)).collect::<String>();
+        let rows: String = (0..50).map(|row| format!("{}{board},25\n", bits(row))).collect();
+        let set = parse(format!("{header}response,board,temperature\n{rows}")).unwrap().set;
+        assert_eq!((set.len(), set.challenges().bits(), set.responses().width()), (50, 32, 1), "{board}");
+    }
+}

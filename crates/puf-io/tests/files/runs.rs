@@ -10,7 +10,7 @@ fn spell(bits: &[u8], spelling: usize) -> String {
     match spelling {
         0 => bits.iter().map(u8::to_string).collect::<Vec<_>>().join(";"),
         1 => bits.iter().map(u8::to_string).collect(),
-        2 => bits.chunks(4).map(nibble).collect(),
+        2 => "0x".to_string() + &bits.chunks(4).map(nibble).collect::<String>(),
         _ => bits.chunks(4).map(nibble).collect::<String>().to_uppercase(),
     }
 }
