@@ -31,6 +31,7 @@ pub use measure::{Reference, Settings};
 pub use pattern::Pattern;
 pub use real::{RealDevice, RealReport};
 pub use report::{ConditionReport, DeviceReport, Doubt, Hamming, Metrics, StableBits};
+pub use walk::is_note;
 
 /// What is suspect about a file itself, which only its reader can tell.
 pub fn suspects_of(layout: &puf_io::Layout) -> Vec<puf_metrics::Suspect> {

@@ -66,7 +66,8 @@ fn extension(name: &str) -> String {
     name.rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_lowercase())
 }
 
-fn is_note(name: &str) -> bool {
+/// Whether a file of this name is a note, a script or a picture, and so no part of a campaign.
+pub fn is_note(name: &str) -> bool {
     let name = name.to_lowercase();
     NOTE_NAMES.iter().any(|start| name.starts_with(start))
         || NOTE_EXTENSIONS.split(' ').any(|known| extension(&name) == known)

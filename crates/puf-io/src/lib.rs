@@ -44,7 +44,7 @@ pub use format::Format;
 pub use json::read_json;
 pub use labels::{Factor, Labels};
 pub use layout::{Layout, Origin};
-pub use metadata::{Metadata, is_measured, is_simulated, is_simulated_file, read_metadata};
+pub use metadata::{Metadata, is_measured, is_simulated, read_metadata};
 pub use model::{ModelEntry, ModelFile, add_model, model_target, read_model, read_model_from, write_model};
 pub use numpy::KnownChallenges;
 pub use options::{Base, Columns, Flat, OtherHalf, ReadOptions};

@@ -30,8 +30,3 @@ pub fn read_metadata(path: impl AsRef<Path>) -> Metadata {
     let of_npz = || Some(numpy::read_extras(&mut ZipArchive::new(open()?).ok()?).ok()?.metadata);
     of_packed().or_else(of_npz).unwrap_or_default()
 }
-
-/// Whether this is a `.crp` or `.npz` file that is [labelled as simulated](is_simulated). Its CRPs are not read.
-pub fn is_simulated_file(path: impl AsRef<Path>) -> bool {
-    is_simulated(&read_metadata(path))
-}

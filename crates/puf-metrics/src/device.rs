@@ -1,8 +1,8 @@
 //! The metrics of one device.
 
-use puf_core::{Counts, CrpSet, Responses, with_simd};
+use puf_core::{Counts, Responses, with_simd};
 
-use crate::{Result, Share, accuracy, matching::Matcher, share::Sample};
+use crate::{Result, Share, share::Sample};
 
 /// The share of readings that are 1, over all response bits. Ideally one half.
 ///
@@ -30,27 +30,10 @@ pub(crate) fn ones(responses: &Responses) -> Result<Vec<f64>> {
 /// Ideally 1, and one half for coin flips.
 ///
 /// Challenges that were read once are left out; `None` if all were. Rows with the same challenge count as repeats only
-/// after [`CrpSet::merge_repeats`].
+/// after [`puf_core::CrpSet::merge_repeats`].
 pub fn reliability(responses: &Responses) -> Option<Share> {
     let (sample, agreeing) = agreement(responses.counts()?);
     sample.pooled(&agreeing).ok()
-}
-
-/// [`reliability`] for each response bit.
-pub fn reliability_by_bit(responses: &Responses) -> Option<Vec<Share>> {
-    let (sample, agreeing) = agreement(responses.counts()?);
-    sample.by_bit(&agreeing).ok()
-}
-
-/// The share of `readings` that agree with the votes of `reference`, such as a capture at enrolment, on the challenges
-/// that both hold.
-///
-/// # Errors
-///
-/// If the sets differ in their widths, hold real values or have no challenge in common.
-pub fn reliability_against(reference: &CrpSet, readings: &CrpSet) -> Result<Share> {
-    let [reference, readings] = Matcher::pair(reference, readings)?;
-    accuracy(&reference, &readings)
 }
 
 /// The readings of challenges that were read more than once, and for each bit how many agree with the others.

@@ -20,16 +20,6 @@ pub fn uniqueness(devices: &[impl Borrow<Responses>]) -> Result<Share> {
     sample.pooled(&differing)
 }
 
-/// [`uniqueness`] for each response bit.
-///
-/// # Errors
-///
-/// If there are fewer than two devices, or they differ in shape, are empty or hold real values.
-pub fn uniqueness_by_bit(devices: &[impl Borrow<Responses>]) -> Result<Vec<Share>> {
-    let (sample, differing) = mean_distances(devices)?;
-    sample.by_bit(&differing)
-}
-
 /// For each response bit, the challenges on which the average pair differs.
 pub(crate) fn mean_distances(devices: &[impl Borrow<Responses>]) -> Result<(Sample, Vec<f64>)> {
     let (len, width) = shape(devices)?;

@@ -141,28 +141,6 @@ impl Survey {
         Ok(metrics)
     }
 
-    /// Like [`Self::add`], with each response bit as a device of its own.
-    ///
-    /// # Errors
-    ///
-    /// As [`Self::add`], or if there is only one response bit.
-    pub fn add_columns<'a>(
-        &mut self,
-        devices: impl Into<Capture<'a>>,
-        reference: Option<Capture>,
-    ) -> Result<Vec<DeviceMetrics>> {
-        let devices = devices.into();
-        if devices.responses.width() == 1 {
-            return Err(Error::OneColumn);
-        }
-        let column = |bit| {
-            let (own, other) = (devices.responses.bit(bit)?, reference.map(|all| all.responses.bit(bit)).transpose()?);
-            let reference = reference.zip(other.as_ref()).map(|(all, responses)| Capture { responses, ..all });
-            self.add(Capture { responses: &own, ..devices }, reference)
-        };
-        (0..devices.responses.width()).map(column).collect()
-    }
-
     /// Each device's votes on the challenges that all of them answered, in the order of the first.
     ///
     /// # Errors

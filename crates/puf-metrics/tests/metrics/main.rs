@@ -121,7 +121,8 @@ fn devices_are_compared_by_challenge_not_by_row() {
     let shuffled = set(1).select((100..500).rev().chain([200, 200])).unwrap();
     assert_eq!(compare(&[set(1), shuffled.clone(), set(1).select(0..450).unwrap()]), Ok((0.0, 350)));
     assert_eq!(compare(&[set(1), set(2)]), Err(Error::NoCommonChallenges));
-    assert_eq!(reliability_against(&set(1), &shuffled).unwrap().estimate, 1.0);
+    let against_first = Survey::default().add(&shuffled, Some((&set(1)).into())).unwrap();
+    assert_eq!(against_first.reliability.unwrap().overall.estimate, 1.0);
 }
 
 #[test]

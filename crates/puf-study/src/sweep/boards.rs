@@ -61,20 +61,15 @@ enum Stored {
 /// passed over, and so are folders if there are files beside them.
 pub fn find(folder: &Path, is_told_measured: bool) -> Result<Vec<Board>> {
     let is_output = outputs::is_output_in(folder);
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let (mut files, mut folders) = (Vec::new(), Vec::new());
     let entries = || fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>();
     for path in if folder.is_file() { vec![folder.into()] } else { entries().map_err(Error::on(folder))? } {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let lower = name.to_lowercase();
-        let is_note =
-            [".", "readme", "license", "licence", "thumbs.db", "desktop.ini"].iter().any(|s| lower.starts_with(s))
-                || [".md", ".toml", ".pdf"].iter().any(|ending| lower.ends_with(ending));
-        if !is_note && !is_output(&path) {
+        if !name(&path).starts_with('.') && !puf_campaign::is_note(&name(&path)) && !is_output(&path) {
             if path.is_dir() { folders.push(path) } else { files.push(path) }
         }
     }
     files.sort();
-    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let by_chain = |board: ChainFiles| {
         let files = board.chains.iter().chain([&board.response]).cloned().collect();
         (name(&board.response), files, Stored::ByChain(board))
@@ -132,6 +127,12 @@ pub fn digest(boards: &[Board]) -> String {
 }
 
 impl Board {
+    /// The condition whose readings are used, if it was measured under several.
+    pub fn condition(&self) -> Option<&str> {
+        let Stored::InCampaign(campaign, _) = &self.stored else { return None };
+        campaign.reference_condition(None).ok().filter(|_| campaign.outline().conditions.len() > 1)
+    }
+
     /// Its first `most` distinct challenges, with a response bit for each chain if `chains` is set and they are known.
     pub fn read(&self, most: Option<usize>, chains: bool) -> Result<CrpSet> {
         let last = &self.files[self.files.len() - 1];

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{
     Sweep,
-    boards::Origin,
+    boards::{Board, Origin},
     columns::{self, Form, Role, Row},
     file::Kind,
     plot::{Plot, Statistic, Style},
@@ -75,18 +75,12 @@ impl Sweep {
     fn provenance(&self, row: &Row) -> String {
         let fixed =
             columns::settings().filter(|key| !self.varying.contains(key) && !["boards", "repetitions"].contains(key));
+        let at = self.measured.first().and_then(Board::condition).map_or(String::new(), |name| format!(", at {name}"));
+        let (origin, count) = (self.origin(), self.measured.len());
         let source = match &self.measured[..] {
             [] => "All devices here are simulated.".into(),
-            [only] => format!("The data is {}: {}.", self.origin(), only.name),
-            [first, .., last] => {
-                format!(
-                    "The data is {}: {} boards, {} to {}.",
-                    self.origin(),
-                    self.measured.len(),
-                    first.name,
-                    last.name
-                )
-            }
+            [only] => format!("The data is {origin}: {}{at}.", only.name),
+            [first, .., last] => format!("The data is {origin}: {count} boards, {} to {}{at}.", first.name, last.name),
         };
         match phrases(row, &fixed.collect::<Vec<_>>()) {
             fixed if fixed.is_empty() => source,

@@ -8,11 +8,12 @@ use crate::sweep::metrics::FINAL;
 
 /// A row for each group of `by`, and a column for each measure.
 pub fn summary(plot: &Plot, rows: &[&Row]) -> Table {
-    let mut columns = Vec::new();
+    let (groups, mut columns) = (group(rows, &plot.by), Vec::new());
     for measure in &plot.y {
         columns.push((measure.as_str(), Statistic::for_measure(plot, measure)));
         if plot.statistic.is_none()
             && matches!(measure.as_str(), "accuracy" | "sibling_accuracy" | "measured_uniformity")
+            && groups.iter().any(|rows| numbers(rows, measure).len() > 1)
         {
             columns.extend([(measure.as_str(), Statistic::Min), (measure, Statistic::Max)]);
         }
@@ -25,7 +26,7 @@ pub fn summary(plot: &Plot, rows: &[&Row]) -> Table {
     let counted = if rows[0].contains_key("signal") { "Boards" } else { "Runs" };
     let keys = plot.by.iter().map(|key| heading(key).into()).chain([counted.into()]);
     let mut table = Table::new(keys.chain(columns.iter().map(title)).chain(["The paper".into()]));
-    for rows in group(rows, &plot.by) {
+    for rows in groups {
         let labels: Vec<Option<String>> = plot.by.iter().map(|key| text(rows[0], key)).collect();
         let paper = plot.paper.get(&labels.iter().flatten().cloned().collect::<Vec<_>>().join(", "));
         let cell = |&(measure, statistic): &(&str, Statistic)| match statistic.of(numbers(&rows, measure)) {
