@@ -17,8 +17,16 @@ pub enum Takes {
     PartWithChallenges,
     /// The layout of one file with challenges.
     Layout,
+    /// None of these, but it reads what `puf convert` writes.
+    ConvertedFiles,
     /// None of these.
     Nothing,
+}
+
+const PLAIN_TABLE: &str = "this command cannot be told a file's layout; write a line of 0s and 1s for each challenge";
+
+fn is_ambiguous(error: Cause<'_>) -> bool {
+    error.downcast_ref::<puf_io::Error>().is_some_and(|error| error.problem.is_ambiguous())
 }
 
 /// The hints for an error and its causes.
@@ -26,6 +34,7 @@ pub fn of(error: &anyhow::Error, takes: Takes) -> Vec<String> {
     let causes = error.chain().flat_map(|cause| std::iter::successors(Some(cause), |&cause| wrapped(cause)));
     let hints = |cause| match advice(cause) {
         Some(advice) => vec![advice.into()],
+        None if takes == Takes::Nothing && is_ambiguous(cause) => vec![PLAIN_TABLE.into()],
         None => remedies(cause).iter().filter_map(|remedy| words(remedy, takes)).collect(),
     };
     causes.map(hints).find(|hints| !hints.is_empty()).unwrap_or_default()
@@ -101,13 +110,12 @@ fn words(remedy: &Remedy, takes: Takes) -> Option<String> {
     const WITHOUT_CHALLENGES: [Setting; 2] = [Rows, ResponsesOnly];
     const GROUPING: [Setting; 7] =
         [DeviceColumn, ConditionColumn, Pattern, Pairs, Threshold, Device, ReferenceCondition];
-    const WRITING: [Setting; 2] = [Bit, Majority];
     let gives = |settings: &[Setting]| settings.iter().any(|&setting| remedy.gives(setting));
     let verb = match takes {
         Takes::WholeCampaign | Takes::PartOfCampaign => "give",
         _ if gives(&WITHOUT_CHALLENGES) => "use `puf metrics` with",
-        Takes::Nothing if gives(&WRITING) => return None,
-        Takes::Nothing => "first use `puf convert` with",
+        Takes::Nothing => return None,
+        Takes::ConvertedFiles => "first use `puf convert` with",
         Takes::Layout if gives(&GROUPING) => "first use `puf convert` with",
         Takes::PartWithChallenges | Takes::Layout => "give",
     };

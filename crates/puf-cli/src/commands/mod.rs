@@ -53,6 +53,7 @@ impl Command {
             Self::Inspect(_) => Takes::PartOfCampaign,
             Self::Attack(_) | Self::Convert(_) | Self::Score(_) => Takes::PartWithChallenges,
             Self::Predict(_) => Takes::Layout,
+            Self::Study(_) => Takes::ConvertedFiles,
             _ => Takes::Nothing,
         }
     }

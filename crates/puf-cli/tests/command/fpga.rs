@@ -87,6 +87,37 @@ fn a_port_that_does_not_answer_gives_a_hint_and_no_file() {
     let began = Instant::now();
     assert_refused(folder.path(), &format!("{capture} --crps 1 -o a.crp"), "--protocol");
     assert!(began.elapsed() < Duration::from_secs(20) && !folder.path().join("a.crp").exists());
+    let told = format!("{capture} --crps 1 -o a.crp --protocol raw --stages 64 --response-bits 1");
+    assert_eq!(json(&folder, &told)["crps"], 1);
+}
+
+#[test]
+fn labelled_captures_make_a_campaign_whatever_their_files_are_called() {
+    let folder = tempdir().unwrap();
+    for (file, (device, celsius)) in [(0, 85), (1, 25), (1, 85), (0, 25)].into_iter().enumerate() {
+        let board = format!("--design xor:2 --reliability 98 --device {device} --temperature {celsius}");
+        let (_board, capture) = emulate(folder.path(), &board);
+        json(
+            &folder,
+            &format!("{capture} --crps 500 --repeats 3 --device b{device} --condition {celsius}C -o {file}.crp"),
+        );
+    }
+    let report = json(&folder, "metrics 0.crp 1.crp 2.crp 3.crp");
+    assert_eq!(
+        [&report["grouping"]["devices"], &report["grouping"]["conditions"]],
+        [&json!(2), &json!(["25C", "85C"])]
+    );
+    assert!(number(&report["conditions"][0]["reliability"]) > number(&report["conditions"][1]["reliability"]));
+}
+
+#[test]
+fn ranking_asks_for_the_chains_that_a_capture_left_out() {
+    let folder = tempdir().unwrap();
+    let (_board, capture) = emulate(folder.path(), "--design xor:2");
+    json(&folder, &format!("{capture} --crps 50 --final-only -o final.crp"));
+    assert_refused(&folder, "fpga rank final.crp", "capture without --final-only");
+    json(&folder, &format!("{capture} --crps 50 -o chains.crp"));
+    assert!(crate::text(&folder, "fpga rank chains.crp").contains("chains.crp"));
 }
 
 #[test]

@@ -51,6 +51,11 @@ fn a_command_that_lacks_an_option_names_one_that_has_it() {
     lab.hints("study run sweep.toml --data tree -o out", by_convert, 3);
     lab.check("study run sweep.toml --data boards -o out", "ran=1");
 
+    lab.write("padded.txt", "", ROWS, |row| format!("{:08}", random(row, 0) % 100_000_000));
+    lab.write("plain.txt", "", ROWS, challenge);
+    let ask = |list: &str| format!("simulate --design arbiter --stages 32 -o asked.crp --challenges {list}");
+    lab.advise(&ask("padded.txt"), "a line of 0s and 1s", &ask("plain.txt"), "crps=300");
+
     lab.write("copies.txt", "", 9, |row| bits(0, 250, "") + &bits(row + 1, 6, ""));
     lab.hints("attack copies.txt", "use `puf metrics` with --rows readings", 2);
     lab.check("metrics copies.txt --rows readings", "devices/0/readings/0=9");
