@@ -6,17 +6,12 @@ use puf_core::{Challenges, Responses, pack};
 use puf_io::{Base, Encoding, Factor, OtherHalf, ReadOptions, Remedy, ResponseFile, Setting};
 use puf_metrics::are_near_copies;
 
-use crate::{Capture, Error, Result, counters};
+use crate::{Capture, Error, Grouping, Result, counters};
 
 /// The rows that are looked at.
 const SAMPLE_ROWS: usize = 4096;
 
-fn rows_as(kind: &str) -> Remedy {
-    let premise = if kind == "readings" { "each row is a reading of one device" } else { "each row is a device" };
-    Remedy::give(Setting::Rows).value(kind).when(premise)
-}
-
-fn by_pairs() -> Remedy {
+pub(crate) fn by_pairs() -> Remedy {
     Remedy::give(Setting::Pairs).value("neighbours").when("they are counters or frequencies")
 }
 
@@ -33,9 +28,14 @@ fn has_counters(path: &Path, options: &ReadOptions) -> bool {
         && puf_io::read_responses(path, &options).is_ok_and(|file| counters::look_like_counters(&file.responses))
 }
 
-/// A refusal, with the remedy for counters in place of its own if the file holds such.
-pub(crate) fn with_advice(error: puf_io::Error, options: &ReadOptions) -> Error {
-    if !options.real && has_counters(&error.path, options) {
+/// A refusal, with the remedy for counters in place of its own if the file holds such, or for a grouping that needs them.
+pub(crate) fn with_advice(error: puf_io::Error, options: &ReadOptions, grouping: &Grouping) -> Error {
+    let needs_reals = grouping.pairs.map(|_| Setting::Pairs).or(grouping.one_above.map(|_| Setting::Threshold));
+    if let Some(setting) = needs_reals
+        && error.problem.remedies() == [Remedy::leave_out(Setting::Real)]
+    {
+        return Error::grouping(error.to_string(), [Remedy::leave_out(setting)]);
+    } else if !options.real && has_counters(&error.path, options) {
         let real = Remedy::give(Setting::Real).and(Setting::ResponsesOnly).when("they are to be measured as they are");
         let cause = format!("{}: the values are numbers that lie close together, not bits", error.path.display());
         return Error::grouping(cause, [by_pairs(), real]);
@@ -49,6 +49,7 @@ pub(crate) fn check_file(path: &Path, file: &ResponseFile, options: &ReadOptions
     if options.stages.is_some() || options.challenge_columns.is_some() || options.real {
         return Ok(());
     }
+    let [as_readings, as_devices] = Remedy::for_whole_rows();
     let columns = || layout.table.iter().flat_map(|table| &table.columns);
     let is_decimal =
         columns().any(|column| matches!(column.encoding, Encoding::Number(number) if number.base == Base::Decimal));
@@ -60,12 +61,12 @@ pub(crate) fn check_file(path: &Path, file: &ResponseFile, options: &ReadOptions
         let Some(level) = counters::logic_level(&file.responses).filter(|_| file.responses.width() > 1) else {
             return Ok(());
         };
-        let bits = |kind| rows_as(kind).and(Setting::Threshold).value(level);
+        let bits = |rows: Remedy| rows.and(Setting::Threshold).value(level);
         let real = Remedy::give(Setting::Real).when("they are to be measured as they are");
         return doubt(
             path,
             "the values lie at two levels, like the voltages of bits",
-            [bits("devices"), bits("readings"), real],
+            [bits(as_devices), bits(as_readings), real],
         );
     };
     let has_header = layout.table.as_ref().is_some_and(|table| table.header_line.is_some());
@@ -75,16 +76,16 @@ pub(crate) fn check_file(path: &Path, file: &ResponseFile, options: &ReadOptions
     let as_crps = Remedy::give(Setting::Stages).value(challenges.bits()).when("they are CRPs");
     let are_readings = columns_are_near_copies(challenges, &file.responses);
     if layout.is_transposed() && (are_readings || !challenges.bits().is_multiple_of(8)) {
-        let kinds = if are_readings { ["readings", "devices"] } else { ["devices", "readings"] };
+        let kinds = if are_readings { [as_readings, as_devices] } else { [as_devices, as_readings] };
         let cause =
             format!("the array's {} long rows may be responses, or the bits of its CRPs", challenges.bits() + 1);
-        doubt(path, &cause, kinds.map(rows_as).into_iter().chain([as_crps]))
+        doubt(path, &cause, kinds.into_iter().chain([as_crps]))
     } else if are_readings {
         let repeats =
             Remedy::give(Setting::ColumnsAsRepeats).and(Setting::ResponsesOnly).when("each column is a reading");
         doubt(path, "the columns are near copies of one another", [repeats, as_crps])
     } else if !has_header && rows_are_one_response(challenges, &file.responses) {
-        doubt(path, "the rows are near copies of one another", [rows_as("readings"), as_crps])
+        doubt(path, "the rows are near copies of one another", [as_readings, as_crps])
     } else {
         Ok(())
     }
@@ -96,8 +97,9 @@ pub(crate) fn check_rows(path: &Path, capture: &Capture, options: &ReadOptions) 
         && options.other_half.is_none()
         && puf_metrics::rows_are_near_copies(&capture.responses)
     {
+        let [as_readings, _] = Remedy::for_whole_rows();
         let as_they_are = Remedy::give(Setting::ResponsesOnly).when("each row answers another challenge");
-        return doubt(path, "the rows are near copies of one another", [rows_as("readings"), as_they_are]);
+        return doubt(path, "the rows are near copies of one another", [as_readings, as_they_are]);
     }
     Ok(())
 }
@@ -111,17 +113,6 @@ pub(crate) fn check_labels(path: &Path, file: &ResponseFile, used: &[(Factor, &p
     let mut skipped = file.labels.iter().filter(|labels| known.iter().all(|other| other.column != labels.column));
     let checked = skipped.try_for_each(|labels| labels.check_skippable(&known, challenges, &file.responses));
     Ok(checked.map_err(|problem| puf_io::Error { path: path.into(), problem })?)
-}
-
-/// Refuses a device that has only a row or two beside devices with many, since its name is more likely a damaged cell.
-pub(crate) fn check_device_names(path: &Path, labels: &puf_io::Labels) -> Result<()> {
-    let mut rows = vec![0usize; labels.values.len()];
-    labels.rows.iter().for_each(|&value| rows[value as usize] += 1);
-    let most = rows.iter().copied().max().unwrap_or(0);
-    let Some(rare) = rows.iter().position(|&rows| rows <= 2 && 10 * rows < most) else { return Ok(()) };
-    let (name, row) =
-        (&labels.values[rare], labels.rows.iter().position(|&value| value as usize == rare).unwrap_or(0) + 1);
-    doubt(path, &format!("the device `{name}` of CRP {row} has hardly any other rows; correct or remove that cell"), [])
 }
 
 /// Whether the first, the middle and the last challenge bit are all near copies of the response.

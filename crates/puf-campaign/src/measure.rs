@@ -91,9 +91,9 @@ impl Campaign {
                 .run()
             };
             let measured: Vec<_> = batch.clone().into_par_iter().map(task).collect();
-            let add =
-                |(index, measured): (usize, Result<_>)| all.add(&self.devices[index], measured?, enrolled.get(index));
-            spare.replace(batch.zip(measured).map(add).collect::<Result<Vec<_>>>()?);
+            for (index, measured) in batch.zip(measured) {
+                spare.keep(all.add(&self.devices[index], measured?, enrolled.get(index))?);
+            }
         }
         self.conclude(all, reference, settings)
     }
@@ -103,7 +103,10 @@ impl Campaign {
         let mut references = Vec::new();
         for reference in &settings.references {
             let file = match reference {
-                Reference::File(path) => self.load(path)?,
+                Reference::File(path) => {
+                    crate::open::check_own_responses(&self.options)?;
+                    self.load(path)?
+                }
                 Reference::Capture(capture) => {
                     crate::split::in_memory(Recording::new("the reference", capture.clone()), &self.grouping)?
                 }

@@ -4,9 +4,9 @@ mod advice;
 mod chosen;
 mod corpus;
 mod design;
-mod every_hint;
 #[cfg(unix)]
 mod fpga;
+mod hints;
 mod library;
 mod measure;
 mod model;

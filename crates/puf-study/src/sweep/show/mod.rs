@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{
     Sweep,
-    boards::Origin,
+    boards::{Board, Origin},
     columns::{self, Form, Role, Row},
     file::Kind,
     plot::{Plot, Statistic, Style},
@@ -75,18 +75,12 @@ impl Sweep {
     fn provenance(&self, row: &Row) -> String {
         let fixed =
             columns::settings().filter(|key| !self.varying.contains(key) && !["boards", "repetitions"].contains(key));
+        let at = self.measured.first().and_then(Board::condition).map_or(String::new(), |name| format!(", at {name}"));
+        let (origin, count) = (self.origin(), self.measured.len());
         let source = match &self.measured[..] {
             [] => "All devices here are simulated.".into(),
-            [only] => format!("The data is {}: {}.", self.origin(), only.name),
-            [first, .., last] => {
-                format!(
-                    "The data is {}: {} boards, {} to {}.",
-                    self.origin(),
-                    self.measured.len(),
-                    first.name,
-                    last.name
-                )
-            }
+            [only] => format!("The data is {origin}: {}{at}.", only.name),
+            [first, .., last] => format!("The data is {origin}: {count} boards, {} to {}{at}.", first.name, last.name),
         };
         match phrases(row, &fixed.collect::<Vec<_>>()) {
             fixed if fixed.is_empty() => source,
@@ -124,8 +118,9 @@ impl Sweep {
             series.splice(0..0, others.pop());
         }
         let style = if x.is_some_and(is_scale) { Style::Lines } else { Style::Boxes };
-        let figure = plot("accuracy", "Accuracy", style, &["accuracy"], &series);
-        let measures = ["solved", "accuracy", "baseline", "agreement", "seconds"];
+        let score = if numbers(&rows, "accuracy").is_empty() { "correlation" } else { "accuracy" };
+        let figure = plot(score, heading(score), style, &[score], &series);
+        let measures = ["solved", "accuracy", "baseline", "agreement", "correlation", "seconds"];
         let by_board = if self.measured.is_empty() { &[][..] } else { &["board"] };
         let summary = plot("summary", "Summary", Style::Table, &measures, &[&self.varying[..], by_board].concat());
         vec![Plot { x: Some(x.unwrap_or("method").into()), panels: names(&others), ..figure }, summary]
