@@ -3,6 +3,7 @@
 mod attack;
 mod audit;
 mod campaign;
+mod causes;
 mod challenges;
 mod convert;
 mod demo;
@@ -13,7 +14,9 @@ mod input;
 mod inspect;
 mod measure;
 mod model;
+mod model_values;
 mod predict;
+mod sbox_jobs;
 mod score;
 mod sensitivity;
 mod simulate;
@@ -21,10 +24,11 @@ mod text;
 mod weights;
 
 pub use attack::{
-    AttackOptions, AttackReport, BitReport, BitsReport, Found, QueryOptions, RealReport, attack, attack_device,
+    AttackOptions, AttackReport, BitReport, BitsReport, Found, QueryOptions, RealReport, attack, attack_device, fit,
 };
 pub use audit::{AuditOptions, AuditReport, audit};
 pub use campaign::{Selection, open, read_device};
+pub use causes::{Cause, causes, remedies};
 pub use challenges::{ChallengeOptions, ChallengeReport, challenges};
 pub use convert::{ConvertOptions, ConvertReport, convert};
 pub use demo::{DemoReport, demo};
@@ -44,6 +48,10 @@ pub use puf_core::{
 };
 pub use puf_io::ReadOptions;
 pub use puf_save::Guard;
+pub use sbox_jobs::{
+    SboxAttackReport, SboxCounterexample, SboxExposure, SboxFaultOptions, SboxFaultReport, SboxSummary, sbox_attack,
+    sbox_faults, sbox_summary,
+};
 pub use score::{DeviceScore, ScoreReport, Scored, score, score_with};
 pub use sensitivity::{SensitivityOptions, SensitivityReport, sensitivity};
 pub use simulate::{SimulatedDevice, Simulation, SimulationFiles, SimulationReport, simulate, simulate_to_files};
