@@ -53,13 +53,15 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>, script: Option<PathBu
     if let Some(script) = script {
         SCRIPT.get_or_init(|| script);
     }
-    match run(Cli::parse_from(arguments)) {
+    let cli = Cli::parse_from(arguments);
+    let takes = cli.command.takes();
+    match run(cli) {
         Ok(()) => 0,
         // The reader of a pipe, such as `head`, has all that it wants.
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) => 0,
         Err(error) => {
             eprintln!("error: {error:#}");
-            hints::of(&error).iter().for_each(|hint| eprintln!("Hint: {hint}"));
+            hints::of(&error, takes).iter().for_each(|hint| eprintln!("Hint: {hint}"));
             1
         }
     }

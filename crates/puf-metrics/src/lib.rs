@@ -21,7 +21,8 @@ mod weights;
 
 pub use accuracy::{accuracy, baseline, noise_ceiling};
 pub use authentication::{Authentication, ErrorModel, MAX_ID_BITS, Rates, USUAL_ID_BITS};
-pub use device::{reliability, reliability_against, reliability_by_bit, uniformity, uniformity_by_bit};
+pub use counter::append_counts;
+pub use device::{reliability, uniformity, uniformity_by_bit};
 pub use entropy::{Entropy, neighbour_correlation};
 pub use error::{Error, Result};
 pub use estimate::Estimate;
@@ -29,7 +30,7 @@ pub use hamming::{Distances, IdErrors, mean_error_rate};
 pub use likeness::{are_near_copies, correlation, is_near_copy, similarity, similarity_by_bit};
 pub use matching::Matcher;
 pub use percentage::percentage;
-pub use population::{Aliasing, bit_aliasing, distances, ones_by_challenge, uniqueness, uniqueness_by_bit};
+pub use population::{Aliasing, bit_aliasing, distances, ones_by_challenge, uniqueness};
 pub use real::{RealMetrics, RealSurvey, Spread, repeatability, spreads};
 pub use sensitivity::{Avalanche, avalanche, influence, influences, noise_sensitivity, total_influence};
 pub use share::Share;

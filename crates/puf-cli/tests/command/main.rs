@@ -1,11 +1,12 @@
 //! The `puf` command, as scripts call it.
 
 mod advice;
+mod chosen;
 mod corpus;
 mod design;
-mod every_hint;
 #[cfg(unix)]
 mod fpga;
+mod hints;
 mod library;
 mod measure;
 mod model;

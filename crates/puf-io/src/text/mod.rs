@@ -17,6 +17,7 @@ mod notation;
 mod real;
 mod roles;
 mod rows;
+mod run;
 mod shape;
 mod skips;
 mod table;
@@ -87,11 +88,8 @@ fn raw_bytes() -> Remedy {
 
 /// The refusal of rows that are too wide for CRPs.
 pub(crate) fn too_wide(error: puf_core::Error) -> Problem {
-    Problem::from(error).with([
-        Remedy::give(Setting::Rows).value("readings").when("each row is a reading of one device"),
-        Remedy::give(Setting::Rows).value("devices").when("each row is a device"),
-        Remedy::give(Setting::Dump).when("all of it is one response"),
-    ])
+    let dump = Remedy::give(Setting::Dump).when("all of it is one response");
+    Problem::from(error).with(Remedy::for_whole_rows().into_iter().chain([dump]))
 }
 
 fn read_json(document: &serde_json::Value, job: Job) -> Result<Contents, Problem> {
@@ -113,15 +111,25 @@ fn read_lines(source: &mut dyn Read, job: Job) -> Result<Contents, Problem> {
         lines.keeps_comments = true;
         return matched::read(template, &mut lines, job);
     }
-    let mut sample = Vec::new();
-    let (mut shapes, mut shaped, mut bytes) = (Vec::new(), 0, 0);
+    let mut sample: Vec<Line> = Vec::new();
+    let mut shapes: Vec<Option<shape::Shape>> = Vec::new();
+    let (mut shaped, mut bytes) = (0, 0);
+    let mut separator = options.separator;
     while shaped < SAMPLE_LINES
         && sample.len() < MAX_SAMPLE_LINES
         && bytes < MAX_SAMPLE_BYTES
         && let Some((number, line)) = lines.next()?
     {
         let is_dump = options.flat == Some(Flat::Dump);
-        let shape = if is_dump { None } else { shape::of(line, options.separator, false) };
+        let shape = match sample.last().zip(shapes.last()) {
+            _ if is_dump => None,
+            Some(((_, header), None)) if shaped == 0 => {
+                separator = separator.or_else(|| shape::separator_under(header, line));
+                shape::of(line, separator, false)
+            }
+            Some(((_, last), shape)) if shape::differ_in_bits_alone(last, line) => shape.clone(),
+            _ => shape::of(line, separator, false),
+        };
         (shaped, bytes) = (shaped + usize::from(is_dump || shape.is_some()), bytes + line.len());
         sample.push((number, line.to_vec()));
         shapes.push(shape);
@@ -143,7 +151,10 @@ fn read_lines(source: &mut dyn Read, job: Job) -> Result<Contents, Problem> {
     advice::refuse_lists(&sample, &mut lines)?;
     let inferred = match sample.is_empty() {
         true => Err(Problem::Invalid("the file holds no CRPs".into())),
-        false => infer::table(&sample, &shapes, lines.opening_comment.as_ref(), job),
+        false => {
+            let options = ReadOptions { separator, ..options.clone() };
+            infer::table(&sample, &shapes, lines.opening_comment.as_ref(), Job { options: &options, ..job })
+        }
     };
     let is_too_wide = match &inferred {
         Ok(inferred) => inferred.table.bits()[1] > MAX_RESPONSE_BITS,
@@ -175,6 +186,9 @@ fn read_rows(
     }
     while let Some((number, line)) = lines.next()? {
         skips.take(&mut rows, number, line)?;
+        if !skips.is_pending() {
+            lines.pass(|text| rows.push_run(text))?;
+        }
     }
     let skewing_rows = skips.skewing;
     let (mut skipped, cut_line) = skips.finish(lines.unended, rows.len)?;

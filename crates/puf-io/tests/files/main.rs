@@ -11,6 +11,7 @@ mod outside;
 mod packed;
 mod real;
 mod round_trip;
+mod runs;
 mod spellings;
 mod text;
 
