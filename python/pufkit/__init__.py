@@ -7,8 +7,8 @@
 >>> result.verdict, result.design
 ('modelled', 'xor:2')
 
-Bits are written as 0 and 1, or as +1 for bit 0 and -1 for bit 1. Shares run from 0 to 1. Each job is the `puf` command
-of its name, and gives the same result for one seed.
+Bits are written as 0 and 1, or as +1 for bit 0 and -1 for bit 1. Fractions run from 0 to 1. Each job is the `puf`
+command of its name, and gives the same result for one seed.
 """
 
 import os as _os

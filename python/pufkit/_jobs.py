@@ -178,7 +178,7 @@ def attack_device(
 def score(
     model: Model, data: Data, *, bit: int | None = None, progress: bool | None = None, **options: Unpack[Selection]
 ) -> Report:
-    """Scores a model on the CRPs of one device or of several. The report's `accuracy` has a share for each.
+    """Scores a model on the CRPs of one device or of several. The report's `accuracy` has a fraction for each.
 
     The score on the CRPs that a model was trained on is not a fair one.
     """

@@ -84,7 +84,7 @@ class AttackReport(Report):
 
     model: The best model.
     verdict: Whether the device was modelled. An attack that finds nothing never shows that it is secure.
-    accuracy: The share of readings of unseen challenges that the model predicts. Real values have a `correlation`.
+    accuracy: The fraction of readings of unseen challenges that the model predicts. Real values have a `correlation`.
     baseline: That of always giving the commoner answer.
     design: The design that fits, if one does.
     scope: "like-these" if the accuracy holds only for challenges like those that were given.

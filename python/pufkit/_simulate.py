@@ -102,7 +102,7 @@ def simulate_campaign(
 ) -> list[Crps]:
     """Reads several simulated devices on the same challenges, for `measure` or `audit`.
 
-    Each device is read at each of the `temperatures` in °C and the `voltages`, which are shares of the nominal supply.
+    Each device is read at each of the `temperatures` in °C and the `voltages`, as fractions of the nominal supply.
     The list has the first device's CRPs under every condition, then the second's. The rest is as for `simulate`.
     """
     device = {"design": design, "stages": stages, "seed": seed, **silicon}

@@ -1,4 +1,4 @@
-"""The keywords that several calls share. Each is the option of the `puf` command that has its name, with `_` for `-`."""
+"""The keywords that several calls share. Each is the `puf` command's option of that name, with `_` for `-`."""
 
 from __future__ import annotations
 
@@ -131,14 +131,14 @@ class Auditing(Measuring, Method, total=False):
 
 
 class Silicon(TypedDict, total=False):
-    """The imperfections of a simulated device. Shares run from 0 to 1, and lists have the upper chains first.
+    """The imperfections of a simulated device. Fractions run from 0 to 1, and lists have the upper chains first.
 
     preset: A biased, noisy FPGA design, in place of a design.
-    uniformity, bias: Each chain's share of ones or its bias weight, or one for all.
+    uniformity, bias: Each chain's fraction of ones or its bias weight, or one for all.
     noise: pypuf's noisiness.
-    reliability, chain_reliability: The share of readings that agree with the noise-free device, or chain.
-    resemblance, routing: The share of the weights' variance that a device's chains, or all devices, have in common.
-    temperature, voltage: In °C, and as a share of the nominal supply.
+    reliability, chain_reliability: The fraction of readings that agree with the noise-free device, or chain.
+    resemblance, routing: The fraction of the weights' variance that a device's chains, or all devices, have in common.
+    temperature, voltage: In °C, and as a fraction of the nominal supply.
     temperature_drift, voltage_drift: The deviation of a weight's drift for each unit of those.
     """
 

@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 use crate::{
     arrays::{self, Pair, Raw, ResponseArray, Written},
     error::Result,
-    inputs::{Given, Inputs, Part, written_in_file},
+    inputs::{Given, Inputs, written_in_file},
     keywords::Keywords,
     wait::{Wait, briefly},
 };
@@ -208,7 +208,7 @@ impl Crps {
 
 #[pyfunction]
 pub fn read(inputs: Vec<Given<'_>>, mut keywords: Keywords<'_>, show: &Bound<'_, PyAny>) -> Result<Crps> {
-    let (inputs, part) = (Inputs::new(&inputs, &keywords.layout()?)?, Part::new(&mut keywords)?);
+    let (inputs, selection) = (Inputs::new(&inputs, &keywords.layout()?)?, keywords.selection()?);
     keywords.finish()?;
-    Wait::showing(show).unless_brief(inputs.are_small).run(move |_| part.read(inputs))
+    Wait::showing(show).unless_brief(inputs.are_small).run(move |_| inputs.read(&selection))
 }

@@ -105,6 +105,7 @@ fn keyword(setting: Setting) -> (&'static str, &'static str) {
         Setting::ResponsesFile => ("responses_file", "..."),
         Setting::ChallengesFile => ("challenges_file", "..."),
         Setting::RowChallenges => ("row_challenges", "True"),
+        Setting::GrayChallenges => ("gray_challenges", "True"),
         Setting::ResponsesOnly => ("responses_only", "True"),
         Setting::ChallengeColumns => ("challenge_columns", "..."),
         Setting::ResponseColumns => ("response_columns", "..."),

@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use pufkit::{Grouping, Input, ReadOptions, Source, io::Values};
+use pufkit::{Input, ReadOptions, Selection, Source, io::Values};
 use pyo3::prelude::*;
 
 use crate::{
     arrays::Written,
     crps::Crps,
     error::{Result, refusal},
-    keywords::Keywords,
 };
 
 /// Reading or measuring this many bytes, of files or of packed CRPs, takes some hundredths of a second at most.
@@ -61,25 +60,12 @@ impl Inputs {
         let count = self.all.len();
         self.all.pop().filter(|_| count == 1).ok_or_else(|| refusal(format!("expected one input, not {count}")))
     }
-}
 
-/// One device under one condition, out of whatever the inputs hold.
-pub struct Part {
-    grouping: Grouping,
-    device: Option<String>,
-    condition: Option<String>,
-}
-
-impl Part {
-    pub fn new(keywords: &mut Keywords<'_>) -> Result<Self> {
-        let condition = keywords.parse("condition")?.or(keywords.parse("reference_condition")?);
-        Ok(Self { grouping: keywords.grouping()?, device: keywords.parse("device")?, condition })
-    }
-
-    pub fn read(&self, inputs: Inputs) -> Result<Crps> {
-        let campaign = pufkit::open(inputs.all, &self.grouping)?;
-        let source = pufkit::read_device(&campaign, self.device.as_deref(), self.condition.as_deref())?;
-        let written = inputs.written.unwrap_or_else(|| written_in_file(&source));
+    /// One device under one condition, out of whatever they hold.
+    pub fn read(self, selection: &Selection) -> Result<Crps> {
+        let campaign = pufkit::open(self.all, &selection.grouping)?;
+        let source = pufkit::read_device(&campaign, selection.device.as_deref(), selection.condition.as_deref())?;
+        let written = self.written.unwrap_or_else(|| written_in_file(&source));
         Ok(Crps { source, written })
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     arrays::Written,
     device::{Function, Remote},
     error::Result,
-    inputs::{Given, Inputs, Part},
+    inputs::{Given, Inputs},
     keywords::{Keywords, refused},
     model::Model,
     options,
@@ -22,8 +22,10 @@ type Show<'a, 'py> = &'a Bound<'py, PyAny>;
 #[pyfunction]
 pub fn inspect(inputs: Vec<Given<'_>>, mut keywords: Keywords<'_>, show: Show<'_, '_>) -> Result<Report> {
     let inputs = Inputs::new(&inputs, &keywords.layout()?)?;
+    let selection = keywords.selection()?;
     keywords.finish()?;
-    Wait::showing(show).unless_brief(inputs.are_small).run(|_| Ok(Report::new(pufkit::inspect(inputs.single()?)?)))
+    let wait = Wait::showing(show).unless_brief(inputs.are_small);
+    wait.run(move |_| Ok(Report::new(pufkit::inspect_with(inputs.single()?, &selection)?)))
 }
 
 #[pyfunction]
@@ -74,7 +76,7 @@ fn train<T: Send + 'static>(
     mut keywords: Keywords<'_>,
     show: Show<'_, '_>,
 ) -> Result<(T, Written)> {
-    let (inputs, part) = (Inputs::new(inputs, &keywords.layout()?)?, Part::new(&mut keywords)?);
+    let (inputs, selection) = (Inputs::new(inputs, &keywords.layout()?)?, keywords.selection()?);
     let options = AttackOptions {
         design: keywords.design()?,
         method: keywords.method()?,
@@ -85,7 +87,7 @@ fn train<T: Send + 'static>(
     keywords.finish()?;
     options.check()?;
     Wait::showing(show).run(move |caller| {
-        let crps = part.read(inputs)?;
+        let crps = inputs.read(&selection)?;
         Ok((job(crps.source, &options, &caller.control(control))?, crps.written))
     })
 }
@@ -133,9 +135,10 @@ pub fn attack_device(
 #[pyfunction]
 pub fn score(model: &Model, inputs: Vec<Given<'_>>, mut keywords: Keywords<'_>, show: Show<'_, '_>) -> Result<Report> {
     let (inputs, bit) = (Inputs::new(&inputs, &keywords.layout()?)?, keywords.count("bit")?);
+    let selection = keywords.selection()?;
     keywords.finish()?;
     let (model, wait) = (model.inner.clone(), Wait::showing(show).unless_brief(inputs.are_small));
-    wait.run(move |_| Ok(Report::new(pufkit::score(&model, inputs.all, bit)?)))
+    wait.run(move |_| Ok(Report::new(pufkit::score_with(&model, inputs.all, bit, &selection)?)))
 }
 
 #[pyfunction]

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, str::FromStr, time::Duration};
 
 use pufkit::{
-    Budget, Control, DesignSpec, DeviceSpec, Grouping, Guard, MethodSpec, ReadOptions, campaigns, core,
+    Budget, Control, DesignSpec, DeviceSpec, Grouping, Guard, MethodSpec, ReadOptions, Selection, campaigns, core,
     io::{self, Flat, OtherHalf},
 };
 use pyo3::{exceptions::PyTypeError, prelude::*, types::PyString};
@@ -106,6 +106,12 @@ impl Keywords<'_> {
             pairs: self.parse("pairs")?,
             one_above: self.take("one_above")?,
         })
+    }
+
+    pub fn selection(&mut self) -> Result<Selection> {
+        // A hint may name the condition by either keyword.
+        let condition = self.parse("condition")?.or(self.parse("reference_condition")?);
+        Ok(Selection { grouping: self.grouping()?, device: self.parse("device")?, condition })
     }
 
     pub fn measuring(&mut self) -> Result<campaigns::Settings> {
