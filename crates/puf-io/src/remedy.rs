@@ -15,6 +15,8 @@ pub enum Setting {
     ChallengesFile,
     /// That the challenge is the row number.
     RowChallenges,
+    /// That it is the row number in Gray code.
+    GrayChallenges,
     /// That the challenges are unknown.
     ResponsesOnly,
     /// The challenge's columns.
@@ -131,6 +133,14 @@ impl Remedy {
     /// To name the columns of both halves, which ignores all others.
     pub fn name_columns() -> Self {
         Self::give(Setting::ChallengeColumns).and(Setting::ResponseColumns)
+    }
+
+    /// To take each row for a reading of one device, and to take it for a device.
+    pub fn for_whole_rows() -> [Self; 2] {
+        [
+            Self::give(Setting::Rows).value("readings").when("each row is a reading of one device"),
+            Self::give(Setting::Rows).value("devices").when("each row is a device"),
+        ]
     }
 
     /// For a file that has no challenges, or no responses.
