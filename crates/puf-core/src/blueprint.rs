@@ -5,7 +5,10 @@ use std::cell::LazyCell;
 use ndarray::Array1;
 use ndarray_rand::{RandomExt, rand_distr::StandardNormal};
 
-use crate::{Circuit, DelayPuf, Design, DesignSpec, Device, Drift, Error, MAX_STAGES, Result, Wiring, calibrate, seed};
+use crate::{
+    Circuit, DelayPuf, Design, DesignSpec, Device, Drift, Error, MAX_STAGES, Puf, Result, Routed, Wiring, calibrate,
+    seed,
+};
 
 /// How far each chain leans towards one response. Lists have an entry for each chain, upper chains first, or one entry
 /// for all of them.
@@ -75,13 +78,22 @@ pub struct Blueprint {
     pub drift: Drift,
     /// The circuit or the wiring of a [`Design::Custom`]. Other designs have their own.
     pub wiring: Option<Wiring>,
+    /// The chips of a routed design, which take the place of random weights; see [`Self::routed`].
+    pub routed: Option<Routed>,
 }
 
 impl Blueprint {
     /// The standard instance: independent chains and devices, a small random bias and no noise.
     pub fn new(design: Design, stages: usize) -> Self {
-        let (bias, noise, drift, wiring) = Default::default();
-        Self { design, stages, bias, noise, resemblance: 0.0, mirrored: Vec::new(), routing: 0.0, drift, wiring }
+        let (bias, noise, mirrored, drift, wiring, routed) = Default::default();
+        Self { design, stages, bias, noise, resemblance: 0.0, mirrored, routing: 0.0, drift, wiring, routed }
+    }
+
+    /// The chips of a routed design. Its delays decide what chains and devices have in common.
+    pub fn routed(routed: Routed) -> Self {
+        let (design, stages) = (routed.nominal().design(), routed.nominal().challenge_bits());
+        let wiring = routed.nominal().wiring().filter(|_| design.is_custom()).cloned();
+        Self { wiring, routed: Some(routed), ..Self::new(design, stages) }
     }
 
     /// The standard instance of a circuit. One that is an Arbiter, XOR or Interpose PUF becomes that design.
@@ -119,12 +131,13 @@ impl Blueprint {
     /// If a setting is out of range, or does not suit the design.
     pub fn member(&self, seed: u64, index: usize) -> Result<Device> {
         self.check()?;
-        let mut puf = match &self.wiring {
-            None => {
+        let mut puf = match (&self.routed, &self.wiring) {
+            (Some(routed), _) => routed.chip(seed, index)?,
+            (None, None) => {
                 let wiring = Wiring::of(self.design, self.stages)?;
                 DelayPuf::from_chains(self.design, &self.weights(wiring.as_ref(), seed, index))?
             }
-            Some(wiring) => DelayPuf::wired(wiring.clone(), &self.weights(Some(wiring), seed, index))?,
+            (None, Some(wiring)) => DelayPuf::wired(wiring.clone(), &self.weights(Some(wiring), seed, index))?,
         };
         let for_each_chain =
             |values: &[f64]| values.iter().copied().cycle().take(self.design.chains()).collect::<Vec<_>>();
@@ -153,6 +166,12 @@ impl Blueprint {
             Error::check_equal("challenge bits of the wiring", self.stages, wiring.challenge_bits())?;
             if self.design != (Design::Custom { chains: wiring.chains() }) {
                 return Err(Error::Unsupported("a wiring of your own needs the custom design with as many chains"));
+            }
+        }
+        if let Some(nominal) = self.routed.as_ref().map(Routed::nominal) {
+            Error::check_equal("challenge bits of the routed design", nominal.challenge_bits(), self.stages)?;
+            if nominal.design() != self.design || self.resemblance != 0.0 || self.routing != 0.0 {
+                return Err(Error::Unsupported("a routed device has its own design, resemblance and routing"));
             }
         }
         Error::check_range("the resemblance of chains", self.resemblance, 0.0..=1.0)?;

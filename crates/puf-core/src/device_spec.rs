@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Bias, Blueprint, DEFAULT_STAGES, DesignSpec, Drift, Error, MAX_RESPONSE_BITS, Noise, OpticalPuf, Preset, Result,
-    Wiring, seed,
+    Routed, Wiring, seed,
 };
 
 /// What a simulated device is made of.
@@ -95,6 +95,9 @@ pub struct DeviceSpec {
     pub preset: Option<Preset>,
     /// The design.
     pub design: Option<Structure>,
+    /// The chips of a routed design, in place of a design or a preset.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub routed: Option<Routed>,
     /// The length of a challenge; by default that of the design, or 64.
     pub stages: Option<usize>,
     /// The share of ones of every chain.
@@ -147,6 +150,12 @@ impl DeviceSpec {
     /// # Errors
     /// If there is none, or both a design and a preset.
     pub fn chains(&self) -> Result<DesignSpec> {
+        if let Some(routed) = &self.routed {
+            if self.preset.is_some() || self.design.is_some() {
+                return Err(Error::Unsupported("a routed device has a design of its own; give no other"));
+            }
+            return Ok(routed.nominal().circuit()?.into());
+        }
         match (self.preset, &self.design) {
             (Some(preset), None) => Ok(preset.blueprint().design.into()),
             (None, Some(Structure::Chains(design))) => Ok(design.clone()),
@@ -177,6 +186,7 @@ impl DeviceSpec {
     /// If there is no design of chains, or two settings contradict each other.
     pub fn blueprint(&self, seed: u64, index: usize) -> Result<Blueprint> {
         let plain = self.chains()?.blueprint(self.stages)?;
+        let plain = self.routed.clone().map_or(plain, Blueprint::routed);
         let base = self.preset.map_or(plain.clone(), |preset| Blueprint { stages: plain.stages, ..preset.blueprint() });
         let normals = StandardNormal.sample_iter(seed::rng(seed, &[seed::label("spread"), index as u64]));
         let noises = [

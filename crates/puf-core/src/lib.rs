@@ -29,6 +29,7 @@ mod reader;
 mod reals;
 mod repeats;
 mod responses;
+mod routed;
 pub mod seed;
 mod side_by_side;
 pub mod simd;
@@ -60,6 +61,7 @@ pub use puf::Puf;
 pub use query::{QueryError, Queryable, SimulatedQueries};
 pub use reals::{MAX_REAL, RealColumn};
 pub use responses::{Bits, Counts, MAX_RESPONSE_BITS, Responses, pack};
+pub use routed::Routed;
 pub use side_by_side::SideBySide;
 pub use stage_delays::weights_from_delays;
 #[doc(hidden)]
