@@ -3,28 +3,31 @@
 
 module controller #(
     parameter STAGES = 64,
-    parameter CHAINS = 6
+    parameter CHAINS = 6,
+    parameter OUTPUTS = 1,  // The bits of a final response
+    parameter IDENTITY_BITS = 160
 ) (
-    input  wire              clk,
-    input  wire              reset,
-    input  wire [     159:0] identity,
+    input  wire                      clk,
+    input  wire                      reset,
+    input  wire [ IDENTITY_BITS-1:0] identity,
     // Requests, a byte at a time
-    input  wire              in_valid,
-    input  wire              in_mark,
-    input  wire [       7:0] in_data,
-    output wire              in_take,
+    input  wire                      in_valid,
+    input  wire                      in_mark,
+    input  wire [               7:0] in_data,
+    output wire                      in_take,
     // Replies, a bit at a time
-    output wire              out_valid,
-    output wire              out_data,
-    output wire              out_close,
-    input  wire              out_ready,
+    output wire                      out_valid,
+    output wire                      out_data,
+    output wire                      out_close,
+    input  wire                      out_ready,
     // The PUF
-    output reg               puf_start,
-    output wire [STAGES-1:0] challenge,
-    input  wire              puf_done,
-    input  wire [  CHAINS:0] response
+    output reg                       puf_start,
+    output wire [        STAGES-1:0] challenge,
+    input  wire                      puf_done,
+    input  wire [CHAINS+OUTPUTS-1:0] response
 );
-    localparam BYTES = (STAGES + 7) / 8, WORDS = (STAGES + 63) / 64, WIDTH = CHAINS + 1;
+    localparam BYTES = (STAGES + 7) / 8, WORDS = (STAGES + 63) / 64, WIDTH = CHAINS + OUTPUTS;
+    localparam OUT_BITS = WIDTH > IDENTITY_BITS ? WIDTH : IDENTITY_BITS;
     localparam [7:0] VERSION = 1;
     localparam [3:0] HEADER = 0, DECODE = 1, ARGUMENTS = 2, ANSWER = 3, IDENTIFY = 4, NEXT = 5, GENERATE = 6,
         LOAD = 7, MEASURE = 8, CLOSE = 9, SKIP = 10;
@@ -36,8 +39,8 @@ module controller #(
     reg [63:0] seed;
     reg [15:0] count;
     reg [64*WORDS-1:0] words;
-    reg [159:0] out;
-    reg [7:0] out_left;
+    reg [OUT_BITS-1:0] out;
+    reg [12:0] out_left;
     reg seeded, listed, generate_start;
 
     wire final_only = kind[2];
@@ -63,7 +66,7 @@ module controller #(
         {puf_start, generate_start} <= 2'b00;
         if (got_byte) step <= step + 1'b1;
         if (reset) begin
-            {state, step, out_left} <= {HEADER, 16'd0};
+            {state, step, out_left} <= {HEADER, 21'd0};
         end else if (sending) begin
             if (out_ready) {out, out_left} <= {out >> 1, out_left - 1'b1};
         end else begin
@@ -86,10 +89,10 @@ module controller #(
                 end
                 // Whatever is not understood gets the identity, which tells the host our version.
                 ANSWER: begin
-                    {out[47:0], out_left} <= {tag, 8'h80 | (seeded || listed ? kind : 8'd0), VERSION, 8'd48};
+                    {out[47:0], out_left} <= {tag, 8'h80 | (seeded || listed ? kind : 8'd0), VERSION, 13'd48};
                     state <= seeded || listed ? NEXT : IDENTIFY;
                 end
-                IDENTIFY: {state, out, out_left} <= {CLOSE, identity, 8'd160};
+                IDENTIFY: {state, out[IDENTITY_BITS-1:0], out_left} <= {CLOSE, identity, IDENTITY_BITS[12:0]};
                 NEXT: begin
                     {step, generate_start} <= {8'd0, seeded && count != 0};
                     state <= listed ? LOAD : count != 0 ? GENERATE : CLOSE;
@@ -108,8 +111,8 @@ module controller #(
                 end
                 MEASURE:
                 if (puf_done) begin
-                    if (final_only) {out[0], out_left} <= {response[CHAINS], 8'd1};
-                    else {out[CHAINS:0], out_left} <= {response, WIDTH[7:0]};
+                    if (final_only) {out[OUTPUTS-1:0], out_left} <= {response[WIDTH-1:CHAINS], OUTPUTS[12:0]};
+                    else {out[WIDTH-1:0], out_left} <= {response, WIDTH[12:0]};
                     {state, index, count} <= {NEXT, index + 1'b1, count - 1'b1};
                 end
                 CLOSE: if (out_ready) state <= SKIP;

@@ -1,33 +1,32 @@
-// The top level: a PUF behind a UART. `puf fpga verilog` sets the defaults of these parameters.
+// The top level: the PUF of puf_core.v behind a UART.
 `default_nettype none
 
 module puf_board #(
-    parameter STAGES = 64,
-    parameter UPPER = 1,  // Chains in the upper layer; 0 for an Arbiter or XOR PUF
-    parameter LOWER = 5,
-    parameter POSITION = 32,  // Of the interposed bit in the lower challenge
-    parameter DIVISOR = 868,  // Clock cycles a UART bit
-    // These two only name the placement to the host. build.tcl sets them for each bitstream.
+    parameter DIVISOR = @DIVISOR@,  // Clock cycles a UART bit
+    // These two only name the placement to the host. Each build sets them.
     parameter PLACEMENT = 0,
     parameter PLACEMENT_SEED = 0
 ) (
     input  wire clk,
-    input  wire reset_button,
-    input  wire rx,
+@RESET_PORT@    input  wire rx,
     output wire tx
 );
-    localparam CHAINS = UPPER + LOWER;
+    localparam STAGES = @STAGES@, CHAINS = @CHAINS@, OUTPUTS = @OUTPUTS@;
 
     // It starts full of ones, which is the reset after configuration.
     (* ASYNC_REG = "true" *) reg [2:0] resets = 3'b111;
-    always @(posedge clk) resets <= {resets[1:0], reset_button};
+    always @(posedge clk) resets <= {resets[1:0], @RESET@};
     wire reset = resets[2];
 
+    // The reply to an identify request, with zeros for what only the build or the chip knows.
+    localparam IDENTITY_BITS = @IDENTITY_BITS@;
+    localparam [255:0] DESIGN = 256'h@IDENTITY@;
+    wire [39:0] placement = {PLACEMENT_SEED[31:0], PLACEMENT[7:0]};
+    wire [31:0] router_seed = 0;
     wire [56:0] serial;
-    chip_serial chip (.clk(clk), .reset(reset), .serial(serial));
-    wire [159:0] identity = {
-        8'd0, 7'd0, serial, PLACEMENT_SEED[31:0], PLACEMENT[7:0], POSITION[15:0], LOWER[7:0], UPPER[7:0], STAGES[15:0]
-    };
+    puf_serial chip (.clk(clk), .reset(reset), .serial(serial));
+    wire [255:0] identity = DESIGN | {router_seed, 79'd0, serial, placement, 48'd0};
+    wire unused_identity = &identity;
 
     wire rx_valid, in_valid, in_mark, in_take;
     wire [7:0] rx_data, in_data;
@@ -49,16 +48,14 @@ module puf_board #(
 
     wire start, done;
     wire [STAGES-1:0] challenge;
-    wire [CHAINS:0] response;
-    controller #(.STAGES(STAGES), .CHAINS(CHAINS)) control (
-        .clk(clk), .reset(reset), .identity(identity),
+    wire [CHAINS+OUTPUTS-1:0] response;
+    controller #(.STAGES(STAGES), .CHAINS(CHAINS), .OUTPUTS(OUTPUTS), .IDENTITY_BITS(IDENTITY_BITS)) control (
+        .clk(clk), .reset(reset), .identity(identity[IDENTITY_BITS-1:0]),
         .in_valid(in_valid), .in_mark(in_mark), .in_data(in_data), .in_take(in_take),
         .out_valid(out_valid), .out_data(out_data), .out_close(out_close), .out_ready(out_ready),
         .puf_start(start), .challenge(challenge), .puf_done(done), .response(response)
     );
-    puf_core #(.STAGES(STAGES), .UPPER(UPPER), .LOWER(LOWER), .POSITION(POSITION)) puf (
-        .clk(clk), .reset(reset), .start(start), .challenge(challenge), .done(done), .response(response)
-    );
+    puf_core puf (.clk(clk), .reset(reset), .start(start), .challenge(challenge), .done(done), .response(response));
 endmodule
 
 `default_nettype wire

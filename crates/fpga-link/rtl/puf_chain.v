@@ -1,53 +1,40 @@
-// One arbiter chain: a flip-flop that launches an edge, a LUT for each switch, and a NAND latch that decides the race.
-//
-// Both paths carry the same logic value, so synthesis would reduce the chain to a wire. Every cell is therefore a
-// primitive, marked for Vivado (DONT_TOUCH) and for yosys (keep). The placement constraints name these cells.
+// One arbiter chain: a launch, a switch for each stage, and arbiters. The cells are those of puf_cells.v.
 `default_nettype none
 
 (* KEEP_HIERARCHY = "yes" *)
 module puf_chain #(
-    parameter STAGES = 64
+    parameter STAGES = 64,
+    parameter [STAGES:1] ARBITERS = 1'b1 << (STAGES - 1)  // Bit n puts an arbiter after the first n stages
 ) (
     input  wire              clk,
-    input  wire              fire,       // A rising edge starts the race
+    input  wire              fire,       // The race starts two cycles after this rises
     input  wire [STAGES-1:0] challenge,  // Bit 0 drives the first stage; 0 is straight through, 1 is crossed
-    output wire              response    // 1 if the bottom path won
+    output wire [  STAGES:1] answers     // For each arbiter, 1 if the top path won
 );
-    // O6 = I2 ? I1 : I0 in the high half, and O5 = I2 ? I0 : I1 in the low half. I5 = 1 keeps the halves apart.
-    localparam [63:0] SWITCH = 64'hCACACACA_ACACACAC;
-    localparam [3:0] NAND = 4'h7;
-
-    wire start;
-    (* DONT_TOUCH = "yes", keep *)
-    FDRE #(.INIT(1'b0)) launch (.C(clk), .CE(1'b1), .R(1'b0), .D(fire), .Q(start));
+    // With a gate just before it, the launch would be packed with that gate and lose its place.
+    reg armed = 1'b0;
+    always @(posedge clk) armed <= fire;
+    wire top_start, bottom_start;
+    puf_launch launch (.clk(clk), .fire(armed), .top(top_start), .bottom(bottom_start));
 
     genvar i;
     generate
         for (i = 0; i < STAGES; i = i + 1) begin : stage
             wire top_in, bottom_in, top, bottom;
             if (i == 0) begin : first
-                assign {top_in, bottom_in} = {start, start};
+                assign {top_in, bottom_in} = {top_start, bottom_start};
             end else begin : later
                 assign top_in = stage[i-1].top;
                 assign bottom_in = stage[i-1].bottom;
             end
-            (* DONT_TOUCH = "yes", keep *)
-            LUT6_2 #(.INIT(SWITCH)) lut (
-                .I0(top_in), .I1(bottom_in), .I2(challenge[i]), .I3(1'b0), .I4(1'b0), .I5(1'b1), .O6(top), .O5(bottom)
-            );
+            puf_switch mux (.top_in(top_in), .bottom_in(bottom_in), .crossed(challenge[i]), .top(top), .bottom(bottom));
+            if (ARBITERS[i+1]) begin : tap
+                puf_arbiter arbiter (.clk(clk), .top(top), .bottom(bottom), .top_won(answers[i+1]));
+            end else begin : no_tap
+                assign answers[i+1] = 1'b0;
+            end
         end
     endgenerate
-
-    // The first edge to arrive pulls its gate low, which locks the other gate high. The loop is the latch.
-    /* verilator lint_off UNOPTFLAT */
-    (* DONT_TOUCH = "yes", ALLOW_COMBINATORIAL_LOOPS = "true" *) wire top_lost, bottom_lost;
-    /* verilator lint_on UNOPTFLAT */
-    (* DONT_TOUCH = "yes", keep *)
-    LUT2 #(.INIT(NAND)) arbiter_top (.I0(stage[STAGES-1].top), .I1(bottom_lost), .O(top_lost));
-    (* DONT_TOUCH = "yes", keep *)
-    LUT2 #(.INIT(NAND)) arbiter_bottom (.I0(stage[STAGES-1].bottom), .I1(top_lost), .O(bottom_lost));
-    (* DONT_TOUCH = "yes", keep *)
-    FDRE #(.INIT(1'b0)) sample (.C(clk), .CE(1'b1), .R(1'b0), .D(top_lost), .Q(response));
 endmodule
 
 `default_nettype wire

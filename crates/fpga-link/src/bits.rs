@@ -52,26 +52,22 @@ impl Columns {
     }
 }
 
-/// The inverse of [`Columns::fill`] and of [`challenge_bytes`], which only a board needs.
-#[cfg(unix)]
-pub(crate) mod board_side {
-    use super::*;
-
-    pub fn pack_rows(columns: &[Bits]) -> Vec<u8> {
-        let (width, rows) = (columns.len(), columns.first().map_or(0, Bits::len));
-        let mut packed = vec![0; (rows * width).div_ceil(8)];
-        for (column, words) in columns.iter().map(Bits::as_raw_slice).enumerate() {
-            for (row, at) in (0..rows).zip((column..).step_by(width)) {
-                packed[at / 8] |= ((words[row / 64] >> (row % 64) & 1) as u8) << (at % 8);
-            }
+/// The inverse of [`Columns::fill`].
+pub(crate) fn pack_rows(columns: &[Bits]) -> Vec<u8> {
+    let (width, rows) = (columns.len(), columns.first().map_or(0, Bits::len));
+    let mut packed = vec![0; (rows * width).div_ceil(8)];
+    for (column, words) in columns.iter().map(Bits::as_raw_slice).enumerate() {
+        for (row, at) in (0..rows).zip((column..).step_by(width)) {
+            packed[at / 8] |= ((words[row / 64] >> (row % 64) & 1) as u8) << (at % 8);
         }
-        packed
     }
+    packed
+}
 
-    /// The whole challenges in `bytes`.
-    pub fn challenges_from_bytes(bits: usize, bytes: &[u8]) -> Result<Challenges> {
-        let word = |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
-        let rows = bytes.chunks_exact(bits.div_ceil(8));
-        challenges_from_words(bits, rows.flat_map(|row| row.chunks(8).map(word)).collect())
-    }
+/// The whole challenges in `bytes`: the inverse of [`challenge_bytes`], which only the emulated board needs.
+#[cfg(unix)]
+pub(crate) fn challenges_from_bytes(bits: usize, bytes: &[u8]) -> Result<Challenges> {
+    let word = |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+    let rows = bytes.chunks_exact(bits.div_ceil(8));
+    challenges_from_words(bits, rows.flat_map(|row| row.chunks(8).map(word)).collect())
 }

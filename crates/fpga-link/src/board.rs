@@ -1,5 +1,7 @@
 //! What a capture needs of a board.
 
+use std::ops::Range;
+
 use puf_core::{Challenges, Error, MAX_STAGES, Responses};
 use puf_io::Header;
 use serde::Serialize;
@@ -86,6 +88,12 @@ impl Batch {
     /// Where the challenges stand in their stream, if they come from one.
     pub fn origin(&self) -> Option<Seeded> {
         self.seeded
+    }
+
+    /// Some of the challenges, which keep their place in the stream.
+    pub(crate) fn slice(&self, rows: Range<usize>) -> Self {
+        let seeded = self.seeded.map(|from| Seeded { first: from.first.wrapping_add(rows.start as u32), ..from });
+        Self { challenges: self.challenges.slice(rows), seeded }
     }
 
     pub(crate) fn check(&self, header: &Header) -> Result<()> {

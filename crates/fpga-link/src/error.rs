@@ -1,6 +1,9 @@
-//! What can go wrong between the host and a board.
+//! What can go wrong on the way from a design to a board's CRPs.
 
-use std::{io, path::PathBuf};
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
 /// A failure. Each message names the port or file, the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
@@ -60,12 +63,45 @@ pub enum Error {
         /// The system's reason.
         cause: io::Error,
     },
+    /// A board file, or an SDF file, is not what it should be.
+    #[error("{0}")]
+    Malformed(String),
+    /// A program that a build needs was not found.
+    #[error("{tool} was not found on the PATH\nHint: {hint}")]
+    MissingTool {
+        /// Its name.
+        tool: &'static str,
+        /// How to install it.
+        hint: &'static str,
+    },
+    /// A program that a build ran has failed.
+    #[error("{tool} failed: {cause}")]
+    Tool {
+        /// Its name.
+        tool: &'static str,
+        /// What it said.
+        cause: String,
+    },
+    /// A routed design is too slow for its clock.
+    #[error("the design misses timing: {0}")]
+    Timing(String),
+    /// A build was asked for a board that only Vivado builds for.
+    #[error("open tools do not build for {0}; it needs Vivado")]
+    NeedsVivado(String),
     /// What was asked for cannot be built.
     #[error("{0}")]
     Impossible(String),
 }
 
 impl Error {
+    /// Names the file that a mistake in some text is in.
+    pub(crate) fn in_file(self, path: &Path) -> Self {
+        match self {
+            Self::Malformed(cause) => Self::Unsuitable { path: path.into(), cause },
+            other => other,
+        }
+    }
+
     pub(crate) fn at<E: Into<io::Error>>(path: impl Into<PathBuf>) -> impl FnOnce(E) -> Self {
         |cause| Self::Io { path: path.into(), cause: cause.into() }
     }
@@ -73,11 +109,3 @@ impl Error {
 
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
-
-/// Refuses a design that the Verilog and the board protocol have no way to express.
-pub(crate) fn check_design(design: puf_core::Design, stages: usize) -> Result<()> {
-    if !design.is_plain() {
-        return Err(Error::Impossible(format!("a board holds an Arbiter, XOR or Interpose PUF, not {design}")));
-    }
-    Ok(design.check(stages)?)
-}

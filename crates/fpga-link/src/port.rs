@@ -1,7 +1,7 @@
 //! A serial port, with its counters and with hints for each way that it fails.
 
 use std::{
-    io, thread,
+    fs, io, thread,
     time::{Duration, Instant},
 };
 
@@ -11,6 +11,11 @@ use crate::{Error, Result, Traffic};
 
 pub(crate) const RESUME_HINT: &str =
     "check the cable and that the design is still loaded, then run the same capture again to resume it";
+
+/// The fastest rate of any FTDI adapter. Above it, Linux falls back to 9,600 baud without a word.
+pub(crate) const MAX_BAUD: u32 = 12_000_000;
+const LINUX_PSEUDO_TERMINALS: &str = "/dev/pts/";
+const MACOS_PSEUDO_TERMINALS: &str = "/dev/ttys";
 
 /// Where a board is, and how long to wait for it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -36,7 +41,11 @@ impl Link {
     }
 
     fn open(&self) -> serialport::Result<Box<dyn SerialPort>> {
-        serialport::new(&self.path, self.baud).timeout(self.timeout).open()
+        // macOS refuses any rate on a pseudo-terminal, and 0 sets none.
+        let resolved = fs::canonicalize(&self.path).unwrap_or_default();
+        let baud = if resolved.to_string_lossy().starts_with(MACOS_PSEUDO_TERMINALS) { 0 } else { self.baud };
+        // Windows leaves DTR low, and some USB boards then stay silent.
+        serialport::new(&self.path, baud).timeout(self.timeout).dtr_on_open(true).open()
     }
 
     fn misconfigured(&self, cause: String, hint: &'static str) -> Error {
@@ -47,11 +56,16 @@ impl Link {
         match error.kind() {
             ErrorKind::Io(io::ErrorKind::NotFound) => self.error(
                 "there is no such port",
-                "plug the board in and switch it on; a Basys 3 is often /dev/ttyUSB1, and is listed in /dev/serial/by-id",
+                "plug the board in and switch it on; it is often /dev/ttyUSB1, and is listed in /dev/serial/by-id",
             ),
             ErrorKind::Io(io::ErrorKind::PermissionDenied) => {
                 self.error("permission denied", "join the port's group, often `dialout`, and log in again")
             }
+            // Windows has one kind of error for both.
+            ErrorKind::NoDevice if cfg!(windows) => self.error(
+                format!("the port is missing or busy ({error})"),
+                "plug the board in and find its port in the Device Manager, or close the program that has it open",
+            ),
             ErrorKind::NoDevice => self.error(
                 format!("the port is busy ({error})"),
                 "close the terminal program or the other capture that has it open",
@@ -73,7 +87,7 @@ pub(crate) struct Port {
 
 impl Port {
     pub fn open(link: Link) -> Result<Self> {
-        puf_core::Error::check_range("the baud rate", link.baud, 300..=100_000_000)?;
+        puf_core::Error::check_range("the baud rate", link.baud, 300..=MAX_BAUD)?;
         puf_core::Error::check_range("the timeout in seconds", link.timeout.as_secs_f64(), 0.001..=3600.0)?;
         // A host that has just been killed may hold the port for a moment longer.
         let began = Instant::now();
@@ -92,7 +106,7 @@ impl Port {
     pub fn reopen(&mut self) -> Result<()> {
         if self.serial.is_none() {
             // A pseudo-terminal never comes back, and its number may go to somebody's shell.
-            if self.link.path.starts_with("/dev/pts/") {
+            if [LINUX_PSEUDO_TERMINALS, MACOS_PSEUDO_TERMINALS].iter().any(|start| self.link.path.starts_with(start)) {
                 return Err(self.unplugged());
             }
             thread::sleep(self.link.timeout / 10);
@@ -152,7 +166,7 @@ impl Port {
             0 => self.link.misconfigured(
                 format!("the board is silent at {baud} baud"),
                 "check that the design is loaded, that the baud rate and the protocol are its own, and that this is the \
-                 board's UART (a Basys 3 has two ports; the second is the UART)",
+                 board's UART (a Basys 3 or an iCEBreaker has two ports; the second is the UART)",
             ),
             bytes => self.link.misconfigured(
                 format!("the board sent {bytes} bytes at {baud} baud, but no valid reply"),

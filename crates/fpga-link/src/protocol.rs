@@ -7,7 +7,7 @@ use crate::{
     unframed::{Da, Lockstep},
 };
 
-/// How the host and a board talk. `docs/fpga.md` gives the bytes of each.
+/// How the host and a board talk. `docs/fpga-protocols.md` gives the bytes of each.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Protocol {
@@ -19,6 +19,7 @@ pub enum Protocol {
     /// That of DA_PUF_Library's 64-stage designs.
     Da {
         /// The chains' responses to keep before the final one, from 0 to 8. The board does not say how many it has.
+        /// The upper ones are put first.
         chains: usize,
     },
     /// The bytes of a challenge in, the bytes of a response out.
@@ -47,7 +48,7 @@ impl Protocol {
     pub fn connect(self, link: Link) -> Result<Box<dyn Board + Send>> {
         Ok(match self {
             Self::Pufkit { final_only } => Box::new(FramedBoard::connect(Port::open(link)?, final_only)?),
-            Self::Da { chains } => Box::new(Lockstep::connect(Da::new(chains)?, Port::open(link)?)?),
+            Self::Da { chains } => Box::new(Da::connect(chains, Port::open(link)?)?),
             Self::Raw(format) => Box::new(Lockstep::connect(format.checked()?, Port::open(link)?)?),
         })
     }

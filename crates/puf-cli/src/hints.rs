@@ -49,8 +49,8 @@ fn wrapped(error: Cause<'_>) -> Option<Cause<'_>> {
             })*
         };
     }
-    use pufkit::Error::{Attack, Audit, Campaign, Core, File, Metrics, Save};
-    unwrap!(Attack, Audit, Campaign, Core, File, Metrics, Save);
+    use pufkit::Error::{Attack, Audit, Campaign, Core, File, Fpga, Metrics, Save};
+    unwrap!(Attack, Audit, Campaign, Core, File, Fpga, Metrics, Save);
     unwrap!(puf_audit::Error::Campaign, puf_campaign::Error::File);
     unwrap!(puf_attacks::Error::Core, puf_attacks::Error::Metrics, puf_metrics::Error::Data);
     unwrap!(puf_audit::Error::Read, puf_audit::Error::Page, puf_report::Error::Save);
@@ -97,6 +97,7 @@ fn advice(error: Cause<'_>) -> Option<&'static str> {
         pufkit::Error::SeveralModels(_) => "give --bit N",
         pufkit::Error::MergedReals => "leave out --merge-repeats, or take their means with --majority",
         fpga_link::Error::Link { .. } => "the options are --port, --baud and --protocol, and for raw --stages and --response-bits",
+        fpga_link::Error::NeedsVivado(_) => "`puf fpga verilog` writes the design with a script for Vivado",
         fpga_link::Error::NoChains(_) => "capture without --final-only",
         fpga_link::Error::ChainsAsHex(_) => "or leave out the chains with --final-only",
     }

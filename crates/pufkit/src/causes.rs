@@ -37,6 +37,7 @@ fn wrapped(error: Cause<'_>) -> Option<Cause<'_>> {
         crate::Error::Campaign(inner) => inner,
         crate::Error::Core(inner) => inner,
         crate::Error::File(inner) => inner,
+        crate::Error::Fpga(inner) => inner,
         crate::Error::In { cause, .. } => &**cause,
         crate::Error::Metrics(inner) => inner,
         crate::Error::Save(inner) => inner,

@@ -25,6 +25,9 @@ pub enum Error {
     /// Data or settings that an audit refuses.
     #[error(transparent)]
     Audit(#[from] puf_audit::Error),
+    /// A design that cannot be built for a board, or delays that cannot be read.
+    #[error(transparent)]
+    Fpga(#[from] fpga_link::Error),
     /// Responses whose challenges are needed and unknown.
     #[error("the challenges of these responses are unknown")]
     NoChallenges,

@@ -2,6 +2,7 @@
 
 mod attack;
 mod audit;
+mod bitstream;
 mod campaign;
 mod causes;
 mod challenges;
@@ -27,6 +28,7 @@ pub use attack::{
     AttackOptions, AttackReport, BitReport, BitsReport, Found, QueryOptions, RealReport, attack, attack_device, fit,
 };
 pub use audit::{AuditOptions, AuditReport, audit};
+pub use bitstream::{BuildReport, DeviceFiles, RoutedReport, build_bitstream, predict_routed, read_routed};
 pub use campaign::{Selection, open, read_device};
 pub use causes::{Cause, causes, remedies};
 pub use challenges::{ChallengeOptions, ChallengeReport, challenges};

@@ -1,7 +1,7 @@
 //! Reads a board into a file that can be resumed.
 
 mod file;
-mod readings;
+pub(crate) mod readings;
 
 use std::{
     ops::Range,

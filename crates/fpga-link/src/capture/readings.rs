@@ -41,26 +41,32 @@ pub(super) fn repeated(
     Ok(Responses::from_counts(counts, first.bits()?.to_vec())?.with_final_bit(first.final_bit())?)
 }
 
-/// Refuses a board whose responses differ from the stored ones by more than they differ from each other.
+/// Refuses a board that is not the one whose CRPs are stored at `path`.
 ///
-/// The unframed protocols name no board, and a design that is routed anew keeps its name, so the PUF is its own proof.
+/// Some boards have no name, up to 32 chips share a device DNA, and a design that is routed anew keeps its name. So the
+/// PUF is its own proof.
 pub(super) fn check_same_device(board: &mut dyn Board, stored: &CrpSet, path: &Path) -> Result<()> {
     let sample = stored.select(0..stored.len().min(SAMPLE_ROWS))?;
-    let (batch, rows) = (Batch::listed(sample.challenges().clone()), sample.len() as f64);
-    let (first, second) = (board.read(&batch)?, board.read(&batch)?);
+    let batch = Batch::listed(sample.challenges().clone());
+    let Some(change) = change(sample.responses(), &board.read(&batch)?, &board.read(&batch)?)? else { return Ok(()) };
+    let cause = format!("the file holds another device: {change}; connect the first board, or choose another name");
+    Err(Error::Unsuitable { path: path.into(), cause })
+}
+
+/// Says how two new readings differ from `earlier` ones, if that is by more than they differ from each other.
+pub(crate) fn change(earlier: &Responses, first: &Responses, second: &Responses) -> Result<Option<String>> {
+    let rows = earlier.len() as f64;
     let distance = |a: &Bits, b: &Bits| (a.clone() ^ b).count_ones() as f64;
-    for ((stored, first), second) in sample.responses().bits()?.iter().zip(first.bits()?).zip(second.bits()?) {
-        let (noise, change) = (distance(first, second), (distance(stored, first) + distance(stored, second)) / 2.0);
+    for ((earlier, first), second) in earlier.bits()?.iter().zip(first.bits()?).zip(second.bits()?) {
+        let (noise, change) = (distance(first, second), (distance(earlier, first) + distance(earlier, second)) / 2.0);
         // On one device the two have the same mean, and their difference has a variance of 0.75 times that mean.
         if change - noise > 4.0 * (2.0 * noise + 1.0).sqrt() + DRIFT * rows {
-            let cause = format!(
-                "the file holds another device: the board now gives {}% of its responses otherwise, where noise \
-                 explains {}%; connect the first board, or choose another name",
+            return Ok(Some(format!(
+                "the board now gives {}% of its responses otherwise, where noise explains {}%",
                 percentage(change / rows, 1),
                 percentage(noise / rows, 1)
-            );
-            return Err(Error::Unsuitable { path: path.into(), cause });
+            )));
         }
     }
-    Ok(())
+    Ok(None)
 }

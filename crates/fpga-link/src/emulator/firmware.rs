@@ -1,10 +1,10 @@
 //! The board's side of each protocol, on a simulated device.
 
-use puf_core::{Bits, Challenges, Device, Measurement, Puf, seed};
+use puf_core::{Bits, Challenges, Design, Device, Measurement, Puf, seed};
 
 use crate::{
     Batch, Error, Placement, Protocol, RawFormat, Result,
-    bits::board_side::{challenges_from_bytes, pack_rows},
+    bits::{challenges_from_bytes, pack_rows},
     framed::{Decoder, Frame, Identity, Request, VERSION},
     unframed::Da,
 };
@@ -21,20 +21,27 @@ pub trait Firmware: Send {
     fn reset(&mut self) -> Vec<u8>;
 }
 
-pub(super) fn of_device(device: Device, protocol: Protocol) -> Result<Box<dyn Firmware>> {
-    let (stages, chains) = (device.challenge_bits(), device.puf().design().chains());
+pub(super) fn of_device(device: Device, placement: Placement, protocol: Protocol) -> Result<Box<dyn Firmware>> {
     let puf = device.puf();
-    crate::error::check_design(puf.design(), stages)?;
+    let (stages, chains, outputs) = (puf.challenge_bits(), puf.design().chains(), puf.response_bits());
     let weights: Vec<u64> = puf.upper().into_iter().flatten().chain(puf.lower()).map(|w| w.to_bits()).collect();
-    let chip = Chip { serial: seed::derive(0, &weights), device, readings: 0 };
+    let serial = seed::derive(0, &weights);
+    // A design with a hash in place of gates has no circuit.
+    let unnamed = Identity { outputs, ..Identity::new(Design::Custom { chains }, stages) };
+    let identity = puf.circuit().map_or(unnamed, |circuit| Identity::of(&circuit));
+    let identity = Identity { placement, serial: Some(serial), emulated: true, ..identity };
+    let chip = Chip { serial, device, readings: 0 };
     let refuse = |cause: String| Err(Error::Impossible(cause));
     match protocol {
-        Protocol::Pufkit { .. } => Ok(Box::new(Framed { chip, decoder: Decoder::default() })),
+        Protocol::Pufkit { .. } => Ok(Box::new(Framed { chip, identity, decoder: Decoder::default() })),
         Protocol::Da { .. } if stages != Da::STAGES => refuse(format!("DA_PUF_Library has 64 stages, not {stages}")),
+        Protocol::Da { .. } if !identity.design.is_plain() => {
+            refuse("a DA_PUF_Library board holds an Arbiter, XOR or Interpose PUF".into())
+        }
         Protocol::Da { .. } => Ok(Box::new(Picoblaze { chip, state: PicoblazeState::default() })),
-        Protocol::Raw(format) if ![1, chains + 1].contains(&format.response_bits) => refuse(format!(
-            "this device has 1 response bit, or {} with its chains, not {}",
-            chains + 1,
+        Protocol::Raw(format) if ![outputs, chains + outputs].contains(&format.response_bits) => refuse(format!(
+            "the response of this device has a width of {outputs}, or {} with its chains, not {}",
+            chains + outputs,
             format.response_bits
         )),
         Protocol::Raw(format) => {
@@ -61,17 +68,15 @@ impl Chip {
 
 struct Framed {
     chip: Chip,
+    identity: Identity,
     decoder: Decoder,
 }
 
 impl Framed {
     fn answer(&mut self, request: &Frame) -> Result<(u8, Vec<u8>)> {
-        let (stages, design) = (self.chip.device.challenge_bits(), self.chip.device.puf().design());
+        let stages = self.identity.stages;
         let (challenges, final_only) = match Request::of(request) {
-            Request::Identify => {
-                let (placement, serial) = (Placement::UNCONSTRAINED, self.chip.serial);
-                return Ok((0, Identity { design, stages, placement, serial, emulated: true }.to_bytes()));
-            }
+            Request::Identify => return Ok((0, self.identity.to_bytes())),
             Request::Seeded { from, count, final_only } => {
                 (Batch::seeded(from, stages, count.into())?.challenges().clone(), final_only)
             }
@@ -113,7 +118,8 @@ impl Firmware for Raw {
                     format.stages,
                     &format.renumber(format.reorder(std::mem::take(&mut self.pending))),
                 )?;
-                let mut reply = pack_rows(&self.chip.read(&challenge, format.response_bits > 1)?);
+                let has_chains = format.response_bits > self.chip.device.puf().response_bits();
+                let mut reply = pack_rows(&self.chip.read(&challenge, has_chains)?);
                 reply.resize(format.response_bytes, 0);
                 out.extend(format.reorder(reply));
             }
@@ -160,8 +166,10 @@ impl Firmware for Picoblaze {
                 b'V' => out.extend([b"B", &state.challenge[..]].concat()),
                 b'S' => {
                     let word = state.challenge.first_chunk().map_or(0, |&bytes| u64::from_be_bytes(bytes));
-                    let columns = self.chip.read(&Challenges::from_words(Da::STAGES, [word])?, true)?;
-                    let (chains, last) = columns.split_at(columns.len() - 1);
+                    let mut columns = self.chip.read(&Challenges::from_words(Da::STAGES, [word])?, true)?;
+                    let design = self.chip.device.puf().design();
+                    let (chains, last) = columns.split_at_mut(design.chains());
+                    chains.rotate_left(design.upper_chains());
                     state.response = Some([pack_rows(chains)[0], pack_rows(last)[0]]);
                     // Now and then the first poll comes too soon, so that hosts meet both answers.
                     state.busy = self.chip.readings.is_multiple_of(8);

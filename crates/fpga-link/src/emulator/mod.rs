@@ -18,7 +18,7 @@ pub use firmware::Firmware;
 use puf_core::Device;
 use terminal::Terminal;
 
-use crate::{Protocol, Result};
+use crate::{Placement, Protocol, Result};
 
 /// A board that is served by a thread of its own until this is dropped.
 #[derive(Debug)]
@@ -40,7 +40,15 @@ impl Emulator {
     /// # Errors
     /// If the protocol cannot carry the device, or no pseudo-terminal can be opened.
     pub fn of_device(device: Device, protocol: Protocol, wire: Wire) -> Result<Self> {
-        Self::start(firmware::of_device(device, protocol)?, wire)
+        Self::of_placed_device(device, Placement::UNCONSTRAINED, protocol, wire)
+    }
+
+    /// Like [`Self::of_device`], for a board that names `placement` as its own.
+    ///
+    /// # Errors
+    /// Those of [`Self::of_device`].
+    pub fn of_placed_device(device: Device, placement: Placement, protocol: Protocol, wire: Wire) -> Result<Self> {
+        Self::start(firmware::of_device(device, placement, protocol)?, wire)
     }
 
     /// Serves any firmware, such as a bridge to a Verilog simulator.

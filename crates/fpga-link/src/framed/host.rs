@@ -16,19 +16,26 @@ use puf_io::Header;
 
 use super::{Decoder, Frame, Identity, QUEUE_BYTES, Request, VERSION};
 use crate::{
-    Batch, Board, Result, Seeded, Traffic,
+    Batch, Board, Result, Traffic,
     bits::{Columns, challenge_bytes},
+    capture::readings::change,
     port::Port,
 };
 
 /// A frame this long spends under 4% of its bytes on framing and on its request, and is cheap to lose.
 const MAX_PIECE_BYTES: usize = 1024;
 
+/// Enough to notice a board that differs in 5% of its responses, and quick to read after a silence.
+const SAMPLE_ROWS: usize = 256;
+const SWAP_HINT: &str = "put the first one back and run the same capture again to resume it";
+
 pub(crate) struct FramedBoard {
     line: Line,
     identity: Identity,
     header: Header,
     final_only: bool,
+    /// Some responses that the board has given, by which it is known again.
+    sample: Option<(Batch, Responses)>,
 }
 
 /// A port that carries frames.
@@ -98,22 +105,18 @@ impl FramedBoard {
         let limit = 4 * port.link.timeout;
         let mut line = Line { port, decoder: Decoder::default(), buffer: vec![0; 1 << 16], tag };
         let identity = line.identify(Instant::now(), limit)?.ok_or_else(|| line.port.no_contact())?;
-        Ok(Self { line, identity, header: identity.header(final_only), final_only })
+        Ok(Self { line, identity, header: identity.header(final_only), final_only, sample: None })
     }
 
     fn bytes_a_second(&self) -> usize {
         self.line.port.link.baud as usize / 10
     }
 
-    fn request(&self, batch: &Batch, rows: Range<usize>) -> Request {
-        let final_only = self.final_only;
-        match batch.origin() {
-            Some(from) => {
-                let from = Seeded { first: from.first.wrapping_add(rows.start as u32), ..from };
-                Request::Seeded { from, count: rows.len() as u16, final_only }
-            }
+    fn request(&self, piece: &Batch) -> Request {
+        let (challenges, final_only) = (piece.challenges(), self.final_only);
+        match piece.origin() {
+            Some(from) => Request::Seeded { from, count: challenges.len() as u16, final_only },
             None => {
-                let challenges = batch.challenges().slice(rows);
                 let challenges = challenges.rows().flat_map(|row| challenge_bytes(row, self.identity.stages)).collect();
                 Request::Listed { challenges, final_only }
             }
@@ -124,7 +127,7 @@ impl FramedBoard {
     fn ask(&mut self, batch: &Batch, wanted: &mut VecDeque<Range<usize>>, open: &mut VecDeque<Asked>, window: usize) {
         let (mut queued, mut wire) = (open.iter().map(|asked| asked.bytes).sum::<usize>(), Vec::new());
         while let Some(rows) = wanted.front().filter(|_| open.len() < window).cloned() {
-            let frame = self.request(batch, rows.clone()).into_frame(self.line.next_tag());
+            let frame = self.request(&batch.slice(rows.clone())).into_frame(self.line.next_tag());
             let bytes = frame.body.len() + Frame::OVERHEAD;
             queued += bytes;
             if queued > QUEUE_BYTES {
@@ -143,22 +146,37 @@ impl FramedBoard {
     fn find_again(&mut self, since: Instant) -> Result<()> {
         match self.line.identify(since, self.line.port.link.patience)? {
             Some(identity) if identity == self.identity => Ok(()),
-            Some(_) => Err(self.line.port.link.error(
-                "another board or design has taken the place of the first",
-                "put the first one back and run the same capture again to resume it",
-            )),
+            Some(_) => {
+                Err(self.line.port.link.error("another board or design has taken the place of the first", SWAP_HINT))
+            }
             None => Err(self.line.port.lost()),
         }
     }
-}
 
-impl Board for FramedBoard {
-    fn header(&self) -> &Header {
-        &self.header
+    /// Keeps the responses of a piece as the sample, if they are more than it has.
+    fn remember(&mut self, batch: &Batch, rows: Range<usize>, packed: &[u8]) -> Result<()> {
+        let count = rows.len().min(SAMPLE_ROWS);
+        if self.sample.as_ref().is_none_or(|(_, responses)| responses.len() < count) {
+            let mut columns = Columns::new(self.header.response_bits, count);
+            columns.fill(0..count, packed);
+            self.sample = Some((batch.slice(rows.start..rows.start + count), columns.finish(None)?));
+        }
+        Ok(())
     }
 
-    fn read(&mut self, batch: &Batch) -> Result<Responses> {
-        batch.check(&self.header)?;
+    /// The same identity does not prove the same chip: some have no serial number, and up to 32 share a device DNA.
+    fn check_responses(&mut self) -> Result<()> {
+        // While the sample is out, a further silence does not start a check within this one.
+        let Some((batch, earlier)) = self.sample.take() else { return Ok(()) };
+        let mut read = || self.read_pieces(&batch, false);
+        let readings = read().and_then(|first| change(&earlier, &first, &read()?));
+        self.sample = Some((batch, earlier));
+        let Some(change) = readings? else { return Ok(()) };
+        Err(self.line.port.link.error(format!("another board has taken the place of the first: {change}"), SWAP_HINT))
+    }
+
+    /// Reads a batch. With `remember`, its responses may become the sample.
+    fn read_pieces(&mut self, batch: &Batch, remember: bool) -> Result<Responses> {
         let (len, width) = (batch.challenges().len(), self.header.response_bits);
         let row_bits =
             if batch.origin().is_some() { width } else { width.max(self.identity.stages.next_multiple_of(8)) };
@@ -176,6 +194,9 @@ impl Board for FramedBoard {
                 None => {
                     lost.extend(open.drain(..));
                     self.find_again(progress)?;
+                    let checking = Instant::now();
+                    self.check_responses()?;
+                    progress += checking.elapsed();
                 }
                 Some(frames) => {
                     for frame in frames {
@@ -189,6 +210,9 @@ impl Board for FramedBoard {
                         };
                         if let Some(at) = open.iter().position(answers) {
                             columns.fill(open[at].rows.clone(), &reply.body);
+                            if remember {
+                                self.remember(batch, open[at].rows.clone(), &reply.body)?;
+                            }
                             lost.extend(open.drain(..=at).take(at));
                             progress = Instant::now();
                         }
@@ -203,6 +227,17 @@ impl Board for FramedBoard {
             lost.into_iter().rev().for_each(|asked| wanted.push_front(asked.rows));
         }
         Ok(columns.finish(self.header.final_bit)?)
+    }
+}
+
+impl Board for FramedBoard {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+
+    fn read(&mut self, batch: &Batch) -> Result<Responses> {
+        batch.check(&self.header)?;
+        self.read_pieces(batch, true)
     }
 
     fn batch_rows(&self) -> usize {

@@ -1,10 +1,7 @@
-//! The bodies of frames.
-
-use puf_core::{Design, MAX_STAGES};
-use puf_io::{Header, Metadata};
+//! The bodies of requests.
 
 use super::{Frame, VERSION};
-use crate::{Placement, Seeded};
+use crate::Seeded;
 
 /// The bytes of requests, with their headers and checksums, that a board holds while it is busy.
 pub const QUEUE_BYTES: usize = 4095;
@@ -16,7 +13,7 @@ const FINAL_ONLY: u8 = 4;
 /// What the host asks of a board.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Request {
-    /// The board's [`Identity`].
+    /// The board's [`Identity`](super::Identity).
     Identify,
     /// The responses to challenges that the chip derives.
     Seeded {
@@ -67,71 +64,8 @@ impl Request {
     }
 }
 
-fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
+pub(super) fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
     let (first, rest) = bytes.split_first_chunk()?;
     *bytes = rest;
     Some(*first)
-}
-
-/// What a board says of itself.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Identity {
-    /// How the chains are joined.
-    pub design: Design,
-    /// The length of a challenge.
-    pub stages: usize,
-    /// Where the switches are on the chip.
-    pub placement: Placement,
-    /// The chip's device DNA.
-    pub serial: u64,
-    /// Whether this is a program and no chip.
-    pub emulated: bool,
-}
-
-impl Identity {
-    /// The body of the reply.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let (design, (code, seed)) = (self.design, self.placement.code());
-        let fields: [&[u8]; _] = [
-            &(self.stages as u16).to_le_bytes(),
-            &[design.upper_chains() as u8, design.lower_chains() as u8],
-            &(design.position(self.stages).unwrap_or(0) as u16).to_le_bytes(),
-            &[code],
-            &seed.to_le_bytes(),
-            &self.serial.to_le_bytes(),
-            &[self.emulated.into()],
-        ];
-        fields.concat()
-    }
-
-    /// Reads the body of a reply, if it describes a possible board.
-    pub fn parse(mut body: &[u8]) -> Option<Self> {
-        let body = &mut body;
-        let stages = usize::from(u16::from_le_bytes(take(body)?));
-        let [upper, lower] = take(body)?.map(usize::from);
-        let position = Some(usize::from(u16::from_le_bytes(take(body)?))).filter(|&position| position != stages / 2);
-        let design =
-            if upper == 0 { Design::Xor { chains: lower } } else { Design::Interpose { upper, lower, position } };
-        let placement = Placement::from_code(u8::from_le_bytes(take(body)?), u32::from_le_bytes(take(body)?))?;
-        let (serial, [flags]) = (u64::from_le_bytes(take(body)?), take(body)?);
-        let possible = body.is_empty() && (1..=MAX_STAGES).contains(&stages) && design.check(stages).is_ok();
-        possible.then_some(Self { design, stages, placement, serial, emulated: flags & 1 == 1 })
-    }
-
-    pub(super) fn header(&self, final_only: bool) -> Header {
-        let facts = [
-            ("origin", if self.emulated { "emulated board" } else { "board" }.into()),
-            ("protocol", format!("pufkit {VERSION}")),
-            ("design", self.design.to_string()),
-            ("placement", self.placement.to_string()),
-            ("serial", format!("{:016x}", self.serial)),
-        ];
-        let final_bit = (!final_only).then_some(self.design.chains());
-        Header {
-            challenge_bits: self.stages,
-            response_bits: final_bit.unwrap_or(0) + 1,
-            final_bit,
-            metadata: Metadata::from(facts.map(|(name, value)| (name.into(), value))),
-        }
-    }
 }

@@ -2,8 +2,10 @@
 
 mod frame;
 mod host;
+mod identity;
 mod message;
 
 pub use frame::{Decoder, Frame, MAX_FRAME_BYTES, VERSION};
 pub(crate) use host::FramedBoard;
-pub use message::{Identity, QUEUE_BYTES, Request};
+pub use identity::Identity;
+pub use message::{QUEUE_BYTES, Request};

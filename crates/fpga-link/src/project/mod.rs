@@ -1,6 +1,9 @@
-//! Writes the files that Vivado turns into bitstreams for the Basys 3.
+//! The Verilog of a circuit for a board, with its constraints and its test bench.
 
-mod floorplan;
+mod bench;
+mod circuit;
+pub(crate) mod constraints;
+pub(crate) mod floorplan;
 mod placement;
 
 use std::{
@@ -10,42 +13,52 @@ use std::{
 
 use floorplan::Floorplan;
 pub use placement::Placement;
-use puf_core::{Design, MAX_STAGES};
-use puf_save::{Guard, Target};
+use puf_core::{Circuit, MAX_RESPONSE_BITS};
+use puf_save::{Guard, Syntax, Target};
 
-use crate::{Error, Result};
+use crate::{
+    BoardSpec, Error, Family, Result,
+    framed::Identity,
+    hardware::Hardware,
+    text::{fill, hex_number},
+};
 
-const CLOCK_HZ: f64 = 100e6;
-/// The list of placements.
-const LIST: &str = "placements.tcl";
+/// The time that an arbiter is given to decide a close race.
+const ARBITER_NS: f64 = 80.0;
+/// The cycles of a wait in `puf_rounds.v`, beyond `SETTLE`.
+const LAUNCH_CYCLES: usize = 3;
 
-macro_rules! files {
-    ($folder:literal to $prefix:literal: $($name:literal)*) => {
-        [$((concat!($prefix, $name), include_str!(concat!("../../", $folder, "/", $name)))),*]
-    };
+macro_rules! rtl {
+    ($($name:literal)*) => { [$((concat!("rtl/", $name), include_str!(concat!("../../rtl/", $name)))),*] };
 }
 
-const TOP: &str = include_str!("../../rtl/puf_board.v");
-const RTL: [(&str, &str); 9] = files!("rtl" to "rtl/":
-    "chip_serial.v" "controller.v" "frame_rx.v" "frame_tx.v" "puf_chain.v" "puf_core.v" "threefry.v" "uart_rx.v" "uart_tx.v"
-);
-const SCRIPTS: [(&str, &str); 3] = files!("vivado" to "": "basys3.xdc" "build.tcl" "program.tcl");
+/// The Verilog that is the same for every design and board.
+const COMMON: [(&str, &str); 8] =
+    rtl!("controller.v" "frame_rx.v" "frame_tx.v" "puf_chain.v" "puf_rounds.v" "threefry.v" "uart_rx.v" "uart_tx.v");
 
-/// A PUF for the Basys 3, with the placements to build it in.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// A PUF for a board, with the placements to build it in.
+#[derive(Debug, Clone, PartialEq)]
 pub struct Project {
-    /// How the chains are joined.
-    pub design: Design,
-    /// The length of a challenge.
-    pub stages: usize,
-    /// The rate of the UART. The 100 MHz clock must give it to within 2%.
+    /// The board.
+    pub board: BoardSpec,
+    /// The design: any circuit of arbiter chains and gates.
+    pub circuit: Circuit,
+    /// The rate of the UART. The board's clock must give it to within 2%.
     pub baud: u32,
-    /// Each gives a file of constraints, and so a bitstream.
+    /// Vivado makes a bitstream of each. A [`Build`](crate::Build) keeps the best.
     pub placements: BTreeSet<Placement>,
 }
 
 impl Project {
-    /// Writes the RTL, the constraints and the scripts into `folder`, and gives their paths within it.
+    /// A project at 115,200 baud, in the even placement, or for Vivado in the 11 patterns.
+    pub fn new(board: BoardSpec, circuit: Circuit) -> Self {
+        let placements =
+            if board.family() == Family::Xc7 { Placement::patterns().collect() } else { [Placement::EVEN].into() };
+        Self { board, circuit, baud: 115_200, placements }
+    }
+
+    /// Writes the RTL, the test bench and the pins into `folder`, and for Vivado the placements and the scripts. Gives
+    /// their paths within it.
     ///
     /// The untouched files of an earlier project are replaced.
     ///
@@ -61,55 +74,93 @@ impl Project {
     /// # Errors
     /// Those of [`Self::write`].
     pub fn write_guarded(&self, folder: &Path, guard: &Guard) -> Result<Vec<PathBuf>> {
-        puf_core::Error::check_range("the number of stages", self.stages, 1..=MAX_STAGES)?;
-        crate::error::check_design(self.design, self.stages)?;
-        let plan = |&placement: &Placement| {
-            Ok((format!("placements/{placement}.xdc"), Floorplan::new(self.design, self.stages, placement)?))
-        };
-        let plans = self.placements.iter().map(plan).collect::<Result<Vec<_>>>()?;
-        let (list, top) = (list(&self.placements), self.top()?);
-        let texts = [(LIST, list.as_str()), ("rtl/puf_board.v", &top)].into_iter().chain(RTL).chain(SCRIPTS);
-
-        let names = texts.clone().map(|(name, _)| name).chain(plans.iter().map(|(name, _)| name.as_str()));
-        let names: Vec<PathBuf> = names.map(PathBuf::from).collect();
-        let target = |name: &PathBuf| Target::new(folder.join(name), "FPGA design").with_folders();
-        let contents = texts.map(|(_, text)| text.to_owned()).chain(plans.iter().map(|(_, plan)| plan.xdc()));
-        guard.save_all(names.iter().map(target).zip(contents))?;
-        Ok(names)
+        let hardware = self.hardware()?;
+        guard.save_with(|batch| {
+            let mut names = Vec::new();
+            let mut add =
+                |name: String, text: String| batch.add(&target(folder, &name), text).map(|()| names.push(name.into()));
+            self.sources(&hardware)?.into_iter().try_for_each(|(name, text)| add(name, text))?;
+            if self.board.family() == Family::Xc7 {
+                for (name, text) in constraints::vivado_scripts(&self.board, &self.placements) {
+                    add(name, text)?;
+                }
+                for &placement in &self.placements {
+                    let floorplan = Floorplan::new(&self.board, &hardware, placement)?;
+                    add(format!("placements/{placement}.xdc"), constraints::xdc(&floorplan))?;
+                }
+            }
+            Ok(names)
+        })
     }
 
-    fn divisor(&self) -> Result<usize> {
-        let baud = f64::from(puf_core::Error::check_range("the baud rate", self.baud, 300..=12_500_000)?);
-        let divisor = (CLOCK_HZ / baud).round();
-        if (CLOCK_HZ / divisor / baud - 1.0).abs() > 0.02 {
-            let nearest = CLOCK_HZ / divisor;
-            let cause = format!("the 100 MHz clock cannot give {baud} baud to within 2%; the nearest is {nearest:.0}");
-            return Err(Error::Impossible(cause));
+    /// The circuit as the chip would hold it, if it may fit.
+    pub(crate) fn hardware(&self) -> Result<Hardware> {
+        let (hardware, facts) = (Hardware::new(&self.circuit)?, self.board.family().facts());
+        let width = self.circuit.chains() + self.circuit.response_bits();
+        puf_core::Error::check_range("the bits of a response with its chains", width, 1..=MAX_RESPONSE_BITS)?;
+        let chains = hardware.chains.iter().map(|chain| facts.luts_a_switch * chain.stages + 2 * chain.arbiters.len());
+        let (needed, present) = (facts.control_luts + chains.sum::<usize>(), self.board.file.luts);
+        if needed > present {
+            let name = self.board.name();
+            return Err(Error::Impossible(format!("the design needs {needed} LUTs or more, and {name} has {present}")));
         }
-        Ok(divisor as usize)
+        Ok(hardware)
     }
 
-    /// The top level, with this design as the defaults of its parameters.
-    fn top(&self) -> Result<String> {
-        let values = [
-            ("STAGES", self.stages),
-            ("UPPER", self.design.upper_chains()),
-            ("LOWER", self.design.lower_chains()),
-            ("POSITION", self.design.position(self.stages).unwrap_or(0)),
-            ("DIVISOR", self.divisor()?),
+    /// The cycles for a change to pass the gates, a chain and its arbiter.
+    pub(crate) fn settle_cycles(&self, hardware: &Hardware) -> usize {
+        let luts = (hardware.gate_levels + hardware.longest_chain()) as f64;
+        ((luts * self.board.family().facts().stage_ns + ARBITER_NS) / self.board.cycle_ns()).ceil() as usize
+    }
+
+    /// The RTL, the test bench and the pins, each with its path.
+    pub(crate) fn sources(&self, hardware: &Hardware) -> Result<Vec<(String, String)>> {
+        let (facts, settle) = (self.board.family().facts(), self.settle_cycles(hardware));
+        let [bench, delays] = self.bench(2 * hardware.rounds * (settle + LAUNCH_CYCLES))?;
+        let own = [
+            ("rtl/puf_board.v", self.top()?),
+            ("rtl/puf_core.v", circuit::verilog(hardware, settle)),
+            ("rtl/puf_cells.v", facts.cells.into()),
+            ("sim/bench.v", bench),
+            ("sim/delays.v", delays),
+            ("sim/primitives.v", facts.primitives.into()),
         ];
-        Ok(values.into_iter().fold(TOP.into(), |top: String, (name, value)| {
-            let declaration = format!("parameter {name} = ");
-            let (before, after) = top.split_once(&declaration).expect("the top level declares each of these");
-            format!("{before}{declaration}{value}{}", after.trim_start_matches(|c: char| c.is_ascii_digit()))
-        }))
+        let texts = own.into_iter().chain(COMMON.map(|(name, text)| (name, text.into())));
+        Ok(texts.map(|(name, text)| (name.into(), text)).chain([constraints::pins(&self.board)]).collect())
+    }
+
+    /// What the board says of itself, with zeros for what only the build or the chip knows.
+    fn identity(&self) -> Identity {
+        Identity { serial: self.board.family().facts().has_serial.then_some(0), ..Identity::of(&self.circuit) }
+    }
+
+    fn top(&self) -> Result<String> {
+        let identity = self.identity().to_bytes();
+        let (port, reset) = match &self.board.file.reset {
+            None => ("", "1'b0"),
+            Some(reset) if reset.active_low => {
+                ("    input  wire reset_button,  // Low while pressed\n", "!reset_button")
+            }
+            Some(_) => ("    input  wire reset_button,\n", "reset_button"),
+        };
+        Ok(fill(
+            include_str!("../../rtl/puf_board.v"),
+            &[
+                ("DIVISOR", &self.board.divisor(self.baud)?),
+                ("RESET_PORT", &port),
+                ("RESET", &reset),
+                ("STAGES", &self.circuit.challenge_bits()),
+                ("CHAINS", &self.circuit.chains()),
+                ("OUTPUTS", &self.circuit.response_bits()),
+                ("IDENTITY_BITS", &(8 * identity.len())),
+                ("IDENTITY", &hex_number(&identity)),
+            ],
+        ))
     }
 }
 
-fn list(placements: &BTreeSet<Placement>) -> String {
-    let line = |placement: &Placement| format!("    {placement} {{{} {}}}\n", placement.code().0, placement.code().1);
-    let lines: String = placements.iter().map(line).collect();
-    format!(
-        "# The placements of a pufkit design, each with the numbers that name it to the host.\nset placements {{\n{lines}}}\n"
-    )
+/// A file of a project.
+pub(crate) fn target(folder: &Path, name: &str) -> Target {
+    let target = Target::new(folder.join(name), "FPGA design").with_folders();
+    if name.ends_with(".lpf") { target.syntax(Syntax::Comment("#")) } else { target }
 }

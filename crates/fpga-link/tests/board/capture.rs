@@ -6,14 +6,14 @@ use std::{
 };
 
 use fpga_link::{
-    ByteOrder, Capture, Emulator, Error, Firmware, Link, Protocol, RawFormat, Result, Source, Wire,
+    BoardQueries, ByteOrder, Capture, Emulator, Error, Firmware, Link, Protocol, RawFormat, Result, Source, Wire,
     framed::{Decoder, Frame},
 };
-use puf_core::{Blueprint, Challenges, Noise, Puf};
+use puf_core::{Blueprint, Challenges, Noise, Puf, Queryable};
 use puf_io::read_crps;
 use tempfile::tempdir;
 
-use crate::{capture, connect, device, hasty, serve, truth};
+use crate::{TANGLE, capture, connect, device, hasty, serve, truth};
 
 const PUFKIT: Protocol = Protocol::Pufkit { final_only: false };
 
@@ -31,6 +31,20 @@ fn every_protocol_gives_every_chain_of_the_same_challenges() {
 }
 
 #[test]
+fn a_queried_board_gives_its_final_response_in_every_protocol() {
+    let (device, challenges) = (device("ipuf:1,5", 64, 1), Challenges::random(64, 300, 2).unwrap());
+    let raw = Protocol::Raw(RawFormat::new(64, 1));
+    for protocol in [PUFKIT, Protocol::Pufkit { final_only: true }, Protocol::Da { chains: 6 }, raw] {
+        let emulator = serve(&device, protocol);
+        let mut board = BoardQueries(connect(&emulator, protocol));
+        assert_eq!(board.challenge_bits(), 64);
+        assert_eq!(board.query(&challenges).unwrap(), device.eval_bits(&challenges).unwrap(), "{protocol:?}");
+        assert!(board.query(&challenges.slice(0..0)).unwrap().is_empty());
+        board.query(&Challenges::random(32, 1, 2).unwrap()).unwrap_err();
+    }
+}
+
+#[test]
 fn seeded_and_listed_challenges_work_at_any_size() {
     for (design, stages) in [("arbiter", 1), ("xor:9", 65), ("ipuf:2,3@0", 31), ("ipuf:64,64", 1024)] {
         let (device, folder) = (device(design, stages, 2), tempdir().unwrap());
@@ -40,6 +54,59 @@ fn seeded_and_listed_challenges_work_at_any_size() {
             capture(&device, PUFKIT, &what, &folder.path().join(name)).unwrap();
             assert_eq!(read_crps(folder.path().join(name)).unwrap(), expected, "{design} {name}");
         }
+    }
+}
+
+#[test]
+fn any_circuit_is_captured_with_its_chains() {
+    let mut names = std::collections::BTreeSet::new();
+    for (design, stages) in [(TANGLE, 12), ("ff:2@3-9", 16), ("ff:2@3-8", 16), ("mpuf:7", 8), ("random:2", 64)] {
+        let (device, folder) = (device(design, stages, 2), tempdir().unwrap());
+        let (path, expected) = (folder.path().join("a.crp"), truth(&device, 3, 200));
+        let header = capture(&device, PUFKIT, &Capture::seeded(3, 200), &path).unwrap().header;
+        assert_eq!(read_crps(&path).unwrap(), expected, "{design}");
+        assert!(names.insert(header.metadata["circuit"].clone()));
+
+        let path = folder.path().join("final.crp");
+        capture(&device, Protocol::Pufkit { final_only: true }, &Capture::seeded(3, 200), &path).unwrap();
+        assert_eq!(read_crps(&path).unwrap(), device.crps(expected.challenges()).unwrap(), "{design}");
+    }
+}
+
+/// The board here is not our emulator, which could share a mistake with the host.
+#[test]
+fn a_da_board_has_its_lower_chains_in_the_low_bits() {
+    for (design, upper) in [("ipuf:1,5", 1), ("ipuf:4,2", 4), ("xor:6", 0)] {
+        let (device, folder) = (device(design, 64, 1), tempdir().unwrap());
+        let (puf, mut heard, mut challenge) = (device.puf().clone(), Vec::new(), [0; 8]);
+        let emulator = scripted(move |bytes| {
+            let mut reply = Vec::new();
+            for &byte in bytes {
+                heard.push(byte);
+                match heard[..] {
+                    [b'C', ..] if heard.len() < 10 => continue,
+                    [b'C', ..] => challenge.copy_from_slice(&heard[2..]),
+                    [b'V'] => reply.extend([&b"B"[..], &challenge].concat()),
+                    [b'W'] => {
+                        let asked = Challenges::from_words(64, [u64::from_be_bytes(challenge)]).unwrap();
+                        let bits = puf.chain_responses(&asked).unwrap().ones().unwrap();
+                        let chains = bits[upper..6].iter().chain(&bits[..upper]).rfold(0, |byte, bit| byte << 1 | bit);
+                        reply.extend([b'F', chains as u8, bits[6] as u8]);
+                    }
+                    [b'S'] => reply.push(b'Q'),
+                    _ => reply.push(b'Y'),
+                }
+                heard.clear();
+            }
+            reply
+        });
+        let (protocol, path) = (Protocol::Da { chains: 6 }, folder.path().join("a.crp"));
+        Capture::seeded(5, 100).run(&mut *connect(&emulator, protocol), &path, |_| {}).unwrap();
+        assert_eq!(read_crps(&path).unwrap(), truth(&device, 5, 100), "{design}");
+
+        let path = folder.path().join("emulated.crp");
+        capture(&device, protocol, &Capture::seeded(5, 100), &path).unwrap();
+        assert_eq!(read_crps(&path).unwrap(), truth(&device, 5, 100), "{design}");
     }
 }
 

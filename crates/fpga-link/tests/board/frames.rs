@@ -51,8 +51,9 @@ proptest! {
     }
 
     #[test]
-    fn an_identity_is_refused_or_possible(at in 0..20usize, byte: u8) {
-        let mut body = identity().to_bytes();
+    fn an_identity_is_refused_or_possible(at in 0..32usize, byte: u8, is_long: bool) {
+        let mut body = if is_long { Identity::of(&crate::TANGLE.parse().unwrap()) } else { identity() }.to_bytes();
+        let at = at % body.len();
         body[at] = byte;
         if let Some(found) = Identity::parse(&body) {
             prop_assert!(found.design.check(found.stages).is_ok() && found.stages <= 1024);
@@ -63,7 +64,7 @@ proptest! {
 
 fn identity() -> Identity {
     let (design, placement) = ("ipuf:1,5".parse().unwrap(), Placement::random(7));
-    Identity { design, stages: 64, placement, serial: 0x0123_4567_89AB_CDEF, emulated: false }
+    Identity { placement, serial: Some(0x0123_4567_89AB_CDEF), ..Identity::new(design, 64) }
 }
 
 #[test]
@@ -85,6 +86,15 @@ fn version_1_keeps_its_bytes() {
         b"\xc0\x01\x80\x09\x00\x00\x00\x40\x00\x01\x05\x20\x00\x10\x07\x00\x00\x00\
           \xef\xcd\xab\x89\x67\x45\x23\x01\x00\x4f\xdf\xfe\x48\xc0"
     );
+}
+
+#[test]
+fn the_long_identity_keeps_its_bytes() {
+    let circuit = "challenge 8  response [majority(arbiter(c, 3)), c[0]]".parse().unwrap();
+    let identity = Identity { placement: Placement::EVEN, router_seed: 2, ..Identity::of(&circuit) };
+    let bytes = b"\x08\0\0\0\0\0\x20\0\0\0\0\0\0\0\0\0\0\0\0\x02\x03\0\x02\0\x9a\x63\x34\x66\x02\0\0\0";
+    assert_eq!(identity.to_bytes(), bytes);
+    assert_eq!(Identity::parse(bytes), Some(identity));
 }
 
 /// The states of an LFSR, stacked 4 high, would span no more dimensions than it has bits.

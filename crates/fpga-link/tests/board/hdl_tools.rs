@@ -2,27 +2,52 @@
 
 use std::{collections::BTreeSet, fs, path::Path, process::Command};
 
-use crate::project::{project, written};
-
-pub const HERE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/board");
+use crate::{
+    TANGLE,
+    project::{BOARDS, project, project_for, written},
+};
 
 /// Runs a tool in a project's folder, on its RTL, and gives all that the tool printed.
 pub fn run_on_rtl(folder: &Path, tool: &str, args: &[&str]) -> String {
     let rtl: BTreeSet<_> = fs::read_dir(folder.join("rtl")).unwrap().map(|entry| entry.unwrap().path()).collect();
-    let output = Command::new(tool).current_dir(folder).args(args).args(rtl).output().expect(tool);
+    run(Command::new(tool).current_dir(folder).args(args).args(rtl))
+}
+
+/// Runs a program that must succeed, and gives all that it printed.
+pub fn run(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert!(output.status.success(), "{tool}: {printed}");
+    assert!(output.status.success(), "{command:?}: {printed}");
     printed
+}
+
+#[test]
+#[ignore = "needs iverilog"]
+fn a_folder_simulates_as_it_is_and_its_bench_notices_a_fault() {
+    for board in BOARDS {
+        let folder = written(&project_for(board, TANGLE, 12));
+        let simulate = || {
+            let script = "iverilog -o bench sim/*.v rtl/*.v && vvp bench";
+            Command::new("sh").args(["-c", script]).current_dir(&folder).output().unwrap()
+        };
+        let sound = simulate();
+        assert!(sound.status.success() && sound.stdout.starts_with(b"PASS"), "{board}: {sound:?}");
+
+        let core = folder.path().join("rtl/puf_core.v");
+        fs::write(&core, fs::read_to_string(&core).unwrap().replace("(deciding[1])", "(deciding[0])")).unwrap();
+        let faulty = simulate();
+        assert!(!faulty.status.success() && String::from_utf8_lossy(&faulty.stdout).contains("FAIL"), "{board}");
+    }
 }
 
 #[test]
 #[ignore = "needs verilator"]
 fn verilators_lint_is_clean() {
-    for (design, stages) in [("ipuf:1,5", 64), ("arbiter", 1), ("xor:4", 130), ("ipuf:2,2@0", 9), ("ipuf:64,64@3", 3)] {
-        let (folder, primitives) = (written(&project(design, stages, "none")), format!("{HERE}/primitives.v"));
-        let args =
-            ["--lint-only", "-Wall", "--timing", "--timescale", "1fs/1fs", "--top-module", "puf_board", &primitives];
-        assert_eq!(run_on_rtl(folder.path(), "verilator", &args), "");
+    let designs = [("ipuf:1,5", 64), ("arbiter", 1), ("xor:4", 130), (TANGLE, 12), ("ipuf:64,64@3", 3)];
+    let others = BOARDS[1..].iter().map(|board| project_for(board, TANGLE, 12));
+    for project in designs.map(|(design, stages)| project(design, stages, "none")).into_iter().chain(others) {
+        let args = ["--lint-only", "-Wall", "--timing", "--timescale", "1fs/1fs", "--top-module", "puf_board"];
+        assert_eq!(run_on_rtl(written(&project).path(), "verilator", &[&args[..], &["sim/primitives.v"]].concat()), "");
     }
 }
 
@@ -59,6 +84,7 @@ fn the_build_script_asks_for_a_bitstream_of_each_placement() {
     assert_eq!(calls.matches("set_property LOC ").count(), 2 * 2 * (8 + 4));
     for seed in [6, 7] {
         assert!(calls.contains(&format!("PLACEMENT=16 -generic PLACEMENT_SEED=32'd{seed}\n")));
+        assert!(calls.contains(&format!("slow bitstreams/random-{seed}.sdf\n")));
         assert!(calls.contains(&format!("write_bitstream -force bitstreams/random-{seed}.bit\n")));
     }
 }

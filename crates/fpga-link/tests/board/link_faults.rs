@@ -3,10 +3,10 @@
 use std::{fs, time::Duration};
 
 use fpga_link::{
-    Board, Capture, Emulator, Fault, Link, Placement, Protocol, RawFormat, Source, Wire,
+    Batch, Board, Capture, Emulator, Fault, Link, Placement, Protocol, RawFormat, Seeded, Source, Wire,
     framed::{Decoder, Frame, Identity, Request},
 };
-use puf_core::Device;
+use puf_core::{Device, Puf};
 use tempfile::tempdir;
 
 use crate::{capture, capture::scripted, connect, device, hasty, serve, truth};
@@ -115,8 +115,7 @@ fn a_board_that_is_reprogrammed_midway_is_noticed() {
     let emulator = scripted(move |bytes| {
         let mut reply = Vec::new();
         for request in decoder.push(bytes).into_iter().flatten() {
-            let identity =
-                Identity { design: puf_core::Design::ARBITER, stages: 64, placement, serial: 1, emulated: true };
+            let identity = Identity { placement, ..Identity::new(puf_core::Design::ARBITER, 64) };
             match Request::of(&request) {
                 Request::Identify => {
                     Frame { kind: Frame::REPLY, body: identity.to_bytes(), ..request }.encode(&mut reply)
@@ -129,4 +128,43 @@ fn a_board_that_is_reprogrammed_midway_is_noticed() {
     let (mut board, folder) = (connect(&emulator, Protocol::default()), tempdir().unwrap());
     let error = Capture::seeded(0, 10).run(&mut *board, &folder.path().join("a.crp"), |_| {}).unwrap_err();
     assert!(error.to_string().contains("another board or design"), "{error}");
+}
+
+/// A board without a serial number. Its second request for responses is lost, and then it is the chip `later`.
+fn replugged(first: Device, later: Device) -> Emulator {
+    let (mut decoder, mut requests) = (Decoder::default(), 0);
+    scripted(move |bytes| {
+        let mut reply = Vec::new();
+        for request in decoder.push(bytes).into_iter().flatten() {
+            let body = match Request::of(&request) {
+                Request::Seeded { from, count, .. } => {
+                    requests += 1;
+                    let batch = Batch::seeded(from, 64, count.into()).unwrap();
+                    let bits = if requests == 1 { &first } else { &later }.eval_bits(batch.challenges()).unwrap();
+                    if requests == 2 {
+                        continue;
+                    }
+                    bits.chunks(8).map(|byte| byte.iter().rfold(0, |byte, bit| byte << 1 | u8::from(*bit))).collect()
+                }
+                _ => Identity::new(puf_core::Design::ARBITER, 64).to_bytes(),
+            };
+            Frame { kind: request.kind | Frame::REPLY, body, ..request }.encode(&mut reply);
+        }
+        reply
+    })
+}
+
+#[test]
+fn after_a_silence_a_chip_is_known_by_its_responses() {
+    let batch = Batch::seeded(Seeded { seed: 0, first: 0 }, 64, 300).unwrap();
+    for later in [1, 2] {
+        let emulator = replugged(device("arbiter", 64, 1), device("arbiter", 64, later));
+        let mut board = insist(Protocol::Pufkit { final_only: true }, &hasty(&emulator, 300));
+        assert!(!board.header().metadata.contains_key("serial"));
+        let before = board.read(&batch).unwrap();
+        match board.read(&batch) {
+            Ok(after) => assert!(later == 1 && after == before),
+            Err(error) => assert!(later == 2 && error.to_string().contains("another board has taken"), "{error}"),
+        }
+    }
 }

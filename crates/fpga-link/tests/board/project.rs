@@ -1,14 +1,22 @@
-//! The generated files, and the ranking of placements.
+//! The generated files.
 
 use std::{collections::BTreeSet, fs};
 
-use fpga_link::{Candidate, Finalists, Placement, Project, Ranking};
-use puf_core::Preset;
+use fpga_link::{BoardSpec, Placement, Project};
+use puf_core::DesignSpec;
 use tempfile::{TempDir, tempdir};
 
+pub const BOARDS: [&str; 3] = ["basys3", "icebreaker", "ulx3s-12f"];
+
+pub fn project_for(board: &str, design: &str, stages: usize) -> Project {
+    let circuit = design.parse::<DesignSpec>().unwrap().circuit(Some(stages)).unwrap();
+    Project::new(BoardSpec::find(board).unwrap(), circuit)
+}
+
+/// A project for the Basys 3.
 pub fn project(design: &str, stages: usize, placements: &str) -> Project {
     let placements = Placement::parse_many(placements).unwrap().into_iter().collect();
-    Project { design: design.parse().unwrap(), stages, baud: 3_000_000, placements }
+    Project { placements, ..project_for("basys3", design, stages) }
 }
 
 pub fn written(project: &Project) -> TempDir {
@@ -32,7 +40,13 @@ fn sites(folder: &TempDir, placement: Placement) -> Vec<(String, String, [usize;
 
 #[test]
 fn every_placement_gives_each_cell_its_own_site_next_to_the_last() {
-    for (design, stages, cells) in [("ipuf:1,5", 64, 389 + 24), ("xor:10", 256, 2600), ("ipuf:20,10", 97, 2920 + 120)] {
+    for (design, stages, cells) in [
+        ("ipuf:1,5", 64, 389 + 24),
+        ("xor:10", 256, 2600),
+        ("ipuf:20,10", 97, 2920 + 120),
+        ("mpuf:5", 16, 37 * 20),
+        ("ff:2@3-9,4-12", 16, 2 * 28),
+    ] {
         for project in ["patterns", "random-1..3"].map(|placements| project(design, stages, placements)) {
             let folder = written(&project);
             for &placement in &project.placements {
@@ -67,36 +81,22 @@ fn a_placement_uses_the_luts_of_its_name() {
 #[test]
 fn what_cannot_be_built_is_refused_before_anything_is_written() {
     let folder = tempdir().unwrap();
-    let fast = Project { baud: 12_000_000, ..project("arbiter", 64, "a") };
-    for (project, cause) in
-        [(project("xor:31", 64, "a"), "denser"), (fast, "2%"), (project("ipuf:1,1@9", 8, "a"), "position")]
-    {
+    let at = |baud| Project { baud, ..project("arbiter", 64, "a") };
+    for (project, cause) in [
+        (project("xor:46", 64, "a"), "denser"),
+        (project("xor:20", 1024, "none"), "has 20800"),
+        (project("br:1", 64, "a"), "Bistable Ring"),
+        (project("arbiter", 64, "even"), "no placement even"),
+        (at(12_000_000), "2%"),
+        (at(10_000_000), "up to 6000000 baud, or 8000000, or 12000000"),
+    ] {
         assert!(project.write(folder.path()).unwrap_err().to_string().contains(cause));
     }
     fs::write(folder.path().join("build.tcl"), "mine").unwrap();
     project("arbiter", 64, "a").write(folder.path()).unwrap_err();
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
-    project("xor:31", 64, "none").write(written(&project("arbiter", 64, "a")).path()).unwrap();
+    project("xor:46", 64, "none").write(written(&project("arbiter", 64, "a")).path()).unwrap();
     for text in ["abc", "ba", "random-x", "random-5..4", "random-0..10000", "a..3", ""] {
         Placement::parse_many(text).unwrap_err();
     }
-}
-
-#[test]
-fn the_rules_choose_the_finalists_of_the_papers_table_1() {
-    let candidate = |placement: &str, chains: &[f64], final_uniformity| Candidate {
-        name: placement.into(),
-        placement: Some(placement.into()),
-        chain_uniformity: chains.into(),
-        final_uniformity,
-    };
-    let mut candidates: Vec<_> = (Preset::ALL.iter().zip(["random-1", "random-2", "a", "ab"]))
-        .map(|(preset, placement)| candidate(placement, &preset.chain_uniformity, preset.final_uniformity))
-        .collect();
-    candidates.push(candidate("random-3", &[0.5; 6], 0.39));
-    candidates.push(candidate("random-4", &[0.1, 0.9, 0.1, 0.9, 0.1, 0.9], 0.45));
-    let ranking = Ranking::new(candidates);
-    assert_eq!(ranking.by_chains, [0, 1, 2, 3, 5]);
-    let finalists = |family, first, by_final| Finalists { family, by_chains: Some(first), by_final };
-    assert_eq!(ranking.finalists, [finalists("random", 0, 1), finalists("pattern", 2, 3)]);
 }

@@ -1,78 +1,54 @@
 //! The real host against the generated RTL in Icarus Verilog, with the stage delays of a simulated device.
 
 use std::{
-    fs,
     io::{BufRead, BufReader, Write},
+    path::Path,
     process::{Child, ChildStdout, Command, Stdio},
     time::Duration,
 };
 
 use fpga_link::{
-    Capture, Emulator, Firmware, Link, Protocol, Result, Seeded, Source, Wire,
+    Board, Capture, Emulator, Firmware, Link, Project, Protocol, Result, Seeded, Source, Wire,
     framed::{Decoder, Frame, Identity, QUEUE_BYTES, Request},
 };
-use puf_core::{Bias, Blueprint, Device, Puf};
-use tempfile::{TempDir, tempdir};
+use puf_core::{Device, Puf};
+use tempfile::tempdir;
 
 use crate::{
-    device,
-    hdl_tools::{HERE, run_on_rtl},
-    project::{project, written},
+    TANGLE,
+    hdl_tools::run_on_rtl,
+    project::{BOARDS, project, project_for, written},
     truth,
 };
 
-/// The delay of a stage, and what a weight of 1 adds to a delay difference, in femtoseconds.
-const STAGE_FS: f64 = 1e6;
-const WEIGHT_FS: f64 = 64e3;
-
-/// A line for each switch: the delays of its top and bottom outputs when straight, then when crossed.
-///
-/// A switch turns the lag `d` of the bottom path into `d + s` or `-d + x`. With `s = w` and `x = -w` at each stage, the
-/// last lag is the weights' sum over the parity features. The bias is added to both at the last stage.
-fn delays(device: &Device) -> String {
-    let mut lines = String::new();
-    for layer in device.puf().upper().into_iter().chain([device.puf().lower()]) {
-        for chain in layer.rows() {
-            let stages = chain.len() - 1;
-            for stage in 0..stages {
-                let bias = if stage == stages - 1 { chain[stages] } else { 0.0 };
-                let (straight, crossed) = (bias + chain[stage], bias - chain[stage]);
-                for lag in [-straight, straight, -crossed, crossed] {
-                    lines += &format!("{:08x}", (STAGE_FS + WEIGHT_FS * lag / 2.0).round() as u32);
-                }
-                lines.push('\n');
-            }
-        }
-    }
-    lines
-}
-
-struct Simulator {
+/// A project's test bench in the mode in which it serves a host.
+pub struct Simulator {
     process: Child,
     output: BufReader<ChildStdout>,
     /// The simulated time that the last exchange took.
     nanoseconds: f64,
-    _folder: TempDir,
 }
 
 impl Simulator {
-    fn new(device: &Device, baud: u32) -> Self {
-        let (design, stages) = (device.puf().design(), device.challenge_bits());
-        let folder = written(&fpga_link::Project { baud, ..project(&design.to_string(), stages, "none") });
-        fs::write(folder.path().join("delays.hex"), delays(device)).unwrap();
-        let sizes = [
-            ("STAGES", stages),
-            ("UPPER", design.upper_chains()),
-            ("LOWER", design.lower_chains()),
-            ("BAUD", baud as usize),
-        ];
-        let mut args: Vec<_> = sizes.iter().map(|(name, value)| format!("-Pbench.{name}={value}")).collect();
-        args.extend(["-g2005".into(), format!("{HERE}/bench.v"), format!("{HERE}/primitives.v")]);
-        run_on_rtl(folder.path(), "iverilog", &args.iter().map(String::as_str).collect::<Vec<_>>());
+    fn of_rtl(project: &Project, cycles_a_bit: u32) -> Self {
+        let (folder, divisor) = (written(project), format!("-Pbench.DIVISOR={cycles_a_bit}"));
+        run_on_rtl(folder.path(), "iverilog", &["-g2005", &divisor, "sim/bench.v", "sim/delays.v", "sim/primitives.v"]);
+        Self::start(folder.path())
+    }
+
+    /// Runs the `a.out` that iverilog has left in `folder`.
+    pub fn start(folder: &Path) -> Self {
         let mut vvp = Command::new("vvp");
-        let mut process =
-            vvp.arg("a.out").current_dir(&folder).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        Self { output: BufReader::new(process.stdout.take().unwrap()), process, nanoseconds: 0.0, _folder: folder }
+        let vvp = vvp.args(["a.out", "+serve"]).current_dir(folder).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut process = vvp.spawn().unwrap();
+        let mut simulator = Self { output: BufReader::new(process.stdout.take().unwrap()), process, nanoseconds: 0.0 };
+        // Once it answers, it has read the file.
+        simulator.exchange(&[0xC0]);
+        simulator
+    }
+
+    pub fn serve(self) -> Emulator {
+        Emulator::start(Box::new(self), Wire::default()).unwrap()
     }
 
     fn exchange(&mut self, bytes: &[u8]) -> Vec<u8> {
@@ -103,11 +79,16 @@ impl Drop for Simulator {
     }
 }
 
-fn capture_from_rtl(device: &Device, seeded: usize, listed: usize) {
-    let (emulator, folder) =
-        (Emulator::start(Box::new(Simulator::new(device, 3_000_000)), Wire::default()).unwrap(), tempdir().unwrap());
-    let wait = Duration::from_secs(150);
+/// A host that waits as long as a simulator may take.
+pub fn connect_patiently(emulator: &Emulator, final_only: bool) -> Box<dyn Board + Send> {
+    let wait = Duration::from_secs(600);
     let link = Link { timeout: wait, patience: wait, ..Link::new(emulator.path(), 3_000_000) };
+    Protocol::Pufkit { final_only }.connect(link).unwrap()
+}
+
+fn capture_from_rtl(project: &Project, seeded: usize, listed: usize) {
+    let (emulator, folder) = (Simulator::of_rtl(project, 8).serve(), tempdir().unwrap());
+    let device = &Device::new(project.bench_chip().unwrap(), 0.0).unwrap();
     let seed = 0xC0DB_0123_4567_89AB;
     let list = Capture {
         source: Source::List(truth(device, seed, listed).challenges().clone()),
@@ -118,14 +99,14 @@ fn capture_from_rtl(device: &Device, seeded: usize, listed: usize) {
         ("listed.crp", false, list),
         ("final.crp", true, Capture::seeded(seed, listed)),
     ] {
-        let (mut board, path) =
-            (Protocol::Pufkit { final_only }.connect(link.clone()).unwrap(), folder.path().join(name));
+        let (mut board, path) = (connect_patiently(&emulator, final_only), folder.path().join(name));
         let captured = what.run(&mut *board, &path, |_| {}).unwrap();
         let (design, expected) = (device.puf().design(), truth(device, seed, what.crps));
-        let expected = if final_only { expected.bit(design.chains()).unwrap() } else { expected };
+        let expected = if final_only { device.crps(expected.challenges()).unwrap() } else { expected };
         assert_eq!(puf_io::read_crps(path).unwrap(), expected, "{design} {name}");
-        let fact = |name: &str| captured.header.metadata[name].clone();
-        assert_eq!([fact("design"), fact("serial")], [design.to_string(), "0123456789abcdef".into()]);
+        let fact = |name: &str| captured.header.metadata.get(name).cloned();
+        let serial = (project.board.name() == "basys3").then(|| "0123456789abcdef".into());
+        assert_eq!([fact("design"), fact("serial")], [Some(design.to_string()), serial]);
         assert_eq!(captured.traffic.retries, 0);
     }
 }
@@ -133,19 +114,26 @@ fn capture_from_rtl(device: &Device, seeded: usize, listed: usize) {
 #[test]
 #[ignore = "needs iverilog"]
 fn every_chain_of_the_papers_design_equals_the_device() {
-    let bias = Bias::Uniformity(puf_core::Preset::RAND1.chain_uniformity.into());
-    capture_from_rtl(
-        &Blueprint { bias, ..Blueprint::new("ipuf:1,5".parse().unwrap(), 64) }.device(1).unwrap(),
-        1200,
-        40,
-    );
+    capture_from_rtl(&project("ipuf:1,5", 64, "none"), 1200, 40);
 }
 
 #[test]
 #[ignore = "needs iverilog"]
 fn every_chain_of_other_designs_equals_the_device() {
     for (design, stages) in [("arbiter", 1), ("xor:3", 130), ("ipuf:3,7@0", 13), ("ipuf:2,1@20", 20)] {
-        capture_from_rtl(&device(design, stages, 2), 100, 20);
+        capture_from_rtl(&project(design, stages, "none"), 100, 20);
+    }
+}
+
+#[test]
+#[ignore = "needs iverilog"]
+fn every_chain_of_a_circuit_equals_the_device_on_every_family() {
+    let designs = ["ff:2@3-9,9-14", "domino:2", "mpuf:2", "lppuf:2", "lightweight:4,3,2", "oax:2,2,1"];
+    for (design, board) in designs.iter().zip(BOARDS.iter().cycle()) {
+        capture_from_rtl(&project_for(board, design, 16), 100, 10);
+    }
+    for board in BOARDS {
+        capture_from_rtl(&project_for(board, TANGLE, 12), 100, 10);
     }
 }
 
@@ -166,7 +154,7 @@ fn replies(simulator: &mut Simulator, bytes: &[u8]) -> Vec<Frame> {
 #[test]
 #[ignore = "needs iverilog"]
 fn the_rtl_keeps_the_wire_busy_at_3_mbaud() {
-    let mut simulator = Simulator::new(&device("ipuf:1,5", 64, 3), 3_000_000);
+    let mut simulator = Simulator::of_rtl(&project("ipuf:1,5", 64, "none"), 33);
     assert_eq!(replies(&mut simulator, &wire([seeded(500, 1), seeded(500, 2)])).len(), 2);
     let rate = 1000.0 / simulator.nanoseconds * 1e9;
     println!("{rate:.0} CRPs a second of simulated time");
@@ -176,7 +164,7 @@ fn the_rtl_keeps_the_wire_busy_at_3_mbaud() {
 #[test]
 #[ignore = "needs iverilog"]
 fn the_rtl_ignores_damaged_requests_and_is_in_step_after_them() {
-    let mut simulator = Simulator::new(&device("xor:2", 8, 3), 12_500_000);
+    let mut simulator = Simulator::of_rtl(&project("xor:2", 8, "none"), 8);
     let (request, next) = (wire([seeded(9, 0xDBC0)]), wire([seeded(9, 2)]));
     let expected = replies(&mut simulator, &next);
     // The last byte is left alone: without its end, a frame is closed by the start of the next.

@@ -9,11 +9,17 @@ use super::design::{self, DesignArg};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Device (a fraction is written 43, 43% or 0.43)")]
 pub struct DeviceArgs {
-    #[arg(long, required_unless_present_any = ["preset", "wiring"], help = design::help("; or optical:M, with M real-valued pixels"))]
+    #[arg(long, required_unless_present_any = ["preset", "wiring", "routed"], help = design::help("; or optical:M, with M real-valued pixels"))]
     design: Option<DesignArg<Structure>>,
     /// A JSON file with your own input transform or feed-forward loops, in place of a design
     #[arg(long, value_name = "FILE", conflicts_with_all = ["design", "preset", "stages"])]
     wiring: Option<PathBuf>,
+    /// The chips of a bitstream, in place of a design: the device.json of `puf fpga build` or `puf fpga predict`
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["design", "wiring", "preset", "resemblance", "routing"])]
+    routed: Option<PathBuf>,
+    /// The standard deviation of each of its paths from chip to chip, in picoseconds [default: that of the file]
+    #[arg(long, value_name = "PS", requires = "routed", conflicts_with_all = ["design", "wiring", "preset"])]
+    variation: Option<f64>,
     /// A biased, noisy FPGA design to start from: rand1, rand2, pattern1 or pattern2
     #[arg(long, conflicts_with = "design")]
     preset: Option<Preset>,
@@ -64,13 +70,14 @@ pub struct DeviceArgs {
 impl DeviceArgs {
     /// The file that describes the device, if there is one.
     pub fn file(&self) -> Option<&PathBuf> {
-        self.wiring.as_ref().or(self.design.as_ref().and_then(DesignArg::file))
+        self.wiring.as_ref().or(self.routed.as_ref()).or(self.design.as_ref().and_then(DesignArg::file))
     }
 
     pub fn spec(self) -> pufkit::Result<DeviceSpec> {
         let design = self.design.as_ref().map(DesignArg::read).transpose()?;
         Ok(DeviceSpec {
             design: self.wiring.map(pufkit::read_wiring).transpose()?.map(Structure::from).or(design),
+            routed: self.routed.map(|path| pufkit::read_routed(path, self.variation)).transpose()?,
             preset: self.preset,
             stages: self.stages,
             chain_uniformity: Some(self.uniformity).filter(|shares| !shares.is_empty()),

@@ -12,7 +12,7 @@ use std::{
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
-use crate::{assert_refused, fields, json, number, puf};
+use crate::{assert_refused, fields, json, number, puf, text};
 
 /// A process that is killed when this is dropped.
 struct Running(Child);
@@ -127,8 +127,92 @@ fn verilog_writes_the_design_with_each_placement() {
         json(folder.path(), "fpga verilog --design xor:3 --stages 32 --placement patterns,ab,random-1..2 -o out");
     assert_eq!(written["placements"].as_array().unwrap().len(), 13);
     assert_eq!(fs::read_dir(folder.path().join("out/placements")).unwrap().count(), 13);
-    assert!(fs::read_to_string(folder.path().join("out/rtl/puf_board.v")).unwrap().contains("parameter LOWER = 3,"));
+    assert!(
+        fs::read_to_string(folder.path().join("out/rtl/puf_board.v")).unwrap().contains("STAGES = 32, CHAINS = 3,")
+    );
     assert_refused(folder.path(), "fpga verilog --design arbiter --placement abc -o out", "not a placement");
+}
+
+#[test]
+fn boards_are_listed_and_one_is_a_start_for_a_users_own() {
+    let folder = tempdir().unwrap();
+    assert!(text(&folder, "fpga boards").contains("icebreaker"));
+    let mine = text(&folder, "fpga boards ulx3s-85f").replace("\"ulx3s-85f\"", "\"mine\"").replace("\"G2\"", "\"P3\"");
+    fs::write(folder.path().join("mine.toml"), &mine).unwrap();
+    assert_eq!(json(&folder, "fpga verilog --board mine.toml --design mpuf:2 -o out")["board"], "mine");
+    assert!(fs::read_to_string(folder.path().join("out/mine.lpf")).unwrap().contains("\"clk\" SITE \"P3\""));
+
+    fs::write(folder.path().join("mine.toml"), mine.replace("mhz", "hz")).unwrap();
+    assert_refused(&folder, "fpga boards mine.toml", "mine.toml: TOML parse error at line");
+    assert_refused(&folder, "fpga build --board basys3 --design arbiter -o out", "Hint: `puf fpga verilog`");
+}
+
+#[test]
+fn a_missing_tool_is_named_with_the_way_to_install_it() {
+    let folder = tempdir().unwrap();
+    let mut build = puf(&folder, "fpga build --board icebreaker --design arbiter -o out");
+    let output = build.env("PATH", folder.path()).output().unwrap();
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert!(!output.status.success() && message.contains("apt install yosys"), "{message}");
+    assert!(!folder.path().join("out").exists());
+}
+
+#[test]
+fn rank_compares_the_boards_of_each_placement() {
+    let folder = tempdir().unwrap();
+    for (placement, routing) in [("a", 99.9), ("b", 20.0)] {
+        for board in 0..2 {
+            let args = format!("--design xor:2 --routing {routing} --placement {placement} --device {board}");
+            let (_board, capture) = emulate(folder.path(), &args);
+            json(&folder, &format!("{capture} --crps 2k -o {placement}{board}.crp"));
+        }
+    }
+    let ranked = json(&folder, "fpga rank a0.crp a1.crp b0.crp b1.crp")["by_uniqueness"].take();
+    assert_eq!([&ranked[0]["candidates"], &ranked[1]["candidates"]], [&json!([2, 3]), &json!([0, 1])]);
+}
+
+#[test]
+#[ignore = "needs yosys, nextpnr-ice40 and icestorm"]
+fn a_builds_routed_delays_are_simulated_and_attacked() {
+    let folder = tempdir().unwrap();
+    let design = "--design xor:2 --stages 32";
+    let build = format!("fpga build --board icebreaker {design} -o out");
+    let simulate = "simulate --routed out/device.json --devices 8 --crps 10k --chains -o chip.crp";
+    let uniqueness = || number(&json(&folder, "metrics chip-0.crp chip-1.crp chip-2.crp chip-3.crp")["uniqueness"]);
+
+    // Routing makes all chips alike, so whoever has the bitstream has their model.
+    let uneven = json(&folder, &format!("{build} --placement none --seeds 1"));
+    assert!(folder.path().join(uneven["bitstream"].as_str().unwrap()).exists());
+    assert_eq!(json(&folder, &format!("fpga predict out/routed.sdf {design}"))["chains"], uneven["chains"]);
+    json(&folder, simulate);
+    assert!(uniqueness() < 0.1 && (uniqueness() - number(&uneven["response"][0]["uniqueness"])).abs() < 0.02);
+    assert!(number(&json(&folder, "score out/model.json chip-0.crp")["accuracy"][0]) > 0.9);
+    json(&folder, &format!("{simulate} --variation 100000"));
+    assert!(uniqueness() > 0.4);
+
+    // A second build replaces the first, unless a file has been edited.
+    let even = json(&folder, &build);
+    assert_eq!((&even["placement"], &even["chains"][1]["routing_ps"]), (&json!("even"), &json!(0.0)));
+    json(&folder, simulate);
+    assert!(uniqueness() > 0.4);
+    assert!(number(&json(&folder, "attack chip-0.crp --from out/model.json")["accuracy"]) > 0.97);
+    fs::write(folder.path().join("out/puf.bin"), "mine").unwrap();
+    assert_refused(&folder, &build, "--force");
+}
+
+#[test]
+#[ignore = "needs yosys, nextpnr-ice40 and icestorm"]
+fn the_study_of_routed_placements_shows_what_the_even_one_gains() {
+    let folder = tempdir().unwrap();
+    // Debian's folders have no tools for the ECP5, which keeps this short and shows that the other runs go on.
+    puf(&folder, "study run puf-routed-placements -o study").env("PATH", "/usr/bin:/bin").output().unwrap();
+    let table = fs::read_to_string(folder.path().join("study/puf-routed-placements/chains.csv")).unwrap();
+    let median_uniqueness = |source: &str| -> f64 {
+        let row = table.lines().find(|row| row.contains(source)).expect(&table);
+        row.rsplit(',').nth(1).unwrap().parse().unwrap()
+    };
+    assert!(median_uniqueness("iCE40, even") > 2.0 * median_uniqueness("iCE40, the paper's"), "{table}");
+    assert!(table.contains("assumed model,1000,"), "{table}");
 }
 
 /// Kills the host at random moments until the capture is whole, and starts over until it has been killed `wanted` times.

@@ -170,7 +170,7 @@ fn a_wiring_file_serves_to_simulate_and_to_attack_and_stays_with_the_model() {
     assert_refused(&folder, "attack train.crp --design custom:2", "needs the wiring");
     fs::write(folder.path().join("wiring.json"), r#"{"challenge_bits": 4, "inputs": [[0, 1, 2, 4]]}"#).unwrap();
     assert_refused(&folder, "simulate --wiring wiring.json --crps 9 -o no.crp", "must be from 0 to 3, not 4");
-    assert_refused(&folder, "fpga verilog --design br:2 -o board", "not br:2");
+    assert_refused(&folder, "fpga verilog --design br:2 -o board", "no Bistable Ring");
 }
 
 #[test]

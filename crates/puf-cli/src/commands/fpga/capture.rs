@@ -102,14 +102,14 @@ impl fmt::Display for Report {
         let (stages, bits) = (header.challenge_bits, header.response_bits);
         let plural = if bits == 1 { "" } else { "s" };
         writeln!(f, "{}: {crps} CRPs of {stages} stages and {bits} response bit{plural}", self.file)?;
-        header.metadata.iter().try_for_each(|(name, value)| writeln!(f, "  {name:<11} {value}"))?;
+        header.metadata.iter().try_for_each(|(name, value)| writeln!(f, "  {name:<12} {value}"))?;
         if *resumed > 0 {
-            writeln!(f, "  {:<11} {resumed} were there already", "resumed")?;
+            writeln!(f, "  {:<12} {resumed} were there already", "resumed")?;
         }
         if crps > resumed {
             let (new, retries) = (crps - resumed, traffic.retries);
             let rate = new as f64 / seconds;
-            writeln!(f, "  {:<11} {new} in {seconds:.2} s, {rate:.0} a second, with {retries} retries", "read")?;
+            writeln!(f, "  {:<12} {new} in {seconds:.2} s, {rate:.0} a second, with {retries} retries", "read")?;
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use fpga_link::{Emulator, Fault, Wire};
+use fpga_link::{Emulator, Fault, Placement, Wire};
 
 use super::protocol::ProtocolArgs;
 use crate::values::{duration, whole};
@@ -22,6 +22,9 @@ pub struct Args {
     /// Which device of that seed this board is
     #[arg(long, value_name = "N", default_value_t = 0)]
     device: usize,
+    /// The placement that the board names as its own, by which `puf fpga rank` groups boards
+    #[arg(long, value_name = "NAME", default_value = "none")]
+    placement: Placement,
     /// Slow the replies to this baud rate [default: as fast as possible]
     #[arg(long, value_name = "N", value_parser = whole)]
     baud: Option<u32>,
@@ -50,7 +53,8 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     let wire = Wire { baud, faults: faults.clone(), bytes_between_faults: fault_every, pause, seed };
     let (interrupt, interrupted) = mpsc::channel();
     crate::interrupt::on_next(move || interrupt.send(()).unwrap_or(()));
-    let mut emulator = Emulator::of_device(blueprint.member(seed, args.device)?, protocol, wire)?;
+    let mut emulator =
+        Emulator::of_placed_device(blueprint.member(seed, args.device)?, args.placement, protocol, wire)?;
 
     // One line in either form, so that a script can read it while the board runs.
     let json = serde_json::json!({"port": emulator.path(), "design": blueprint.design, "stages": blueprint.stages});

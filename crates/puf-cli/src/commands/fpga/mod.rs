@@ -1,8 +1,12 @@
 //! `puf fpga`
 
+mod boards;
+mod build;
 mod capture;
 #[cfg(unix)]
 mod emulate;
+mod predict;
+mod project;
 mod protocol;
 mod rank;
 mod verilog;
@@ -11,7 +15,7 @@ use crate::output::Output;
 
 /// Build a PUF for an FPGA board, and capture its CRPs
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  puf fpga verilog --design ipuf:1,5 -o board\n  \
+#[command(after_help = "Example:\n  puf fpga build --board icebreaker --design ipuf:1,5 -o board\n  \
                         puf fpga capture --port /dev/ttyUSB1 --crps 1M -o board.crp")]
 pub struct Args {
     #[command(subcommand)]
@@ -20,7 +24,10 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Boards(boards::Args),
+    Build(build::Args),
     Verilog(verilog::Args),
+    Predict(predict::Args),
     #[cfg(unix)]
     Emulate(Box<emulate::Args>),
     Capture(capture::Args),
@@ -29,7 +36,10 @@ enum Command {
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     match args.command {
+        Command::Boards(args) => boards::run(args, output),
+        Command::Build(args) => build::run(args, output),
         Command::Verilog(args) => verilog::run(args, output),
+        Command::Predict(args) => predict::run(args, output),
         #[cfg(unix)]
         Command::Emulate(args) => emulate::run(*args, output),
         Command::Capture(args) => capture::run(args, output),

@@ -5,7 +5,7 @@ use fpga_link::{ByteOrder, Protocol, RawFormat};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Name {
-    /// That of `puf fpga verilog`: framed, checksummed and batched
+    /// That of `puf fpga build` and `verilog`: framed, checksummed and batched
     Pufkit,
     /// DA_PUF_Library's
     Da,
@@ -25,7 +25,7 @@ pub struct ProtocolArgs {
     /// How host and board talk
     #[arg(long, value_enum, default_value_t = Name::Pufkit)]
     protocol: Name,
-    /// da, raw: the bits of a response; with da, the chains and then the final one [default: 1]
+    /// da, raw: the bits of a response; with da, the upper chains, the lower chains, then the final one [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     response_bits: Option<u16>,
     /// raw: the length of a reply [default: as short as its bits allow]

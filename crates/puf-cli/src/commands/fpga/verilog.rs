@@ -1,64 +1,66 @@
 //! `puf fpga verilog`
 
-use std::{fmt, path::PathBuf};
+use std::fmt;
 
-use fpga_link::{Placement, Project};
-use puf_core::{Blueprint, Design};
+use anyhow::ensure;
+use fpga_link::{Family, Placement};
+use puf_core::{Design, DesignSpec};
 use serde::Serialize;
 
-use crate::{commands::design::DesignArg, output::Output};
+use super::project::{BOARD_HELP, ProjectArgs};
+use crate::output::Output;
 
-/// Write a PUF's Verilog, its Basys 3 constraints and a Vivado script. None has run through Vivado or on a board
+/// Write a PUF's Verilog with a test bench and a board's pins, and for a Xilinx board the scripts for Vivado
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  puf fpga verilog --design ipuf:1,5 --placement patterns,random-1..20 -o board")]
 pub struct Args {
-    /// arbiter, xor:K, ipuf:X,Y (X upper and Y lower chains) or ipuf:X,Y@POSITION, or a FILE.puf that is one of these
-    #[arg(long)]
-    design: DesignArg,
-    /// The length of a challenge, from 1 to 1024 [default: that of a circuit, or 64]
-    #[arg(long, value_name = "N")]
-    stages: Option<usize>,
-    /// The LUTs of each slice that hold switches: a, b, c, d, ab, ac, ad, bc, bd, cd, abcd, or `patterns` for all 11;
-    /// random-SEED or random-FIRST..LAST; or none. Each gives a bitstream
-    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "patterns", value_parser = Placement::parse_many)]
-    placement: Vec<Placements>,
-    /// The rate of the board's UART, such as 115200 or 3M
-    #[arg(long, value_name = "N", default_value_t = 115_200, value_parser = crate::values::whole)]
-    baud: u32,
-    /// The folder to write into
-    #[arg(short, long, value_name = "DIR")]
-    output: PathBuf,
+    #[arg(long, default_value = "basys3", help = BOARD_HELP)]
+    board: String,
+    #[command(flatten)]
+    project: ProjectArgs,
 }
-
-/// What one word of the list stands for. The alias keeps clap from reading a nested list into it.
-type Placements = Vec<Placement>;
 
 #[derive(Serialize)]
 struct Report {
     folder: String,
+    board: String,
     design: Design,
     stages: usize,
     baud: u32,
-    placements: Vec<String>,
+    /// Empty unless the board is one for Vivado.
+    placements: Vec<Placement>,
     files: Vec<String>,
 }
 
-pub fn run(Args { design, stages, placement, baud, output: folder }: Args, output: &Output) -> anyhow::Result<()> {
-    let Blueprint { design, stages, .. } = design.read()?.blueprint(stages)?;
-    let project = Project { design, stages, baud, placements: placement.concat().into_iter().collect() };
-    let files = project.write_guarded(&folder, &output.guard)?.iter().map(|file| file.display().to_string()).collect();
-    let placements = project.placements.iter().map(Placement::to_string).collect();
-    output.print(&Report { folder: folder.display().to_string(), design, stages, baud, placements, files })
+pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
+    let (project, guard) = args.project.project(&args.board, &output.guard)?;
+    let (board, is_for_vivado) = (project.board.name(), project.board.family() == Family::Xc7);
+    ensure!(is_for_vivado || args.project.placement.is_empty(), "on {board}, --placement is for `puf fpga build`");
+    let files = project.write_guarded(&args.project.output, &guard)?;
+    output.print(&Report {
+        folder: args.project.output.display().to_string(),
+        board: board.into(),
+        design: DesignSpec::from(project.circuit.clone()).design(),
+        stages: project.circuit.challenge_bits(),
+        baud: project.baud,
+        placements: project.placements.iter().copied().filter(|_| is_for_vivado).collect(),
+        files: files.iter().map(|file| file.display().to_string()).collect(),
+    })
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { folder, design, stages, baud, placements, .. } = self;
-        let placements = match &placements[..] {
-            [one] => format!("placement {one}"),
-            many => format!("{} placements", many.len()),
+        let Self { folder, board, design, stages, baud, placements, .. } = self;
+        let placed = match &placements[..] {
+            [] => String::new(),
+            [one] => format!(", in placement {one}"),
+            many => format!(", in {} placements", many.len()),
         };
-        writeln!(f, "{folder}: {design} with {stages} stages for the Basys 3, at {baud} baud, in {placements}")?;
+        writeln!(f, "{folder}: {design} with {stages} stages for {board}, at {baud} baud{placed}")?;
+        writeln!(f, "To simulate it, run there: iverilog -o bench sim/*.v rtl/*.v && vvp bench")?;
+        if placements.is_empty() {
+            return writeln!(f, "To make a bitstream with equal paths, use `puf fpga build`.");
+        }
         writeln!(f, "To build the bitstreams, run there: vivado -mode batch -source build.tcl")?;
         writeln!(f, "This design is checked in simulation only, not through Vivado or on a board.")
     }

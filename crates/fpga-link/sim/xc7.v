@@ -1,4 +1,7 @@
-// Models of the Xilinx primitives that the design uses. A switch LUT has a delay for each output and setting.
+// Models of the Xilinx primitives that puf_cells.v uses.
+//
+// A LUT has one delay for a switch that is straight and one for a switch that is crossed; delays.v sets them. The gates
+// of an arbiter have none, so it is ideal. Tables are read by selections, so that one known input can decide the output.
 `timescale 1fs / 1fs
 /* verilator lint_off DECLFILENAME */
 
@@ -9,7 +12,6 @@ module LUT6_2 #(parameter [63:0] INIT = 0) (input I0, I1, I2, I3, I4, I5, output
     always @(low) O5 <= #(I2 ? bottom_crossed : bottom_straight) low;
 endmodule
 
-// Written with selections, so that one known input can decide the output, as in a real gate.
 module LUT2 #(parameter [3:0] INIT = 0) (input I0, I1, output O);
     assign O = I0 ? (I1 ? INIT[3] : INIT[1]) : (I1 ? INIT[2] : INIT[0]);
 endmodule
