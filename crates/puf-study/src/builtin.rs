@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Options, Result, Study, sbox, sweep};
+use crate::{Options, Result, Study, routed, sbox, sweep};
 
 /// A study that comes with pufkit.
 #[derive(Debug, Clone, Copy)]
@@ -31,6 +31,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     sweep!("puf-causes"),
     sweep!("puf-hardness"),
     sweep!("puf-placements"),
+    BuiltIn { name: "puf-routed-placements", recipe: Recipe::Code(routed::figure_3a) },
     sweep!("puf-boards"),
     sweep!("puf-board-attacks"),
     sweep!("puf-figure-5"),

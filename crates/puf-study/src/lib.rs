@@ -9,6 +9,7 @@ mod outputs;
 mod race;
 mod report;
 mod request;
+mod routed;
 mod runner;
 mod sbox;
 pub mod slurm;
