@@ -134,6 +134,7 @@ class Silicon(TypedDict, total=False):
     """The imperfections of a simulated device. Fractions run from 0 to 1, and lists have the upper chains first.
 
     preset: A biased, noisy FPGA design, in place of a design.
+    routed, variation: The device.json of `puf fpga build` in place of a design, and each path's deviation in ps.
     uniformity, bias: Each chain's fraction of ones or its bias weight, or one for all.
     noise: pypuf's noisiness.
     reliability, chain_reliability: The fraction of readings that agree with the noise-free device, or chain.
@@ -143,6 +144,8 @@ class Silicon(TypedDict, total=False):
     """
 
     preset: Literal["rand1", "rand2", "pattern1", "pattern2"]
+    routed: Path
+    variation: float
     uniformity: float | Sequence[float]
     bias: float | Sequence[float]
     noise: float

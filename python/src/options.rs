@@ -139,8 +139,14 @@ impl Keywords<'_> {
     }
 
     pub fn device(&mut self) -> Result<DeviceSpec> {
+        let routed = match (self.take::<PathBuf>("routed")?, self.take("variation")?) {
+            (Some(path), variation) => Some(pufkit::read_routed(path, variation)?),
+            (None, Some(_)) => return Err(refused("variation", "it applies only to a routed device")),
+            (None, None) => None,
+        };
         Ok(DeviceSpec {
             design: self.design()?,
+            routed,
             preset: self.parse("preset")?,
             stages: self.count("stages")?,
             chain_uniformity: self.numbers("uniformity")?,
