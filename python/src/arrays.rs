@@ -63,7 +63,7 @@ const MASKS: [u64; 256] = {
     let mut table = [0; 256];
     let mut byte = 1;
     while byte < 256 {
-        table[byte] = table[byte / 2] << 8 | (byte as u64 & 1) * 0xff;
+        table[byte] = (table[byte / 2] << 8) | ((byte as u64 & 1) * 0xff);
         byte += 1;
     }
     table
@@ -73,7 +73,7 @@ const MASKS: [u64; 256] = {
 fn spread(words: &[u64], out: &mut [i8], values: Values) {
     let [zero, one] = pair(values);
     let (zeros, flips) = (u64::from_le_bytes([zero as u8; 8]), u64::from_le_bytes([(zero ^ one) as u8; 8]));
-    let eight = |byte: u8| (zeros ^ flips & MASKS[usize::from(byte)]).to_le_bytes().map(u8::cast_signed);
+    let eight = |byte: u8| (zeros ^ (flips & MASKS[usize::from(byte)])).to_le_bytes().map(u8::cast_signed);
     let (whole, rest) = out.as_chunks_mut::<64>();
     for (out, word) in whole.iter_mut().zip(words) {
         for (out, byte) in out.as_chunks_mut().0.iter_mut().zip(word.to_le_bytes()) {

@@ -63,6 +63,11 @@ impl Inputs {
 
     /// One device under one condition, out of whatever they hold.
     pub fn read(self, selection: &Selection) -> Result<Crps> {
+        if let ([Input::Memory(source)], Some(written)) = (&self.all[..], self.written)
+            && *selection == Selection::default()
+        {
+            return Ok(Crps { source: Source::clone(source), written });
+        }
         let campaign = pufkit::open(self.all, &selection.grouping)?;
         let source = pufkit::read_device(&campaign, selection.device.as_deref(), selection.condition.as_deref())?;
         let written = self.written.unwrap_or_else(|| written_in_file(&source));
