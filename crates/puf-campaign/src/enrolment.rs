@@ -1,6 +1,6 @@
 //! A device's majority at the reference condition, and readings held against it.
 
-use std::path::Path;
+use std::{borrow::Cow, path::Path};
 
 use puf_core::{Bits, Responses, with_simd};
 use puf_metrics::{Distances, IdErrors};
@@ -66,18 +66,14 @@ impl<'a> Enrolment<'a> {
         }
         self.unstable |= unstable;
 
-        let output = |responses: &Responses| responses.final_bit().map(|bit| responses.bit(bit)).transpose();
         let rows = present.map(|present| present.iter_ones().collect::<Vec<_>>());
-        let common = |responses: &Responses| {
-            let responses = output(responses)?.unwrap_or_else(|| responses.clone());
-            rows.as_ref().map(|rows| responses.select(rows.iter().copied())).unwrap_or(Ok(responses))
-        };
         let mut reliability = None;
         if !is_enrolment && rows.as_ref().is_none_or(|rows| !rows.is_empty()) {
-            reliability =
-                Some(puf_metrics::accuracy(&common(&self.capture.responses.majority())?, &common(responses)?)?);
+            let majority = self.capture.responses.majority();
+            let (usual, found) = (output(&majority, rows.as_deref())?, output(responses, rows.as_deref())?);
+            reliability = Some(puf_metrics::accuracy(&usual, &found)?);
         }
-        let uniformity = puf_metrics::uniformity(output(&pooled.responses)?.as_ref().unwrap_or(&pooled.responses))?;
+        let uniformity = puf_metrics::uniformity(&*output(&pooled.responses, None)?)?;
         let Tally { distances, farthest, ids, is_dealt } = tally;
         Ok(AtCondition {
             readings: pooled.responses.repeats(),
@@ -89,6 +85,18 @@ impl<'a> Enrolment<'a> {
             is_dealt,
         })
     }
+}
+
+/// The final response bit if one is named, and else all; of some `rows`, or of every one.
+fn output<'a>(responses: &'a Responses, rows: Option<&[usize]>) -> puf_core::Result<Cow<'a, Responses>> {
+    let bits = match responses.final_bit() {
+        Some(bit) => Cow::Owned(responses.bit(bit)?),
+        None => Cow::Borrowed(responses),
+    };
+    Ok(match rows {
+        Some(rows) => Cow::Owned(bits.select(rows.iter().copied())?),
+        None => bits,
+    })
 }
 
 /// The bits, row after row, whose ones and zeros pass a test. Responses that were read once pass none.

@@ -1,6 +1,6 @@
 //! Lining devices up by challenge.
 
-use std::collections::HashMap;
+use std::{borrow::Cow, collections::HashMap};
 
 use foldhash::fast::RandomState;
 use puf_core::{Bits, Challenges, CrpSet, Responses};
@@ -26,14 +26,14 @@ impl Matcher {
     ///
     /// If the set is empty, or its widths are not those of the first.
     pub fn add(&mut self, set: &CrpSet) -> Result<()> {
-        self.add_merged(&self.merge(set)?)
+        self.add_merged(&*self.merge(set)?)
     }
 
     /// The set with one row for each challenge. Finding repeats is skipped for challenges known to have none.
-    pub(crate) fn merge(&self, set: &CrpSet) -> Result<CrpSet> {
+    pub(crate) fn merge<'a>(&self, set: &'a CrpSet) -> Result<Cow<'a, CrpSet>> {
         match &self.first {
-            Some((first, _)) if first == set.challenges() => Ok(CrpSet::new(first.clone(), set.responses().clone())?),
-            _ => Ok(set.merge_repeats()?),
+            Some((first, _)) if first == set.challenges() => Ok(Cow::Borrowed(set)),
+            _ => Ok(Cow::Owned(set.merge_repeats()?)),
         }
     }
 

@@ -104,7 +104,7 @@ impl Survey {
         let set = device.set()?;
         let merged = set.as_ref().map(|set| self.matcher.merge(set)).transpose()?;
         let (responses, final_bit) =
-            (merged.as_ref().map_or(device.responses, CrpSet::responses), device.responses.final_bit());
+            (merged.as_deref().map_or(device.responses, CrpSet::responses), device.responses.final_bit());
         if self.final_bits.first().is_some_and(|&first| first != final_bit) && responses.width() > 1 {
             return Err(Error::FinalBits);
         }
@@ -126,8 +126,8 @@ impl Survey {
             final_bit,
             uniformity: Measured::new((Sample::of(responses), device::ones(responses)?), final_bit)?,
             reliability: agreement.map(|agreement| Measured::new(agreement, final_bit)).transpose()?,
-            suspects: match set.zip(merged.as_ref()) {
-                Some((set, merged)) => suspects_in(&set, merged),
+            suspects: match set.as_ref().zip(merged.as_ref()) {
+                Some((set, merged)) => suspects_in(set, merged),
                 None => suspect::of_responses(responses),
             },
         };
