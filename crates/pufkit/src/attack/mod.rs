@@ -2,6 +2,7 @@
 
 mod bits;
 mod device;
+mod fit;
 mod real;
 
 use std::fmt;
@@ -13,6 +14,7 @@ use serde::Serialize;
 pub use self::{
     bits::{BitReport, BitsReport},
     device::{QueryOptions, attack_device},
+    fit::fit,
     real::RealReport,
 };
 use crate::{
@@ -161,7 +163,7 @@ impl AttackReport {
 impl fmt::Display for AttackReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let remarks = match &self.found {
-            Found::Bits(bits) => bits.write_figures(f, self).map(|()| bits.remarks())?,
+            Found::Bits(bits) => bits.write_figures(f, self).map(|()| bits.remarks(self))?,
             Found::Real(real) => real.write_figures(f, self).map(|()| real.remarks())?,
         };
         self.queries.iter().try_for_each(|queries| writeln!(f, "Queries        {queries}, with those of the test"))?;
