@@ -22,6 +22,11 @@ const QUIET_PASSES: usize = 4;
 const CHEAP_WORK: usize = 1 << 22;
 const MOST_PASSES: usize = 128;
 
+/// Challenges that stand side by side are also neighbours up to this distance, which spans a cluster of feature flips,
+/// unless one random pair in ten thousand is as near. A long list of short challenges is dense, and shows no others.
+const SIDE_BY_SIDE: u32 = 4;
+const SIDE_BY_SIDE_COUNT: usize = 200;
+
 /// For each of some distinct challenges, the row that stands for its group. It is `None` if neighbours are no commoner than
 /// among random challenges.
 pub(crate) fn groups(challenges: &Challenges) -> Option<Vec<usize>> {
@@ -32,6 +37,19 @@ pub(crate) fn groups(challenges: &Challenges) -> Option<Vec<usize>> {
 pub(crate) fn are_common(challenges: &Challenges) -> bool {
     let radius = radius(challenges.bits(), challenges.len());
     radius > 0 && (0..LOOKS).any(|look| shows_neighbours(challenges, radius, look))
+        || radius < side_by_side_radius(challenges.bits()) && stand_in_clusters(challenges)
+}
+
+fn side_by_side_radius(bits: usize) -> u32 {
+    radius(bits, SIDE_BY_SIDE_COUNT).min(SIDE_BY_SIDE)
+}
+
+/// Whether over a tenth of the rows have a neighbour next to them.
+fn stand_in_clusters(challenges: &Challenges) -> bool {
+    let radius = side_by_side_radius(challenges.bits());
+    let rows = (1..challenges.len()).step_by(challenges.len().div_ceil(COMPARED).max(1) | 1);
+    let is_near = |&later: &usize| hamming_distance(row(challenges, later - 1), row(challenges, later)) <= radius;
+    10 * rows.clone().filter(is_near).count() > rows.len()
 }
 
 /// The largest Hamming distance within which one of `count` random challenges seldom has another.
@@ -79,11 +97,13 @@ fn shows_neighbours(challenges: &Challenges, radius: u32, look: u64) -> bool {
 fn join_neighbours(challenges: &Challenges, radius: u32) -> Vec<usize> {
     let len = challenges.len();
     let mut sets = DisjointSets((0..len).collect());
-    let mut join_if_near =
-        |a: usize, b: usize| hamming_distance(row(challenges, a), row(challenges, b)) <= radius && sets.join(a, b);
+    let mut join_within = |radius: u32, a: usize, b: usize| {
+        hamming_distance(row(challenges, a), row(challenges, b)) <= radius && sets.join(a, b)
+    };
     // Most captures ask for neighbours one after another.
+    let side_by_side = radius.max(side_by_side_radius(challenges.bits()));
     for later in 1..len {
-        join_if_near(later - 1, later);
+        join_within(side_by_side, later - 1, later);
     }
 
     let mut rng = seed::rng(0, &[seed::label("passes")]);
@@ -95,7 +115,7 @@ fn join_neighbours(challenges: &Challenges, radius: u32) -> Vec<usize> {
         for (index, words) in challenges.rows().enumerate() {
             let hash = words.iter().zip(&mask).fold(0, |hash, (word, mask)| seed::hash(hash, &[word & mask]));
             let place = hash as usize & (last_filed.len() - 1);
-            joined += usize::from(join_if_near(std::mem::replace(&mut last_filed[place], index), index));
+            joined += usize::from(join_within(radius, std::mem::replace(&mut last_filed[place], index), index));
         }
         quiet = if joined * 1000 < len { quiet + 1 } else { 0 };
         if quiet >= QUIET_PASSES && pass * len >= CHEAP_WORK {

@@ -21,6 +21,9 @@ pub struct Settings {
     /// The wiring of a design of your own, in place of `design`.
     #[serde(skip)]
     pub wiring: Option<Wiring>,
+    /// The length of a challenge, if the design was described for just one. Devices of another are refused.
+    #[serde(skip)]
+    pub challenge_bits: Option<usize>,
     /// The method and its settings.
     pub method: MethodSpec,
     /// The response bit to attack. By default it is the final response if a device names one, else each.
@@ -36,6 +39,7 @@ impl Default for Settings {
         Self {
             design: None,
             wiring: None,
+            challenge_bits: None,
             method: MethodSpec::default(),
             bit: None,
             columns_as_devices: false,

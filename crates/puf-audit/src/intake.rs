@@ -113,7 +113,8 @@ impl Intake {
             }
         }
         let stages = challenges.as_ref().map(Challenges::bits);
-        if let Some((expected, found)) = settings.wiring.as_ref().map(Wiring::challenge_bits).zip(stages)
+        let described = settings.challenge_bits.or(settings.wiring.as_ref().map(Wiring::challenge_bits));
+        if let Some((expected, found)) = described.zip(stages)
             && expected != found
         {
             return Err(puf_core::Error::DesignBits { expected, found }.into());

@@ -58,7 +58,9 @@ pub fn audit(
     let inputs: Vec<Input> = inputs.into_iter().map(Into::into).collect();
     let &AuditOptions { method, bit, curves, .. } = options;
     let (design, wiring) = options.design.as_ref().map(DesignSpec::parts).unzip();
-    let settings = Settings { design, wiring: wiring.flatten(), method, bit, columns_as_devices: false, curves };
+    let challenge_bits = options.design.as_ref().and_then(DesignSpec::challenge_bits);
+    let settings =
+        Settings { design, wiring: wiring.flatten(), challenge_bits, method, bit, columns_as_devices: false, curves };
     if inputs.is_empty() {
         return Err(puf_audit::Error::NoDevices.into());
     }

@@ -44,6 +44,15 @@ fn neighbours_are_used_in_any_order_of_rows_and_bits() {
 }
 
 #[test]
+fn clusters_are_found_in_a_list_so_dense_that_random_challenges_have_neighbours() {
+    let device = device("xor:12", 32);
+    let attack = default_attack(Some(device.puf().design()), Options::default()).unwrap();
+    let result = evaluate(&attack, answered(&device, 500_000), &control(3_000_000_000)).unwrap();
+    assert!(agreement(&result.fitted.model, &device) > 0.98);
+    assert_eq!(result.score.scope, Scope::AllChallenges);
+}
+
+#[test]
 fn designs_that_neighbours_do_not_help_against_get_random_challenges() {
     for (name, count) in [("xor:2", 1_000), ("xor:7", 5_000_000), ("mpuf:3", 10_000)] {
         assert_eq!(ChallengeList::new(name.parse().ok(), 64, count, 1).unwrap().clusters, 0, "{name}");

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pufkit::{AttackOptions, Input, Model};
+use pufkit::{AttackOptions, AttackReport, Guard, Input, Model};
 
 use super::{
     campaign::{ChoiceArgs, GroupArgs},
@@ -53,9 +53,18 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
         pufkit::read_device(&campaign, args.choice.device.as_deref(), args.choice.condition.as_deref())
     })?;
     let report = args.search.run(|control| pufkit::attack(board, &options, control))?;
-    // The model is saved even if nobody reads the report, and the report printed even if the model cannot be saved.
-    let saved = args.output.map_or(Ok(()), |path| report.model.save_guarded(path, &guard));
-    let printed = output.print(&report);
+    save_and_print(&report, args.output, &guard, output)
+}
+
+/// The model is saved even if nobody reads the report, and the report printed even if the model cannot be saved.
+pub fn save_and_print(
+    report: &AttackReport,
+    path: Option<PathBuf>,
+    guard: &Guard,
+    output: &Output,
+) -> anyhow::Result<()> {
+    let saved = path.map_or(Ok(()), |path| report.model.save_guarded(path, guard));
+    let printed = output.print(report);
     saved?;
     printed
 }

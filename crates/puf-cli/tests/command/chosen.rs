@@ -7,9 +7,9 @@ fn a_list_in_each_format_is_answered_and_breaks_a_long_xor() {
     let folder = tempfile::tempdir().unwrap();
     let mut captures = Vec::new();
     for name in ["ask.npz", "ask.csv", "ask.txt"] {
-        let list = json(&folder, &format!("challenges --design xor:10 --stages 32 --crps 40k -o {name}"));
-        assert_eq!(number(&list["clusters"]) * 33.0 + number(&list["random"]), 40_000.0);
-        text(&folder, &format!("simulate --design xor:10 --stages 32 --challenges {name} -o board.crp"));
+        let list = json(&folder, &format!("challenges --design xor:10 --crps 150k -o {name}"));
+        assert_eq!(number(&list["clusters"]) * 65.0 + number(&list["random"]), 150_000.0);
+        text(&folder, &format!("simulate --design xor:10 --challenges {name} -o board.crp"));
         captures.push(std::fs::read(folder.path().join("board.crp")).unwrap());
     }
     assert!(captures.iter().all(|capture| *capture == captures[0]));

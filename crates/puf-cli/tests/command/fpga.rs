@@ -57,6 +57,16 @@ fn an_emulated_board_is_captured_measured_and_modelled() {
 }
 
 #[test]
+fn a_board_is_attacked_adaptively() {
+    let folder = tempdir().unwrap();
+    let (_board, capture) = emulate(folder.path(), "--design xor:8 --stages 32 --chain-reliability 99");
+    let attack = capture.replacen("capture", "attack", 1);
+    let report = json(&folder, &format!("{attack} --design xor:8 --most-queries 150k -o model.json"));
+    assert!(report["verdict"] == "modelled" && number(&report["queries"]) <= 150_000.0, "{report}");
+    assert!(folder.path().join("model.json").exists());
+}
+
+#[test]
 fn all_three_protocols_give_the_same_table() {
     let folder = tempdir().unwrap();
     let raw = "--protocol raw --response-bits 7 --final-bit 6 --byte-order little --reversed";

@@ -94,15 +94,11 @@ impl BitReport {
         }
         if verdict == Verdict::NoAdvantage {
             let orders: Vec<_> = self.mappings_tried.iter().map(ToString::to_string).collect();
-            writeln!(f, "Tried          {} on {} CRPs", by_method(&self.designs_tried, whole.method), self.train_crps)?;
+            writeln!(f, "Tried          {} on {} CRPs", by_method(self.only_design(), whole.method), self.train_crps)?;
+            self.write_designs(f)?;
             writeln!(f, "Bit orders     {}", orders.join("; "))?;
         } else {
-            writeln!(
-                f,
-                "Model          {} from {} CRPs",
-                by_method(self.design.as_slice(), whole.method),
-                self.train_crps
-            )?;
+            writeln!(f, "Model          {} from {} CRPs", by_method(self.design, whole.method), self.train_crps)?;
             match self.design {
                 None if !self.designs_tried.is_empty() => writeln!(f, "Design         not identified")?,
                 Some(Design::BistableRing { .. }) if self.designs_tried.len() > 1 => {
@@ -117,6 +113,22 @@ impl BitReport {
         let runs = if self.runs == 1 { "run" } else { "runs" };
         let reason = self.ending.reason(whole.budget);
         writeln!(f, "Search         {} {runs} in {:.2} s on {simd}; {reason}", self.runs, self.seconds)
+    }
+
+    /// The design that was tried, if there was just one.
+    fn only_design(&self) -> Option<Design> {
+        if let [design] = self.designs_tried[..] { Some(design) } else { None }
+    }
+
+    fn write_designs(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const PER_LINE: usize = 6;
+        let mut heading = "Designs";
+        for designs in self.designs_tried.chunks(PER_LINE).filter(|_| self.designs_tried.len() > 1) {
+            let names: Vec<_> = designs.iter().map(ToString::to_string).collect();
+            writeln!(f, "{heading:15}{}", names.join("; "))?;
+            heading = "";
+        }
+        Ok(())
     }
 
     /// Which learner won and what else was tried, unless the first had no rival.
@@ -172,7 +184,7 @@ impl BitsReport {
         }
         let [accuracy, baseline] = [whole.accuracy, whole.baseline].map(|mean| mean.map(percent).unwrap_or_default());
         writeln!(f, "Mean  {accuracy:>8}  {baseline:>8}")?;
-        let model = by_method(whole.design.as_slice(), whole.method);
+        let model = by_method(whole.design, whole.method);
         writeln!(f, "Search         {model} in {:.2} s on {}", whole.seconds, self.simd)
     }
 
@@ -200,15 +212,13 @@ impl BitsReport {
         if let Some(bit) =
             self.bits.first().filter(|_| whole.verdict == Verdict::NoAdvantage && whole.queries.is_none())
         {
-            let given = if let [design] = bit.designs_tried[..] { Some(design) } else { None };
-            lines.extend(puf_attacks::stronger_attacks(given, whole.model.challenge_bits()));
+            lines.extend(puf_attacks::stronger_attacks(bit.only_design(), whole.model.challenge_bits()));
         }
         lines
     }
 }
 
 /// Such as "xor:2 by lr".
-fn by_method(designs: &[Design], method: &str) -> String {
-    let names: Vec<_> = designs.iter().map(ToString::to_string).collect();
-    if names.is_empty() { method.into() } else { format!("{} by {method}", names.join(" ")) }
+fn by_method(design: Option<Design>, method: &str) -> String {
+    design.map_or(method.into(), |design| format!("{design} by {method}"))
 }

@@ -1,22 +1,19 @@
 //! `puf fpga capture`
 
-use std::{fmt, path::PathBuf, time::Duration};
+use std::{fmt, path::PathBuf};
 
-use fpga_link::{Capture, Captured, Link, Progress, Source};
+use fpga_link::{Capture, Captured, Progress, Source};
 use indicatif::ProgressStyle;
 use serde::Serialize;
 
-use super::protocol::ProtocolArgs;
+use super::connection::ConnectionArgs;
 use crate::output::{Output, progress};
-use crate::values::{duration, whole};
+use crate::values::whole;
 
 /// Read a board's CRPs into a file. Run it again to resume, or with a larger --crps to add more
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  puf fpga capture --port /dev/ttyUSB1 --crps 1M --repeats 11 -o board.crp")]
 pub struct Args {
-    /// The serial port, such as /dev/ttyUSB1 or COM4
-    #[arg(long, value_name = "PATH")]
-    port: String,
     /// The number of challenges, such as 50000, 100k or 1M [default with --challenges: all]
     #[arg(long, value_name = "N", value_parser = whole, required_unless_present = "challenges")]
     crps: Option<u32>,
@@ -44,20 +41,8 @@ pub struct Args {
     /// Ask the challenges of this file
     #[arg(long, value_name = "FILE", conflicts_with = "seed")]
     challenges: Option<PathBuf>,
-    /// The length of a challenge [default: what the board says, or 64 with --protocol raw]
-    #[arg(long, value_name = "N")]
-    stages: Option<usize>,
-    /// The baud rate, such as 3M [default: 115200, or 19200 with --protocol da]
-    #[arg(long, value_name = "N", value_parser = whole)]
-    baud: Option<u32>,
-    /// The silence after which a reply counts as lost
-    #[arg(long, value_name = "SECONDS", default_value = "0.5", value_parser = duration)]
-    timeout: Duration,
-    /// How long to keep trying a board that has stopped answering
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = duration)]
-    patience: Duration,
     #[command(flatten)]
-    protocol: ProtocolArgs,
+    connection: ConnectionArgs,
 }
 
 #[derive(Serialize)]
@@ -71,11 +56,8 @@ struct Report {
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     let guard = output.guard.reading(&args.challenges);
     guard.check([&puf_io::crps_target(&args.output, &puf_io::Metadata::new())?])?;
-    let protocol = args.protocol.protocol(args.stages.unwrap_or(64), args.final_only)?;
-    let link = Link::new(args.port, args.baud.unwrap_or(protocol.usual_baud()));
-    let mut board = protocol.connect(Link { timeout: args.timeout, patience: args.patience, ..link })?;
+    let mut board = args.connection.connect(args.final_only)?;
     let stages = board.header().challenge_bits;
-    puf_core::Error::check_equal("stages of the board", args.stages.unwrap_or(stages), stages)?;
 
     let list = args.challenges.map(|path| puf_io::read_challenges_expecting(path, stages)).transpose()?;
     let crps = args.crps.map(|crps| crps as usize).or(list.as_ref().map(|list| list.len())).unwrap_or(0);

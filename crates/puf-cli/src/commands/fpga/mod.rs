@@ -1,8 +1,10 @@
 //! `puf fpga`
 
+mod attack;
 mod boards;
 mod build;
 mod capture;
+mod connection;
 #[cfg(unix)]
 mod emulate;
 mod predict;
@@ -31,6 +33,7 @@ enum Command {
     #[cfg(unix)]
     Emulate(Box<emulate::Args>),
     Capture(capture::Args),
+    Attack(attack::Args),
     Rank(rank::Args),
 }
 
@@ -43,6 +46,7 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
         #[cfg(unix)]
         Command::Emulate(args) => emulate::run(*args, output),
         Command::Capture(args) => capture::run(args, output),
+        Command::Attack(args) => attack::run(args, output),
         Command::Rank(args) => rank::run(args, output),
     }
 }

@@ -43,6 +43,10 @@ pub struct ProtocolArgs {
 }
 
 impl ProtocolArgs {
+    pub fn is_pufkit(&self) -> bool {
+        self.protocol == Name::Pufkit
+    }
+
     pub fn protocol(&self, stages: usize, final_only: bool) -> Result<Protocol> {
         let Self { protocol, response_bits, response_bytes, final_bit, byte_order, reversed } = *self;
         ensure!(

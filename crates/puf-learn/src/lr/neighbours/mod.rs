@@ -50,7 +50,7 @@ impl Neighbours {
     pub fn crps_needed(design: Design, stages: usize) -> u64 {
         // A lower Interpose chain is two planes, and each is seen half of the time.
         let for_layers = if design.upper_chains() > 0 { FOR_INTERPOSE } else { 1.0 };
-        let for_chains = PER_CHAIN.powi(design.chains() as i32);
+        let for_chains = (1.0 + PER_CHAIN / (stages as f64).sqrt()).powi(design.chains() as i32);
         (CRPS_PER_WEIGHT * for_layers * for_chains * (stages + 1) as f64) as u64
     }
 

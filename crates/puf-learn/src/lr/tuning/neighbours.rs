@@ -1,9 +1,11 @@
 //! The attack on neighbouring challenges.
 
-/// The CRPs that the attack takes for each weight of a chain, and the factors for each chain and for a second layer.
+/// The CRPs that the attack takes for each weight of a chain, and the factor for a second layer.
 pub(crate) const CRPS_PER_WEIGHT: f64 = 40.0;
-pub(crate) const PER_CHAIN: f64 = 1.35;
 pub(crate) const FOR_INTERPOSE: f64 = 3.0;
+
+/// Each chain adds this to them, over the root of the number of stages: 35% at 64. A flip turns a short chain more often.
+pub(crate) const PER_CHAIN: f64 = 2.8;
 
 /// Fewer challenges than this have no pattern.
 pub(crate) const LEAST_MEMBERS: usize = 4;
