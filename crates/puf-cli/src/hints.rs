@@ -1,10 +1,7 @@
 //! The `Hint:` lines under an error. Libraries say what would help as a type, and only here does that become a flag.
 
-use std::error::Error;
-
-use puf_io::{Remedy, Setting};
-
-type Cause<'a> = &'a (dyn Error + 'static);
+use puf_io::{Problem, Remedy, Setting};
+use pufkit::Cause;
 
 /// What a command can be told about the files that it reads.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,57 +20,16 @@ pub enum Takes {
     Nothing,
 }
 
-const PLAIN_TABLE: &str = "this command cannot be told a file's layout; write a line of 0s and 1s for each challenge";
-
-fn is_ambiguous(error: Cause<'_>) -> bool {
-    error.downcast_ref::<puf_io::Error>().is_some_and(|error| error.problem.is_ambiguous())
-}
-
 /// The hints for an error and its causes.
 pub fn of(error: &anyhow::Error, takes: Takes) -> Vec<String> {
-    let causes = error.chain().flat_map(|cause| std::iter::successors(Some(cause), |&cause| wrapped(cause)));
-    let hints = |cause| match advice(cause) {
-        Some(advice) => vec![advice.into()],
-        None if takes == Takes::Nothing && is_ambiguous(cause) => vec![PLAIN_TABLE.into()],
-        None => remedies(cause).iter().filter_map(|remedy| words(remedy, takes)).collect(),
-    };
-    causes.map(hints).find(|hints| !hints.is_empty()).unwrap_or_default()
-}
-
-/// A transparent wrapper hides the error inside it from the chain of causes, so each is unwrapped here.
-fn wrapped(error: Cause<'_>) -> Option<Cause<'_>> {
-    macro_rules! unwrap {
-        ($($wrapper:path),*) => {
-            $(if let Some($wrapper(inner)) = error.downcast_ref() {
-                return Some(inner);
-            })*
-        };
-    }
-    use pufkit::Error::{Attack, Audit, Campaign, Core, File, Metrics, Save};
-    unwrap!(Attack, Audit, Campaign, Core, File, Metrics, Save);
-    unwrap!(puf_audit::Error::Campaign, puf_campaign::Error::File);
-    unwrap!(puf_attacks::Error::Core, puf_attacks::Error::Metrics, puf_metrics::Error::Data);
-    unwrap!(puf_audit::Error::Read, puf_audit::Error::Page, puf_report::Error::Save);
-    unwrap!(fpga_link::Error::Crps, fpga_link::Error::Save, nn_sbox::Error::Save, puf_study::Error::Save);
-    unwrap!(puf_attacks::Error::Learn, pufkit::learn::Error::Core);
-    unwrap!(puf_study::Error::Read, puf_study::Error::Campaign);
-    if let Some(puf_io::Error { problem: puf_io::Problem::Save(problem), .. }) = error.downcast_ref() {
-        return Some(problem);
-    }
-    match (error.downcast_ref(), error.downcast_ref(), error.downcast_ref()) {
-        (Some(pufkit::Error::In { cause, .. }), ..) => Some(&**cause),
-        (_, Some(puf_audit::Error::Device { problem, .. }), _) => Some(&**problem),
-        (.., Some(puf_save::Error { problem, .. })) => Some(problem),
-        _ => None,
-    }
-}
-
-fn remedies(error: Cause<'_>) -> Vec<Remedy> {
-    match (error.downcast_ref(), error.downcast_ref::<puf_campaign::Error>(), error.downcast_ref()) {
-        (Some(puf_io::Error { problem, .. }), ..) => problem.remedies(),
-        (_, Some(error), _) => error.remedies(),
-        (.., Some(pufkit::Error::NoChallenges)) => Remedy::for_missing_half(),
-        _ => Vec::new(),
+    let causes = || pufkit::causes(error.as_ref());
+    let is_ambiguous = |cause: Cause<'_>| cause.downcast_ref().is_some_and(Problem::is_ambiguous);
+    if let Some(advice) = causes().find_map(advice) {
+        vec![advice.into()]
+    } else if takes == Takes::Nothing && causes().any(is_ambiguous) {
+        vec!["this command cannot be told a file's layout; write a line of 0s and 1s for each challenge".into()]
+    } else {
+        pufkit::remedies(error.as_ref()).iter().filter_map(|remedy| words(remedy, takes)).collect()
     }
 }
 

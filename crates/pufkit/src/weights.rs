@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use puf_core::{DelayPuf, Mapping, Puf, ndarray::aview2, weights_from_delays};
+use puf_core::{ndarray::aview2, weights_from_delays};
 use serde::Serialize;
 
 use crate::{Design, DesignSpec, Model, Result};
@@ -28,13 +28,8 @@ pub struct WeightsReport {
 pub fn weights(chains: &[Vec<[f64; 4]>], given: Option<&DesignSpec>) -> Result<WeightsReport> {
     let weights = chains.iter().map(|stages| Ok(weights_from_delays(aview2(stages))?.to_vec()));
     let weights = weights.collect::<Result<Vec<_>>>()?;
-    let (design, wiring) = given.map_or((Design::Xor { chains: chains.len() }, None), DesignSpec::parts);
-    let puf = match wiring {
-        Some(wiring) => DelayPuf::wired(wiring, &weights)?,
-        None => DelayPuf::from_chains(design, &weights)?,
-    };
-    given.map(|design| design.resolve(puf.challenge_bits())).transpose()?;
-    Ok(WeightsReport { design, weights, model: Model::of_columns(0, Mapping::default(), puf.into()) })
+    let design = given.map_or(Design::Xor { chains: chains.len() }, DesignSpec::design);
+    Ok(WeightsReport { design, model: Model::from_weights(&weights, given)?, weights })
 }
 
 impl fmt::Display for WeightsReport {
