@@ -9,7 +9,10 @@
 
 use std::ops::Range;
 
-use puf_core::ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, linalg::general_mat_mul, s};
+use puf_core::{
+    ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, linalg::general_mat_mul, s},
+    with_simd,
+};
 
 use super::values::IsOver;
 use crate::{Error, Result};
@@ -69,22 +72,26 @@ fn multiply(factor: ArrayView2<'_, f64>, mut rows: ArrayViewMut2<'_, f64>) {
 /// `U⁻¹` for a small `A = UᵀU`. The row operations that turn `A` into `U` turn the identity into `U⁻ᵀ`.
 fn inverse_factor(square: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
     let size = square.nrows();
-    let mut both = Array2::zeros((size, 2 * size));
-    both.slice_mut(s![.., ..size]).assign(&square);
-    both.slice_mut(s![.., size..]).diag_mut().fill(1.0);
+    let mut both = vec![0.0; 2 * size * size];
+    for (index, (row, own)) in both.chunks_exact_mut(2 * size).zip(square.rows()).enumerate() {
+        row.iter_mut().zip(own).for_each(|(entry, &value)| *entry = value);
+        row[size + index] = 1.0;
+    }
     for pivot in 0..size {
-        let scale = both[[pivot, pivot]].sqrt().recip();
+        let (row, below) = both[2 * size * pivot..].split_at_mut(2 * size);
+        let row = &mut row[pivot..=size + pivot];
+        let scale = row[0].sqrt().recip();
         if !scale.is_finite() {
             return Err(Error::Backend("the equations have no stable solution".into()));
         }
-        let (mut upper, mut lower) = both.slice_mut(s![pivot.., pivot..=size + pivot]).split_at(Axis(0), 1);
-        upper *= scale;
-        let row = upper.row(0);
-        for (mut other, &factor) in lower.rows_mut().into_iter().zip(row.iter().skip(1)) {
-            other.scaled_add(-factor, &row);
-        }
+        with_simd!(_ => {
+            row.iter_mut().for_each(|entry| *entry *= scale);
+            for (other, factor) in below.chunks_exact_mut(2 * size).zip(&row[1..]) {
+                other[pivot..].iter_mut().zip(&*row).for_each(|(entry, value)| *entry -= factor * value);
+            }
+        });
     }
-    Ok(both.slice(s![.., size..]).t().to_owned())
+    Ok(Array2::from_shape_fn((size, size), |(row, column)| both[2 * size * column + size + row]))
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! The coefficients that minimise the squared error.
 
-use puf_core::{Challenges, ndarray::Array2};
+use puf_core::{Challenges, ndarray::Array2, with_simd};
 
 use super::{
     basis::Basis,
@@ -115,11 +115,16 @@ fn by_challenges(
     };
     let (means, mut matrix) =
         (Vec::from_iter((0..=basis.bits).map(at_distance)), Array2::zeros((challenges.len(), challenges.len())));
-    for (j, a) in challenges.rows().enumerate() {
-        for (entry, b) in matrix.row_mut(j).iter_mut().zip(challenges.rows()).skip(j) {
-            *entry = means[a.iter().zip(b).map(|(a, b)| (a ^ b).count_ones() as usize).sum::<usize>()];
+    let (words, width) = (challenges.words(), challenges.width());
+    with_simd!(_ => for (j, a) in challenges.rows().enumerate() {
+        for (i, b) in (j..).zip(words[j * width..].chunks_exact(width)) {
+            let mut distance = 0;
+            for (a, b) in a.iter().zip(b) {
+                distance += (a ^ b).count_ones() as usize;
+            }
+            matrix[[j, i]] = means[distance];
         }
-    }
+    });
     let Some(weights) = solve_by_cholesky(matrix, columns, is_over)? else { return Ok(None) };
     let (sums, counted) = project(basis, &weights, challenges, is_over);
     Ok((counted == challenges.len()).then(|| divided(sums, basis.len())))
