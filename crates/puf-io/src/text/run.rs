@@ -116,7 +116,9 @@ impl RunLines<'_> {
             let Some(found) = line[length..].first_chunk().copied().map(u32::from_le_bytes) else { return row };
             let mut is_sound = (found ^ tail) & tail_mask == 0 && (prefix.is_empty() || prefix == HEX_PREFIX);
             for (index, word) in challenge.iter_mut().enumerate() {
-                let Some((bits, sound)) = line[index * word_bytes..].first_chunk().map(&read) else { return row };
+                let Some(window) = line[index * word_bytes..].first_chunk() else { return row };
+                // Through `map`, this call would not be inlined, and would lose the SIMD level.
+                let (bits, sound) = read(window);
                 let used = (stages - 64 * index).min(64) as u32;
                 is_sound &= sound >= used;
                 *word = bits & u64::MAX >> (64 - used);
