@@ -59,7 +59,8 @@ pub struct ChainPrediction {
     pub arbiter_lag_ps: f64,
 }
 
-/// A stage whose two paths differ. A lag is how much longer the way to the top output takes.
+/// A stage whose two paths differ. A lag is how much longer the way to the top output takes, less what the stages beside
+/// it make up for.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct UnevenStage {
@@ -102,12 +103,9 @@ impl Prediction {
         let response = figures.split_off(delays.len());
         let chain = |((delays, arbiters), figures): ((&ChainDelays, &BTreeMap<usize, Vec<f64>>), Figures)| {
             let rms = |weights: &Vec<f64>| weights.iter().map(|weight| weight * weight).sum::<f64>().sqrt();
-            ChainPrediction {
-                figures,
-                routing_ps: arbiters.values().map(rms).fold(0.0, f64::max),
-                worst_stages: worst_stages(delays),
-                arbiter_lag_ps: cleaned(delays.arbiter_lags[&delays.stages.len()]),
-            }
+            let routing_ps = arbiters.values().map(rms).fold(0.0, f64::max);
+            let (worst_stages, arbiter_lag_ps) = spoilers(delays);
+            ChainPrediction { figures, routing_ps, worst_stages, arbiter_lag_ps }
         };
         let chains = delays.iter().zip(&by_arbiter).zip(figures).map(chain).collect();
         let crossing_ns = delays.iter().map(|chain| chain.crossing).fold(0.0, f64::max) / 1e3;
@@ -140,16 +138,31 @@ fn weights_by_arbiter(delays: &ChainDelays) -> Result<BTreeMap<usize, Vec<f64>>>
     delays.arbiter_lags.iter().map(weights).collect()
 }
 
-fn worst_stages(delays: &ChainDelays) -> Vec<UnevenStage> {
-    let lags = |(stage, [top, bottom, down, up]): (usize, &[f64; 4])| UnevenStage {
+/// The most uneven stages, and the lag of the last arbiter. What a neighbour makes up for does not count.
+fn spoilers(delays: &ChainDelays) -> (Vec<UnevenStage>, f64) {
+    // Each weight is the sum of two parts: one from the stage before it, and one from the stage after it.
+    let mut parts = vec![0.0];
+    for [top, bottom, down, up] in &delays.stages {
+        let (straight, crossed) = (top - bottom, up - down);
+        parts.extend([(straight - crossed) / 2.0, (straight + crossed) / 2.0]);
+    }
+    parts.push(delays.arbiter_lags[&delays.stages.len()]);
+    for [before, after] in parts.as_chunks_mut().0 {
+        if *before * *after < 0.0 {
+            let left = *before + *after;
+            (*before, *after) = if before.abs() > after.abs() { (left, 0.0) } else { (0.0, left) };
+        }
+    }
+    let lags = |(stage, [first, second]): (usize, &[f64; 2])| UnevenStage {
         stage,
-        straight_ps: cleaned(top - bottom),
-        crossed_ps: cleaned(up - down),
+        straight_ps: cleaned(second + first),
+        crossed_ps: cleaned(second - first),
     };
-    let mut stages: Vec<_> = delays.stages.iter().enumerate().map(lags).filter(|stage| stage.size_ps() > 0.0).collect();
+    let stages = parts[1..].as_chunks().0.iter().enumerate().map(lags);
+    let mut stages: Vec<_> = stages.filter(|stage| stage.size_ps() > 0.0).collect();
     stages.sort_by(|a, b| b.size_ps().total_cmp(&a.size_ps()));
     stages.truncate(WORST_STAGES);
-    stages
+    (stages, cleaned(parts[parts.len() - 1]))
 }
 
 /// The figures of each chain, and then of each response bit.

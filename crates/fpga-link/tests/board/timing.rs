@@ -120,6 +120,8 @@ fn one_uneven_stage_ruins_uniqueness_and_an_uneven_arbiter_uniformity() {
     let delay = |chain, stage, path, which| match (chain, stage, path, which) {
         (1, 20, 0, 0) | (1, 20, 1, 2) => 3300.0,
         (2, 63, 0, 4) => 413.0,
+        // The top output of one stage is late, and so is every way on from the bottom one.
+        (0, 7, 0, 1 | 3) | (0, 8, 1, 0) | (0, 8, 0, 2) => 800.0,
         _ => 300.0,
     };
     let prediction = Chip { circuit: xor(3), delay }.predict(10.0);
@@ -188,6 +190,18 @@ fn what_is_not_sdf_is_refused_with_its_line() {
     ] {
         let error = text.parse::<Sdf>().unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn an_sdf_file_that_is_cut_short_or_loses_a_bracket_is_refused() {
+    let text = include_str!("../data/forms.sdf").trim_end();
+    for at in 0..text.len() {
+        assert!(text[..at].parse::<Sdf>().is_err(), "cut at {at}");
+    }
+    let body = text.find("(cell").unwrap();
+    for (at, _) in text.match_indices(')').filter(|&(at, _)| at > body) {
+        assert!([&text[..at], &text[at + 1..]].concat().parse::<Sdf>().is_err(), "without byte {at}");
     }
 }
 
