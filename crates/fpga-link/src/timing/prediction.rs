@@ -12,6 +12,10 @@ use crate::{Result, hardware::Hardware};
 /// As many chips as the PUF paper's cluster has. With these challenges, a figure is good to about one point.
 const CHIPS: usize = 100;
 const CHALLENGES: usize = 4096;
+/// A chain with fewer stages leans further on each chip, so its mean takes more chips. They get fewer challenges.
+const SHORT_CHAIN: usize = 32;
+const CHIPS_FOR_SHORT_CHAINS: usize = 1000;
+const CHALLENGES_FOR_SHORT_CHAINS: usize = 1024;
 /// The stages that a report names for each chain.
 const WORST_STAGES: usize = 3;
 /// Sums of decimal delays that are equal can differ by this much in binary.
@@ -99,7 +103,7 @@ impl Prediction {
         }
         let routed = Routed::new(super::taps::puf(&hardware, weights, &biases)?, variation_ps)?;
 
-        let mut figures = simulate(&routed, circuit.challenge_bits())?;
+        let mut figures = simulate(&routed, circuit)?;
         let response = figures.split_off(delays.len());
         let chain = |((delays, arbiters), figures): ((&ChainDelays, &BTreeMap<usize, Vec<f64>>), Figures)| {
             let rms = |weights: &Vec<f64>| weights.iter().map(|weight| weight * weight).sum::<f64>().sqrt();
@@ -166,14 +170,17 @@ fn spoilers(delays: &ChainDelays) -> (Vec<UnevenStage>, f64) {
 }
 
 /// The figures of each chain, and then of each response bit.
-fn simulate(routed: &Routed, challenge_bits: usize) -> Result<Vec<Figures>> {
-    let challenges = Challenges::random(challenge_bits, CHALLENGES, 0)?;
+fn simulate(routed: &Routed, circuit: &Circuit) -> Result<Vec<Figures>> {
+    let is_short = (0..circuit.chains()).any(|chain| circuit.stages(chain) < SHORT_CHAIN);
+    let (chips, crps) =
+        if is_short { (CHIPS_FOR_SHORT_CHAINS, CHALLENGES_FOR_SHORT_CHAINS) } else { (CHIPS, CHALLENGES) };
+    let challenges = Challenges::random(circuit.challenge_bits(), crps, 0)?;
     let read = |index| routed.chip(0, index)?.chain_responses(&challenges);
-    let chips = (0..CHIPS).map(read).collect::<puf_core::Result<Vec<_>>>()?;
+    let chips = (0..chips).map(read).collect::<puf_core::Result<Vec<_>>>()?;
     let figures = |bit: usize| {
         let signal = chips.iter().map(|chip| chip.bit(bit)).collect::<puf_core::Result<Vec<_>>>()?;
         let ones: f64 = signal.iter().map(|chip| Ok(puf_metrics::uniformity(chip)?.estimate)).sum::<Result<_>>()?;
-        Ok(Figures { uniformity: ones / CHIPS as f64, uniqueness: puf_metrics::uniqueness(&signal)?.estimate })
+        Ok(Figures { uniformity: ones / chips.len() as f64, uniqueness: puf_metrics::uniqueness(&signal)?.estimate })
     };
     (0..chips[0].width()).map(figures).collect()
 }

@@ -139,6 +139,13 @@ fn one_uneven_stage_ruins_uniqueness_and_an_uneven_arbiter_uniformity() {
 }
 
 #[test]
+fn a_single_even_stage_is_predicted_to_be_uniform() {
+    let chip = Chip { circuit: "challenge 1  response arbiter(c)".parse().unwrap(), delay: |_, _, _, _| 300.0 };
+    let figures = chip.predict(10.0).chains[0].figures;
+    assert!((figures.uniformity - 0.5).abs() < 0.04 && (figures.uniqueness - 0.5).abs() < 0.01, "{figures:?}");
+}
+
+#[test]
 fn the_delays_of_another_design_are_refused() {
     let sdf: Sdf = Chip { circuit: xor(2), delay: |_, _, _, _| 1.0 }.sdf().parse().unwrap();
     let of = |response: &str| format!("challenge 64  a = arbiter(c)  {response}").parse().unwrap();
