@@ -12,6 +12,10 @@ use crate::{Result, hardware::Hardware};
 /// As many chips as the PUF paper's cluster has. With these challenges, a figure is good to about one point.
 const CHIPS: usize = 100;
 const CHALLENGES: usize = 4096;
+/// A chain with fewer stages leans further on each chip, so its mean takes more chips. They get fewer challenges.
+const SHORT_CHAIN: usize = 32;
+const CHIPS_FOR_SHORT_CHAINS: usize = 1000;
+const CHALLENGES_FOR_SHORT_CHAINS: usize = 1024;
 /// The stages that a report names for each chain.
 const WORST_STAGES: usize = 3;
 /// Sums of decimal delays that are equal can differ by this much in binary.
@@ -59,7 +63,8 @@ pub struct ChainPrediction {
     pub arbiter_lag_ps: f64,
 }
 
-/// A stage whose two paths differ. A lag is how much longer the way to the top output takes.
+/// A stage whose two paths differ. A lag is how much longer the way to the top output takes, less what the stages beside
+/// it make up for.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct UnevenStage {
@@ -98,16 +103,13 @@ impl Prediction {
         }
         let routed = Routed::new(super::taps::puf(&hardware, weights, &biases)?, variation_ps)?;
 
-        let mut figures = simulate(&routed, circuit.challenge_bits())?;
+        let mut figures = simulate(&routed, circuit)?;
         let response = figures.split_off(delays.len());
         let chain = |((delays, arbiters), figures): ((&ChainDelays, &BTreeMap<usize, Vec<f64>>), Figures)| {
             let rms = |weights: &Vec<f64>| weights.iter().map(|weight| weight * weight).sum::<f64>().sqrt();
-            ChainPrediction {
-                figures,
-                routing_ps: arbiters.values().map(rms).fold(0.0, f64::max),
-                worst_stages: worst_stages(delays),
-                arbiter_lag_ps: cleaned(delays.arbiter_lags[&delays.stages.len()]),
-            }
+            let routing_ps = arbiters.values().map(rms).fold(0.0, f64::max);
+            let (worst_stages, arbiter_lag_ps) = spoilers(delays);
+            ChainPrediction { figures, routing_ps, worst_stages, arbiter_lag_ps }
         };
         let chains = delays.iter().zip(&by_arbiter).zip(figures).map(chain).collect();
         let crossing_ns = delays.iter().map(|chain| chain.crossing).fold(0.0, f64::max) / 1e3;
@@ -140,27 +142,45 @@ fn weights_by_arbiter(delays: &ChainDelays) -> Result<BTreeMap<usize, Vec<f64>>>
     delays.arbiter_lags.iter().map(weights).collect()
 }
 
-fn worst_stages(delays: &ChainDelays) -> Vec<UnevenStage> {
-    let lags = |(stage, [top, bottom, down, up]): (usize, &[f64; 4])| UnevenStage {
+/// The most uneven stages, and the lag of the last arbiter. What a neighbour makes up for does not count.
+fn spoilers(delays: &ChainDelays) -> (Vec<UnevenStage>, f64) {
+    // Each weight is the sum of two parts: one from the stage before it, and one from the stage after it.
+    let mut parts = vec![0.0];
+    for [top, bottom, down, up] in &delays.stages {
+        let (straight, crossed) = (top - bottom, up - down);
+        parts.extend([(straight - crossed) / 2.0, (straight + crossed) / 2.0]);
+    }
+    parts.push(delays.arbiter_lags[&delays.stages.len()]);
+    for [before, after] in parts.as_chunks_mut().0 {
+        if *before * *after < 0.0 {
+            let left = *before + *after;
+            (*before, *after) = if before.abs() > after.abs() { (left, 0.0) } else { (0.0, left) };
+        }
+    }
+    let lags = |(stage, [first, second]): (usize, &[f64; 2])| UnevenStage {
         stage,
-        straight_ps: cleaned(top - bottom),
-        crossed_ps: cleaned(up - down),
+        straight_ps: cleaned(second + first),
+        crossed_ps: cleaned(second - first),
     };
-    let mut stages: Vec<_> = delays.stages.iter().enumerate().map(lags).filter(|stage| stage.size_ps() > 0.0).collect();
+    let stages = parts[1..].as_chunks().0.iter().enumerate().map(lags);
+    let mut stages: Vec<_> = stages.filter(|stage| stage.size_ps() > 0.0).collect();
     stages.sort_by(|a, b| b.size_ps().total_cmp(&a.size_ps()));
     stages.truncate(WORST_STAGES);
-    stages
+    (stages, cleaned(parts[parts.len() - 1]))
 }
 
 /// The figures of each chain, and then of each response bit.
-fn simulate(routed: &Routed, challenge_bits: usize) -> Result<Vec<Figures>> {
-    let challenges = Challenges::random(challenge_bits, CHALLENGES, 0)?;
+fn simulate(routed: &Routed, circuit: &Circuit) -> Result<Vec<Figures>> {
+    let is_short = (0..circuit.chains()).any(|chain| circuit.stages(chain) < SHORT_CHAIN);
+    let (chips, crps) =
+        if is_short { (CHIPS_FOR_SHORT_CHAINS, CHALLENGES_FOR_SHORT_CHAINS) } else { (CHIPS, CHALLENGES) };
+    let challenges = Challenges::random(circuit.challenge_bits(), crps, 0)?;
     let read = |index| routed.chip(0, index)?.chain_responses(&challenges);
-    let chips = (0..CHIPS).map(read).collect::<puf_core::Result<Vec<_>>>()?;
+    let chips = (0..chips).map(read).collect::<puf_core::Result<Vec<_>>>()?;
     let figures = |bit: usize| {
         let signal = chips.iter().map(|chip| chip.bit(bit)).collect::<puf_core::Result<Vec<_>>>()?;
         let ones: f64 = signal.iter().map(|chip| Ok(puf_metrics::uniformity(chip)?.estimate)).sum::<Result<_>>()?;
-        Ok(Figures { uniformity: ones / CHIPS as f64, uniqueness: puf_metrics::uniqueness(&signal)?.estimate })
+        Ok(Figures { uniformity: ones / chips.len() as f64, uniqueness: puf_metrics::uniqueness(&signal)?.estimate })
     };
     (0..chips[0].width()).map(figures).collect()
 }
