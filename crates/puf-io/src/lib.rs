@@ -18,6 +18,7 @@ mod job;
 mod json;
 mod labels;
 mod layout;
+mod levels;
 #[cfg(feature = "mat")]
 mod matlab;
 mod means;

@@ -14,7 +14,7 @@ use crate::{
     error::{on_file, refuse},
     flat,
     job::{Contents, Job, Want},
-    means, names,
+    levels, means, names,
 };
 
 /// A CRP file's content, and how it was read.
@@ -161,7 +161,7 @@ fn is_repeatable(path: &Path) -> bool {
     path != Path::new("-") && path.is_file()
 }
 
-/// Reads responses as bits. If a fraction turns up among them, they may be means, which takes a second reading.
+/// Reads responses as bits. If a fraction turns up among them, they may be levels, means, which takes a second reading.
 pub(crate) fn responses(
     options: &ReadOptions,
     is_repeatable: impl FnOnce() -> bool,
@@ -207,6 +207,11 @@ fn finish(contents: Contents, options: &ReadOptions) -> Result<ResponseFile, Pro
     {
         layout.parts.push(format!("each response is the mean of {} readings", counts.repeats()));
         (responses, values) = (counts, Some(written));
+    } else if (challenges.is_some() && !options.real && !facts.is_marked_real)
+        && let Some((bits, written, [zero, one])) = levels::bits(&responses, options)?
+    {
+        layout.parts.push(format!("a response of {zero} is bit 0, and {one} is bit 1"));
+        (responses, values) = (bits, Some(written));
     }
     if let Some(values) = values {
         layout.response_values = values;

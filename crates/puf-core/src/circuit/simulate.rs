@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use bitvec::prelude::*;
 
 use super::{
-    Circuit, Netlist, Node, Sources, Wire,
+    Circuit, Feed, Netlist, Node, Sources, Wire,
     demand::Demand,
     sources::{gate, value, xor},
 };
@@ -16,9 +16,6 @@ use crate::{
     reader::{Noise, Readings, TileNoise, below},
     with_simd,
 };
-
-/// Up to this many challenges of a tile are quicker to work out one by one than the whole tile is on the kernel.
-const FEW_CHALLENGES: u32 = 16;
 
 /// A circuit and its weights, made ready for the kernel.
 pub(crate) struct Simulation {
@@ -43,6 +40,8 @@ struct Arbiter {
     noise_key: u16,
     /// Whether its features, and the one at the arbiter, are those of its source as they stand.
     reads_source: bool,
+    /// The first feed that has the same features as its own before any driver acts.
+    alike_feed: usize,
     /// Its answer is needed only where all of these are 1.
     conditions: Vec<Wire>,
 }
@@ -59,7 +58,9 @@ impl Arbiter {
             None => feed.drivers.is_empty() && feed.features.len() == netlist.sources[feed.source].features,
             Some(after) => drivers == 0 && feed.features.iter().copied().take(after + 1).eq(0..=after),
         };
+        let is_alike = |other: &Feed| other.source == feed.source && other.features == feed.features;
         Some(Self {
+            alike_feed: netlist.feeds.iter().position(is_alike)?,
             reads_source,
             conditions: Vec::new(),
             chain,
@@ -112,6 +113,8 @@ pub(crate) struct Runner<'a> {
     tile: Tile,
     /// The feed that `tile` holds, and how many of its drivers are worked in.
     held: Option<(usize, usize)>,
+    /// Those features before any driver acts, and the [alike feed](Arbiter::alike_feed) that they are of.
+    gathered: (Tile, Option<usize>),
     delays: Lanes,
 }
 
@@ -120,11 +123,19 @@ impl<'a> Runner<'a> {
         let feeds = simulation.circuit.netlist().feeds.iter();
         let longest = feeds.map(|feed| feed.features.len()).max().unwrap_or(1);
         let sources = Sources::new(&simulation.circuit);
-        Self { simulation, sources, tile: Tile::new(longest), held: None, delays: Lanes::default() }
+        Self {
+            simulation,
+            sources,
+            tile: Tile::new(longest),
+            held: None,
+            gathered: (Tile::new(longest), None),
+            delays: Lanes::default(),
+        }
     }
 
     pub fn load(&mut self, rows: &[u64]) {
         self.sources.load(rows, Mapping::default());
+        self.gathered.1 = None;
     }
 
     /// Runs the circuit without noise, and shows `visit` each chain's number, its delays and the true size of a 1 in them.
@@ -141,7 +152,7 @@ impl<'a> Runner<'a> {
     /// Runs the circuit without noise. An arbiter that few challenges need answers only those.
     pub fn respond(&mut self) {
         self.run_with(|runner, _, arbiter| {
-            if !arbiter.reads_source || arbiter.after.is_some() {
+            if arbiter.conditions.is_empty() || !arbiter.reads_source || arbiter.after.is_some() {
                 return runner.race(arbiter);
             }
             let both = |needed: Packed, &wire: &Wire| {
@@ -149,11 +160,8 @@ impl<'a> Runner<'a> {
                 std::array::from_fn(|word| needed[word] & holds[word])
             };
             let needed = arbiter.conditions.iter().fold([u64::MAX; TILE / 64], both);
-            if needed.iter().map(|word| word.count_ones()).sum::<u32>() > FEW_CHALLENGES {
-                return runner.race(arbiter);
-            }
             let source = runner.simulation.circuit.netlist().feed_of(arbiter.chain).source;
-            arbiter.stages.answers_to(&runner.sources.tiles[source], needed)
+            arbiter.stages.answers_to_few(&runner.sources.tiles[source], needed).unwrap_or_else(|| runner.race(arbiter))
         });
     }
 
@@ -208,7 +216,13 @@ impl<'a> Runner<'a> {
         if !arbiter.reads_source {
             let worked_in = self.held.filter(|&(held, _)| held == number).map(|(_, drivers)| drivers);
             if worked_in.is_none() {
-                self.tile.gather(tile, &feed.features);
+                let (gathered, of_feed) = &mut self.gathered;
+                if of_feed.replace(arbiter.alike_feed) == Some(arbiter.alike_feed) {
+                    self.tile.restore(gathered);
+                } else {
+                    gathered.gather(tile, &feed.features);
+                    self.tile.copy_features(gathered);
+                }
             }
             if worked_in.is_none_or(|worked_in| worked_in < arbiter.drivers) {
                 let drivers = feed.drivers[worked_in.unwrap_or(0)..arbiter.drivers].iter();

@@ -25,6 +25,10 @@ pub struct Tile {
     rows: Vec<u64>,
     /// What a wiring made of the challenges.
     inputs: Vec<u64>,
+    /// A bit for each slab that has been negated, and for each whose planes are out of date. A loop near the start of a
+    /// chain changes only the first.
+    negated: u64,
+    unsplit: u64,
 }
 
 impl Tile {
@@ -38,6 +42,8 @@ impl Tile {
             by_feature: Vec::new(),
             rows: Vec::new(),
             inputs: Vec::new(),
+            negated: 0,
+            unsplit: 0,
         }
     }
 
@@ -107,7 +113,7 @@ impl Tile {
     }
 
     /// Makes feature `i` a copy of feature `features[i]` of `source`, which is no later one, and clears the rest.
-    /// [`Self::negate`] must follow.
+    /// It is a source for [`Self::copy_features`], and not ready for the kernel.
     pub(crate) fn gather(&mut self, source: &Tile, features: &[usize]) {
         let zeros = Lanes::default();
         let source = |slab: usize| source.slabs.get(slab).unwrap_or(&zeros);
@@ -125,12 +131,32 @@ impl Tile {
         })
     }
 
+    /// Takes the features of a tile of the same size. [`Self::negate`] must follow.
+    pub(crate) fn copy_features(&mut self, source: &Tile) {
+        self.slabs.copy_from_slice(&source.slabs);
+        self.unsplit = u64::MAX;
+    }
+
+    /// Undoes every [`Self::negate`] since [`Self::copy_features`] of the same `source`. Another must follow.
+    pub(crate) fn restore(&mut self, source: &Tile) {
+        for slab in (0..self.slabs.len()).filter(|slab| self.negated >> slab & 1 == 1) {
+            self.slabs[slab] = source.slabs[slab];
+        }
+        self.unsplit |= std::mem::take(&mut self.negated);
+    }
+
     /// For each of `changes`, negates those features on those challenges.
     pub(crate) fn negate<'a>(&mut self, changes: impl Iterator<Item = (&'a Bits, Packed)>) {
         with_simd!(simd => {
             for (features, challenges) in changes {
-                let masks = features.as_raw_slice().iter().flat_map(|&word| [word as u32, (word >> 32) as u32]);
-                for (slab, mask) in self.slabs.iter_mut().zip(masks).filter(|&(_, mask)| mask != 0) {
+                let words = features.as_raw_slice();
+                for (index, slab) in self.slabs.iter_mut().enumerate().take(2 * words.len()) {
+                    let mask = (words[index / 2] >> (index % 2 * 32)) as u32;
+                    if mask == 0 {
+                        continue;
+                    }
+                    self.negated |= 1 << index;
+                    self.unsplit |= 1 << index;
                     for vector in 0..VECTORS {
                         let chosen = mask32x16::from_bitmask(simd, challenges[vector / 4] >> (vector % 4 * 16));
                         let words = load(simd, slab, vector);
@@ -138,9 +164,12 @@ impl Tile {
                     }
                 }
             }
-            for (slab, planes) in self.slabs.iter().zip(&mut self.by_challenge) {
-                split_by_challenge(simd, slab, planes);
+            for (index, (slab, planes)) in self.slabs.iter().zip(&mut self.by_challenge).enumerate() {
+                if self.unsplit >> index & 1 == 1 {
+                    split_by_challenge(simd, slab, planes);
+                }
             }
+            self.unsplit = 0;
         })
     }
 

@@ -88,3 +88,14 @@ fn arrays_of_real_values_are_read_with_a_row_for_each_repeat() {
 fn a_stored_archive_of_whole_real_values_still_opens() {
     assert_eq!(reals(&puf_io::read_crps(data("real/version1.npz")).unwrap()), [[1.0, -1.0]]);
 }
+
+#[test]
+fn responses_at_two_levels_are_bits_unless_they_are_said_to_be_real() {
+    for (zero, one) in [("0.5", "-0.5"), ("0.1", "3.2")] {
+        let line = |row: usize| format!("A{row:03X};{}\n", if row.is_multiple_of(3) { one } else { zero });
+        let text: String = (0..90).map(line).collect();
+        let expected = puf_core::pack((0..90).map(|row| row % 3 == 0));
+        assert_eq!(parse(&text).unwrap().set.responses().bits().unwrap(), [expected]);
+        assert!(parse_with(&text, |options| options.real = true).unwrap().set.responses().reals().is_some());
+    }
+}
