@@ -53,6 +53,23 @@ fn clusters_are_found_in_a_list_so_dense_that_random_challenges_have_neighbours(
 }
 
 #[test]
+fn small_clusters_and_single_bit_flips_are_used_too() {
+    let adjacent_pair = |centre: u64, member: u64| centre ^ (3 << (puf_core::seed::derive(centre, &[member]) % 63));
+    let single_bit = |centre: u64, member: u64| centre ^ (1 << member);
+    let lists = [(60_000, 11, adjacent_pair as fn(u64, u64) -> u64), (12_000, 64, single_bit)];
+    for (clusters, members, neighbour) in lists {
+        let centres = Challenges::random(64, clusters, 6).unwrap();
+        let cluster = |&centre: &u64| (0..members).map(move |member| neighbour(centre, member));
+        let words: Vec<u64> = centres.words().iter().flat_map(cluster).collect();
+        let device = device("xor:10", 64);
+        let set = device.crps(&Challenges::from_words(64, words).unwrap()).unwrap();
+        let attack = default_attack(Some(device.puf().design()), Options::default()).unwrap();
+        let model = evaluate(&attack, set, &control(3_000_000_000)).unwrap().fitted.model;
+        assert!(agreement(&model, &device) > 0.98, "{members}");
+    }
+}
+
+#[test]
 fn designs_that_neighbours_do_not_help_against_get_random_challenges() {
     for (name, count) in [("xor:2", 1_000), ("xor:7", 5_000_000), ("mpuf:3", 10_000)] {
         assert_eq!(ChallengeList::new(name.parse().ok(), 64, count, 1).unwrap().clusters, 0, "{name}");

@@ -1,9 +1,10 @@
 //! Neighbouring challenges, as a centre and the few features in which each differs from it.
 
-use puf_core::{Challenges, CrpSet, Mapping};
+use puf_core::{Challenges, CrpSet, Mapping, seed};
+use rand::seq::SliceRandom;
 
 use crate::{
-    Result, Run,
+    FULL_WEIGHT, Result, Run, Samples,
     lr::{tuning::neighbours::*, weights::dot},
 };
 
@@ -52,8 +53,14 @@ impl Groups {
         })
     }
 
-    /// The clusters, when the challenges are read through `mapping`. If they are very many, only the steadiest are kept.
-    pub fn clusters(&self, mapping: Mapping, run: &mut Run<'_>) -> Result<Vec<Cluster>> {
+    /// The size of the cluster that a challenge is in, on average.
+    pub fn usual_cluster_size(&self, mapping: Mapping, run: &mut Run<'_>) -> Result<usize> {
+        let (_, pieces) = self.pieces(mapping, run)?;
+        Ok(pieces.iter().map(|rows| rows.len().pow(2)).sum::<usize>() / self.responses.len().max(1))
+    }
+
+    /// The features when the challenges are read through `mapping`, and the rows of each cluster.
+    fn pieces(&self, mapping: Mapping, run: &mut Run<'_>) -> Result<(Challenges, Vec<Vec<usize>>)> {
         let features = mapping.apply(&self.stored)?.parity();
         let mut pieces = Vec::new();
         let mut first = 0;
@@ -62,7 +69,24 @@ impl Groups {
             first += size;
         }
         run.spend(first);
-        if first > MOST_ROWS {
+        Ok((features, pieces))
+    }
+
+    /// The middle challenge of each cluster, labelled with the mean of its responses as if those were its readings.
+    pub fn means(&self, mapping: Mapping, run: &mut Run<'_>) -> Result<Samples> {
+        let (features, mut pieces) = self.pieces(mapping, run)?;
+        pieces.shuffle(&mut seed::rng(run.seed, &[seed::label("means")]));
+        let centres: Vec<u64> = pieces.iter().flat_map(|rows| commoner_features(&features, rows)).collect();
+        let mean = |rows: &Vec<usize>| rows.iter().map(|&row| self.responses[row]).sum::<f32>() / rows.len() as f32;
+        let labels = pieces.iter().map(|rows| (f32::from(FULL_WEIGHT) * mean(rows)).round() as i8).collect();
+        let from_features = Mapping { parity_features: true, ..Mapping::default() };
+        Samples::new(from_features.apply(&Challenges::from_words(features.bits(), centres)?)?, labels)
+    }
+
+    /// The clusters, when the challenges are read through `mapping`. If they are very many, only the steadiest are kept.
+    pub fn clusters(&self, mapping: Mapping, run: &mut Run<'_>) -> Result<Vec<Cluster>> {
+        let (features, mut pieces) = self.pieces(mapping, run)?;
+        if self.responses.len() > MOST_ROWS {
             let mut ranked: Vec<(f32, Vec<usize>)> = pieces
                 .into_iter()
                 .map(|rows| (steadiness(rows.iter().map(|&row| self.responses[row])), rows))
@@ -122,18 +146,23 @@ fn for_each_difference(a: &[u64], b: &[u64], mut visit: impl FnMut(usize)) {
     }
 }
 
+/// The commoner value of each feature among some rows, packed.
+fn commoner_features(features: &Challenges, rows: &[usize]) -> Vec<u64> {
+    let first = row(features, rows[0]);
+    let mut dissent = vec![0; features.bits()];
+    for &member in rows {
+        for_each_difference(first, row(features, member), |feature| dissent[feature] += 1);
+    }
+    let mut commoner = first.to_vec();
+    for (feature, _) in dissent.iter().enumerate().filter(|&(_, &count)| 2 * count > rows.len()) {
+        commoner[feature / 64] ^= 1 << (feature % 64);
+    }
+    commoner
+}
+
 impl Cluster {
     fn new(features: &Challenges, rows: &[usize], responses: Vec<f32>) -> Self {
-        let first = row(features, rows[0]);
-        let mut dissent = vec![0; features.bits()];
-        for &member in rows {
-            for_each_difference(first, row(features, member), |feature| dissent[feature] += 1);
-        }
-        let mut commoner = first.to_vec();
-        for (feature, _) in dissent.iter().enumerate().filter(|&(_, &count)| 2 * count > rows.len()) {
-            commoner[feature / 64] ^= 1 << (feature % 64);
-        }
-
+        let commoner = commoner_features(features, rows);
         let mut flips = Vec::with_capacity(rows.len());
         for (member, &index) in (0..).zip(rows) {
             let add = |feature| flips.push(Flip { member, feature: feature as u16 });

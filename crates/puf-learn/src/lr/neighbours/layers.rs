@@ -34,7 +34,7 @@ impl Assembly {
     ) -> Result<Self> {
         let samples = samples.slice(0..SAMPLES);
         let stages = samples.bits();
-        let chains: Vec<Vec<f32>> = planes.iter().map(|plane| plane.weights.clone()).collect();
+        let chains = strongest_first(planes);
         let twins = Twins::among(&chains, design, stages);
         let is_interpose = design.map_or(!twins.lower.is_empty(), |design| design.upper_chains() > 0);
 
@@ -50,10 +50,15 @@ impl Assembly {
                 upper[0].iter_mut().for_each(|weight| *weight = -*weight);
             }
         }
-        if design.is_none() || !is_interpose {
-            let (chains, _) =
-                signs::oriented(filled(chains, design.map(Design::chains), stages, rng), None, &samples, run)?;
-            candidates.push(Weights { design: Design::Xor { chains: chains.len() }, stages, chains });
+        let xor_sizes = match design {
+            Some(design) if design.upper_chains() > 0 => 0..0,
+            Some(design) => design.chains()..design.chains() + 1,
+            // The weakest planes may be blends.
+            None => chains.len().div_ceil(2).max(1)..chains.len().max(1) + 1,
+        };
+        for size in xor_sizes {
+            let (chains, _) = signs::oriented(filled(chains.clone(), Some(size), stages, rng), None, &samples, run)?;
+            candidates.push(Weights { design: Design::Xor { chains: size }, stages, chains });
         }
 
         let mut best = (f64::MIN, 0);
@@ -71,6 +76,20 @@ impl Assembly {
     }
 }
 
+/// The weights of the planes in the order of their evidence, without rough copies. Where chains resemble each other, the
+/// first planes found are blends of several, and the true ones overtake them.
+fn strongest_first(planes: &[Plane]) -> Vec<Vec<f32>> {
+    let mut sorted: Vec<&Plane> = planes.iter().collect();
+    sorted.sort_by(|a, b| b.evidence.total_cmp(&a.evidence));
+    let mut chains: Vec<Vec<f32>> = Vec::new();
+    for plane in sorted {
+        if chains.iter().all(|stronger| cosine(stronger, &plane.weights).abs() < ROUGH_COPY) {
+            chains.push(plane.weights.clone());
+        }
+    }
+    chains
+}
+
 /// The `wanted` number of chains of `stages` stages, or else those found and at least one. Random ones fill the gap.
 fn filled(found: Vec<Vec<f32>>, wanted: Option<usize>, stages: usize, rng: &mut Rng) -> Vec<Vec<f32>> {
     let chains = wanted.unwrap_or(found.len().clamp(1, MAX_CHAINS / 2));
@@ -81,8 +100,7 @@ fn filled(found: Vec<Vec<f32>>, wanted: Option<usize>, stages: usize, rng: &mut 
 
 /// A guess at the twin of each plane that has none yet, unless the design rules twins out.
 pub(super) fn missing_twins(planes: &[Plane], design: Option<Design>, stages: usize) -> Vec<Vec<f32>> {
-    let chains: Vec<Vec<f32>> = planes.iter().map(|plane| plane.weights.clone()).collect();
-    let twins = Twins::among(&chains, design, stages);
+    let twins = Twins::among(&strongest_first(planes), design, stages);
     if design.map_or(twins.lower.is_empty(), |design| design.upper_chains() == 0) {
         return Vec::new();
     }

@@ -4,6 +4,9 @@
 //! only a chain that is near a tie changes its answer, and the features that change it spell out its weights. A run
 //! finds rough `directions` in those patterns, fits a `plane` to each and divides it out of the responses, and repeats
 //! that until the planes make up the `layers` of a model.
+//!
+//! A small cluster spells out too little. But its responses still disagree only near a tie, as noisy readings do, so every
+//! other run gives the clusters to the reliability attack.
 
 mod cluster;
 mod directions;
@@ -21,8 +24,12 @@ use self::{
     layers::Assembly,
     plane::Plane,
 };
-use super::{Reliability, tuning::neighbours::*, weights::cosine};
-use crate::{Dataset, Learner, Result, Run, Trial};
+use super::{
+    Reliability,
+    tuning::neighbours::*,
+    weights::{Weights, cosine},
+};
+use crate::{Dataset, Learner, Result, Run, Samples, Trial};
 
 /// Learns an Arbiter, XOR or Interpose PUF from groups of challenges that differ in a few parity features.
 ///
@@ -54,6 +61,29 @@ impl Neighbours {
         (CRPS_PER_WEIGHT * for_layers * for_chains * (stages + 1) as f64) as u64
     }
 
+    /// The chains that the clusters' patterns reveal, with random ones for the rest, and whether there were any.
+    fn by_patterns(&self, train: &Samples, run: &mut Run<'_>) -> Result<(Weights, bool)> {
+        let clusters = self.groups.clusters(train.mapping(), run)?;
+        let mut rng = seed::rng(run.seed, &[]);
+        let mut planes: Vec<Plane> = Vec::new();
+        let mut best = Assembly::of(&planes, self.design, train, &mut rng, run)?;
+        let mut failures = 0;
+        while !best.is_whole && planes.len() < MOST_PLANES && !run.is_over() {
+            if failures > planes.len().min(MOST_FAILURES) {
+                break;
+            }
+            let known = planes.len();
+            let twins = layers::missing_twins(&planes, self.design, train.bits());
+            add_planes(&mut planes, &clusters, twins, &mut rng, run);
+            if planes.len() > known {
+                refit_planes(&mut planes, &clusters, run);
+                best = Assembly::of(&planes, self.design, train, &mut rng, run)?;
+            }
+            failures = if planes.len() > known { failures } else { failures + 1 };
+        }
+        Ok((best.weights, !planes.is_empty()))
+    }
+
     /// Resumed runs and the finish are LR's, as they are for the reliability attack.
     fn sequel(&self) -> Reliability {
         Reliability { design: self.design }
@@ -69,28 +99,18 @@ impl Learner for Neighbours {
         }
         let train = data.train();
         self.design.map(|design| design.check(train.bits())).transpose()?;
-        let clusters = self.groups.clusters(train.mapping(), run)?;
-        let mut rng = seed::rng(run.seed, &[]);
-        let mut planes: Vec<Plane> = Vec::new();
-        let mut best = Assembly::of(&planes, self.design, &train, &mut rng, run)?;
-        let mut failures = 0;
-        while !best.is_whole && planes.len() < MOST_PLANES && !run.is_over() {
-            if failures > planes.len().min(MOST_FAILURES) {
-                break;
-            }
-            let known = planes.len();
-            let twins = layers::missing_twins(&planes, self.design, train.bits());
-            add_planes(&mut planes, &clusters, twins, &mut rng, run);
-            if planes.len() > known {
-                refit_planes(&mut planes, &clusters, run);
-                best = Assembly::of(&planes, self.design, &train, &mut rng, run)?;
-            }
-            failures = if planes.len() > known { failures } else { failures + 1 };
+        let is_first_choice = run.attempt.is_multiple_of(2);
+        let are_large = self.groups.usual_cluster_size(train.mapping(), run)? * LARGE_PARTS >= train.bits();
+        let weights = if is_first_choice == are_large {
+            self.by_patterns(&train, run)?
+        } else {
+            let means = self.groups.means(train.mapping(), run)?;
+            run.as_attempt(run.attempt / 2, |run| self.sequel().chains(&means, run))?
+        };
+        match weights {
+            (weights, true) => self.sequel().fit_from(weights, data, run),
+            (weights, false) => Ok(Trial { model: weights.to_model()?, complete: false }),
         }
-        if planes.is_empty() {
-            return Ok(Trial { model: best.weights.to_model()?, complete: false });
-        }
-        self.sequel().fit_from(best.weights, data, run)
     }
 
     fn finish(&self, data: &Dataset, model: DelayPuf, run: &mut Run<'_>) -> Result<DelayPuf> {

@@ -89,7 +89,7 @@ impl Reliability {
     }
 
     /// The chains that unsteadiness reveals, with random ones for the rest, and whether LR has a chance from there.
-    fn chains(&self, samples: &Samples, run: &mut Run<'_>) -> Result<(Weights, bool)> {
+    pub(super) fn chains(&self, samples: &Samples, run: &mut Run<'_>) -> Result<(Weights, bool)> {
         let stages = samples.bits();
         let position =
             self.design.map_or((run.attempt % 2 == 1).then_some(stages / 2), |design| design.position(stages));

@@ -10,6 +10,9 @@ pub(crate) const PER_CHAIN: f64 = 2.8;
 /// Fewer challenges than this have no pattern.
 pub(crate) const LEAST_MEMBERS: usize = 4;
 
+/// Clusters with a member for one feature in this many are large, and their patterns are tried first.
+pub(crate) const LARGE_PARTS: usize = 3;
+
 /// The most challenges of a cluster. It holds a challenge and all its neighbours at any number of stages.
 pub(crate) const MOST_MEMBERS: usize = 2048;
 
@@ -112,6 +115,9 @@ pub(crate) mod plane {
 pub(crate) mod layers {
     /// The samples that settle the signs and judge a model.
     pub const SAMPLES: usize = 1 << 14;
+
+    /// A plane with this cosine to a stronger one is a rough copy of it. Chains of an FPGA resemble each other less.
+    pub const ROUGH_COPY: f32 = 0.87;
 
     /// Two planes are twins if they have this cosine once one has its first weights negated. Chance gives under 0.5.
     pub const TWIN_COSINE: f32 = 0.85;
