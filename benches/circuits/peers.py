@@ -69,6 +69,13 @@ def mpuf(chains: Chains, selectors: int) -> Array:
     return data
 
 
+def rmpuf(chains: Chains, depth: int) -> Array:
+    data = chains.plain(2**depth)
+    for level in reversed(range(depth)):
+        data = mix(chains.plain(2**level), data[:, : 2**level], data[:, 2**level :])
+    return data
+
+
 def oax(chains: Chains) -> Array:
     answers = chains.plain(6)
     by_or = 2 * chains.xor((1 + answers[:, :2]) / 2) - 1
@@ -105,6 +112,7 @@ CIRCUITS: dict[str, tuple[Circuit, int]] = {
     "4x1-loop": (looped, 4),
     "mpuf:3": (lambda chains: mpuf(chains, 3), 11),
     "mpuf:5": (lambda chains: mpuf(chains, 5), 37),
+    "rmpuf:5": (lambda chains: rmpuf(chains, 5), 63),
     "oax:2,2,2": (oax, 6),
     "domino:3": (domino, 9),
     "xor-ipuf:3": (xor_ipuf, 6),

@@ -1,20 +1,17 @@
 //! Runs XOR and Interpose PUFs, and chains behind a transform, on tiles of challenges with exact signs. Any other design
 //! is run as a circuit.
 
-use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*};
+use fearless_simd::{f32x16, i32x16, prelude::*};
 use rayon::prelude::*;
 
 use crate::{
     Challenges, DelayPuf, Mapping, Puf, Wiring,
-    kernel::{Form, Lanes, Packed, Precision, TILE, Tile, VECTORS},
+    kernel::{FewDelays, Form, Lanes, Packed, Precision, TILE, Tile, VECTORS},
     with_simd,
 };
 
 /// Fewer tiles than this are not worth handing to another thread.
 const TILES_PER_TASK: usize = 128;
-
-/// Up to this many challenges of a tile are quicker to work out one by one than the whole tile is on the kernel.
-const FEW_CHALLENGES: u32 = 20;
 
 /// One or two layers of chains, made ready for the kernel.
 pub(crate) struct Layers {
@@ -33,8 +30,7 @@ pub(crate) struct Chain {
     weights: Vec<f64>,
     bias: f64,
     form: Form,
-    /// The weights in `f32`, for each 32 features of a tile.
-    slabs: Vec<[[f32; 16]; 2]>,
+    few: FewDelays,
 }
 
 impl Chain {
@@ -42,11 +38,9 @@ impl Chain {
         let unit = weights.iter().fold(bias.abs().max(1e-300), |most, w| w.abs().max(most)).log2().round().exp2();
         let (weights, bias): (Vec<f64>, _) = (weights.iter().map(|w| w / unit).collect(), bias / unit);
         let mut form = Form::default();
-        let mut slabs = vec![[[0.0; 16]; 2]; weights.len().div_ceil(32)];
-        let rounded = &mut slabs.as_flattened_mut().as_flattened_mut()[..weights.len()];
-        rounded.iter_mut().zip(&weights).for_each(|(rounded, &weight)| *rounded = weight as f32);
-        form.set(0, rounded, bias as f32, precision);
-        Self { unit, weights, bias, form, slabs }
+        let rounded: Vec<f32> = weights.iter().map(|&weight| weight as f32).collect();
+        form.set(0, &rounded, bias as f32, precision);
+        Self { unit, weights, bias, form, few: FewDelays::new(&rounded, bias as f32) }
     }
 
     /// Fills `delays`, whose signs are exact.
@@ -61,38 +55,30 @@ impl Chain {
         with_simd!(_ => response.0.iter_mut().zip(&delays.0).for_each(|(response, delay)| *response ^= delay.to_bits()))
     }
 
-    /// The answers to the `wanted` challenges alone, if they are so few that it is quicker to work them out one by one.
-    pub fn answers_to_few(&self, tile: &Tile, wanted: Packed) -> Option<Packed> {
-        with_simd!(simd => {
-            let count = wanted[0].count_ones() + wanted[1].count_ones() + wanted[2].count_ones() + wanted[3].count_ones();
-            if count > FEW_CHALLENGES {
-                return None;
-            }
-            let mut answers = Packed::default();
-            for (word, (answers, mut left)) in answers.iter_mut().zip(wanted).enumerate() {
-                while left != 0 {
-                    let bit = left.trailing_zeros() as usize;
-                    *answers |= u64::from(self.answer(simd, tile, 64 * word + bit)) << bit;
-                    left &= left - 1;
-                }
-            }
-            Some(answers)
-        })
-    }
-
+    /// The answers to the `wanted` challenges and a few others, if they are few enough to be worked out apart.
     #[inline(always)]
-    fn answer<S: Simd>(&self, simd: S, tile: &Tile, challenge: usize) -> bool {
-        let mut sums = [f32x16::splat(simd, 0.0); 2];
-        for (slab, halves) in self.slabs.iter().enumerate() {
-            let features = u64::from(tile.slab(slab, challenge));
-            for half in 0..2 {
-                let weights = f32x16::load_array_ref(simd, &halves[half]);
-                sums[half] += mask32x16::from_bitmask(simd, features >> (16 * half)).select(-weights, weights);
-            }
-        }
-        let delay = (sums[0] + sums[1]).reduce_sum() + self.bias as f32;
-        // The kernel's bound allows for far more rounding than this sum has.
-        if delay.abs() > self.form.error() { delay < 0.0 } else { self.exact_delay(tile, challenge).is_sign_negative() }
+    pub fn answers_to_few<S: Simd>(&self, simd: S, tile: &Tile, wanted: Packed) -> Option<Packed> {
+        let mut answers = Packed::default();
+        let is_done = self.few.for_each(
+            simd,
+            tile,
+            wanted,
+            #[inline(always)]
+            |batch, delays| {
+                let mut ones = delays.simd_lt(0.0).to_bitmask();
+                // The kernel's bound allows for far more rounding than these sums have.
+                if delays.abs().simd_le(self.form.error()).any_true() {
+                    ones = 0;
+                    for (lane, &challenge) in batch.iter().enumerate() {
+                        ones |= u64::from(self.exact_delay(tile, challenge.into()).is_sign_negative()) << lane;
+                    }
+                }
+                for (lane, &challenge) in batch.iter().enumerate() {
+                    answers[usize::from(challenge / 64)] |= (ones >> lane & 1) << (challenge % 64);
+                }
+            },
+        );
+        is_done.then_some(answers)
     }
 
     #[inline(always)]

@@ -151,18 +151,19 @@ impl<'a> Runner<'a> {
 
     /// Runs the circuit without noise. An arbiter that few challenges need answers only those.
     pub fn respond(&mut self) {
-        self.run_with(|runner, _, arbiter| {
+        let netlist = self.simulation.circuit.netlist();
+        with_simd!(simd => self.run_with(#[inline(always)] |runner, _, arbiter| {
             if arbiter.conditions.is_empty() || !arbiter.reads_source || arbiter.after.is_some() {
                 return runner.race(arbiter);
             }
-            let both = |needed: Packed, &wire: &Wire| {
+            let mut needed = [u64::MAX; TILE / 64];
+            for &wire in &arbiter.conditions {
                 let holds = value(wire, &runner.sources.values);
-                std::array::from_fn(|word| needed[word] & holds[word])
-            };
-            let needed = arbiter.conditions.iter().fold([u64::MAX; TILE / 64], both);
-            let source = runner.simulation.circuit.netlist().feed_of(arbiter.chain).source;
-            arbiter.stages.answers_to_few(&runner.sources.tiles[source], needed).unwrap_or_else(|| runner.race(arbiter))
-        });
+                needed.iter_mut().zip(holds).for_each(|(needed, holds)| *needed &= holds);
+            }
+            let tile = &runner.sources.tiles[netlist.feed_of(arbiter.chain).source];
+            arbiter.stages.answers_to_few(simd, tile, needed).unwrap_or_else(|| runner.race(arbiter))
+        }))
     }
 
     /// Fills `columns` with the last few of: each chain's answer, and then each response bit.
@@ -197,6 +198,7 @@ impl<'a> Runner<'a> {
         }
     }
 
+    #[inline(always)]
     fn run_with(&mut self, mut decide: impl FnMut(&mut Self, usize, &Arbiter) -> Packed) {
         let Simulation { circuit, arbiters, steps } = self.simulation;
         self.held = None;

@@ -103,11 +103,13 @@ pub(super) fn xor(a: Packed, b: Packed) -> Packed {
     std::array::from_fn(|word| a[word] ^ b[word])
 }
 
+#[inline(always)]
 pub(super) fn value(wire: Wire, values: &[Packed]) -> Packed {
-    values[wire.node].map(|word| if wire.inverted { !word } else { word })
+    xor(values[wire.node], [u64::from(wire.inverted).wrapping_neg(); TILE / 64])
 }
 
 /// The output of a gate or a constant.
+#[inline(always)]
 pub(super) fn gate(node: &Node, values: &[Packed]) -> Packed {
     match node {
         Node::Xor(terms) => terms.iter().fold(Packed::default(), |sum, &term| xor(sum, values[term])),

@@ -11,6 +11,7 @@
 //!
 //! Every vector here has one width at every SIMD level, so all levels run the same logic on the same layout.
 
+mod few;
 mod form;
 mod gradient;
 mod sums;
@@ -18,6 +19,7 @@ mod tile;
 
 use fearless_simd::{f32x16, prelude::*};
 
+pub(crate) use few::FewDelays;
 pub use form::{Form, Precision};
 pub use gradient::Gradient;
 pub use sums::{Sums, weighted_sums};
