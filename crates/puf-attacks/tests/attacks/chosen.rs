@@ -32,6 +32,14 @@ fn a_chosen_list_breaks_designs_that_lr_alone_does_not() {
 }
 
 #[test]
+fn an_upper_layer_that_is_beyond_lr_is_found_under_the_lower_one() {
+    let device = device("ipuf:9,3", 64);
+    let attack = default_attack(Some(device.puf().design()), Options::default()).unwrap();
+    let model = evaluate(&attack, answered(&device, 600_000), &control(3_000_000_000)).unwrap().fitted.model;
+    assert!(agreement(&model, &device) > 0.98);
+}
+
+#[test]
 fn neighbours_are_used_in_any_order_of_rows_and_bits() {
     let device = device("xor:9", 64);
     let (challenges, responses) = answered(&device, 100_000).into_parts();

@@ -172,6 +172,10 @@ impl Cluster {
         Self { centre: (0..features.bits()).map(value).chain([1.0]).collect(), responses, flips }
     }
 
+    pub fn with_responses(&self, responses: Vec<f32>) -> Self {
+        Self { responses, centre: self.centre.clone(), flips: self.flips.clone() }
+    }
+
     pub fn centre_delay(&self, weights: &[f32]) -> f32 {
         dot(&self.centre, weights)
     }

@@ -22,6 +22,8 @@ pub(super) struct Assembly {
     pub weights: Weights,
     /// Whether it explains so much of the responses that LR can do the rest.
     pub is_whole: bool,
+    /// Whether it is not, but is an Interpose model whose lower layer is.
+    pub lacks_only_upper_layer: bool,
 }
 
 impl Assembly {
@@ -44,11 +46,7 @@ impl Assembly {
             let (lower, _) = signs::oriented(lower, Some(twins.position), &samples, run)?;
             let layer = Design::Interpose { upper: 0, lower: lower.len(), position: Some(twins.position) };
             let lower = Weights { design: layer, stages, chains: lower };
-            let mut upper = filled(twins.single, design.map(Design::upper_chains), stages, rng);
-            for _ in 0..2 {
-                candidates.push(interpose::with_upper(&lower, upper.clone()));
-                upper[0].iter_mut().for_each(|weight| *weight = -*weight);
-            }
+            candidates.extend(with_either_sign(&lower, twins.single, design, rng));
         }
         let xor_sizes = match design {
             Some(design) if design.upper_chains() > 0 => 0..0,
@@ -61,6 +59,23 @@ impl Assembly {
             candidates.push(Weights { design: Design::Xor { chains: size }, stages, chains });
         }
 
+        Self::best_of(candidates, &samples, run)
+    }
+
+    /// The same lower layer under the `upper` planes.
+    pub fn under(
+        &self,
+        upper: &[Plane],
+        design: Option<Design>,
+        samples: &Samples,
+        rng: &mut Rng,
+        run: &mut Run<'_>,
+    ) -> Result<Self> {
+        let candidates = with_either_sign(&self.weights, strongest_first(upper), design, rng);
+        Self::best_of(candidates.into(), &samples.slice(0..SAMPLES), run)
+    }
+
+    fn best_of(mut candidates: Vec<Weights>, samples: &Samples, run: &mut Run<'_>) -> Result<Self> {
         let mut best = (f64::MIN, 0);
         for (index, weights) in candidates.iter().enumerate() {
             run.spend(samples.len());
@@ -69,11 +84,21 @@ impl Assembly {
                 best = (accuracy, index);
             }
         }
-        let is_whole = 1.0 - best.0 < WHOLE_ERRORS * (1.0 - samples.baseline());
+        let errors = (1.0 - best.0) / (1.0 - samples.baseline());
         let mut weights = candidates.swap_remove(best.1);
         weights.soften(RESUMED_GAIN);
-        Ok(Self { weights, is_whole })
+        let has_layers = weights.design.upper_chains() > 0;
+        let lacks_only_upper_layer = has_layers && (WHOLE_ERRORS..LOWER_LAYER_ERRORS).contains(&errors);
+        Ok(Self { weights, is_whole: errors < WHOLE_ERRORS, lacks_only_upper_layer })
     }
+}
+
+/// The lower layer of `model` under the `upper` chains, whose planes leave the sign of their product open.
+fn with_either_sign(model: &Weights, upper: Vec<Vec<f32>>, design: Option<Design>, rng: &mut Rng) -> [Weights; 2] {
+    let upper = filled(upper, design.map(Design::upper_chains), model.stages, rng);
+    let mut negated = upper.clone();
+    negated[0].iter_mut().for_each(|weight| *weight = -*weight);
+    [upper, negated].map(|upper| interpose::with_upper(model, upper))
 }
 
 /// The weights of the planes in the order of their evidence, without rough copies. Where chains resemble each other, the

@@ -78,10 +78,38 @@ impl Neighbours {
             if planes.len() > known {
                 refit_planes(&mut planes, &clusters, run);
                 best = Assembly::of(&planes, self.design, train, &mut rng, run)?;
+                if best.lacks_only_upper_layer {
+                    best = self.with_upper_layer(best, &clusters, train, &mut rng, run)?;
+                }
             }
             failures = if planes.len() > known { failures } else { failures + 1 };
         }
         Ok((best.weights, !planes.is_empty()))
+    }
+
+    /// Under a known lower layer, half of the responses give the interposed bit away. That makes the upper layer an XOR
+    /// PUF of its own, whose planes are far easier to find than among all the others.
+    fn with_upper_layer(
+        &self,
+        model: Assembly,
+        clusters: &[Cluster],
+        train: &Samples,
+        rng: &mut seed::Rng,
+        run: &mut Run<'_>,
+    ) -> Result<Assembly> {
+        let clusters = plane::interposed_bits(clusters, &model.weights, run);
+        let mut planes = Vec::new();
+        loop {
+            let known = planes.len();
+            add_planes(&mut planes, &clusters, Vec::new(), rng, run);
+            refit_planes(&mut planes, &clusters, run);
+            let whole = model.under(&planes, self.design, train, rng, run)?;
+            if whole.is_whole {
+                return Ok(whole);
+            } else if planes.len() <= known || planes.len() >= MOST_PLANES {
+                return Ok(model);
+            }
+        }
     }
 
     /// Resumed runs and the finish are LR's, as they are for the reliability attack.

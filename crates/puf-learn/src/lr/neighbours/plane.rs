@@ -14,8 +14,9 @@ use super::cluster::Cluster;
 use crate::{
     Run,
     lr::{
+        interpose,
         tuning::neighbours::plane::*,
-        weights::{dot, gain, set_gain},
+        weights::{Weights, dot, gain, set_gain},
     },
 };
 
@@ -36,6 +37,25 @@ pub(super) fn residuals(clusters: &[Cluster], planes: &[Plane]) -> Vec<Vec<f32>>
     let mut residuals: Vec<Vec<f32>> = clusters.iter().map(|cluster| cluster.responses.clone()).collect();
     planes.iter().for_each(|plane| plane.divide_out(clusters, &mut residuals));
     residuals
+}
+
+/// The clusters, with what the lower layer of `model` makes of each response: the interposed bit, or 0 where it is unsure.
+pub(super) fn interposed_bits(clusters: &[Cluster], model: &Weights, run: &mut Run<'_>) -> Vec<Cluster> {
+    let layers = [1.0, -1.0].map(|sign| interpose::merged_lower(model, sign));
+    let mut delays = Vec::new();
+    let mut relabelled = |cluster: &Cluster| {
+        let [if_zero, if_one] = layers.each_ref().map(|layer| {
+            let mut answers = cluster.responses.clone();
+            for chain in layer {
+                cluster.delays(chain, cluster.centre_delay(chain), &mut delays);
+                answers.iter_mut().zip(&delays).for_each(|(answer, &delay)| *answer *= soft(SURE * delay).0);
+            }
+            answers
+        });
+        run.spend(cluster.responses.len());
+        cluster.with_responses(if_zero.iter().zip(if_one).map(|(if_zero, if_one)| (if_zero - if_one) / 2.0).collect())
+    };
+    clusters.iter().map(&mut relabelled).collect()
 }
 
 /// The soft answer for a delay, as in LR, and its slope.

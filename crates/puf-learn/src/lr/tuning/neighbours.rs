@@ -107,6 +107,9 @@ pub(crate) mod plane {
     /// A cluster counts towards that estimate if the plane changes its log-likelihood by this much.
     pub const DECISIVE: f32 = 3.0;
 
+    /// What the gains of an assembled model are multiplied by to bring them back to about those of its planes.
+    pub const SURE: f32 = 2.5;
+
     /// The log-likelihood that a plane must gain for each weight. One that is fitted to nothing gains up to half of it.
     pub const EVIDENCE_PER_WEIGHT: f32 = 1.5;
 }
@@ -124,6 +127,9 @@ pub(crate) mod layers {
 
     /// A model is whole if it keeps under this share of the baseline's errors. A lower Interpose layer alone keeps half.
     pub const WHOLE_ERRORS: f64 = 0.4;
+
+    /// With under this share, that layer is whole. With a chain missing, it keeps nearly all of them.
+    pub const LOWER_LAYER_ERRORS: f64 = 0.7;
 
     /// The gain at which the planes go to LR, so that they can still turn.
     pub const RESUMED_GAIN: f32 = 4.0;
