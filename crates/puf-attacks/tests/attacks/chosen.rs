@@ -32,6 +32,14 @@ fn a_chosen_list_breaks_designs_that_lr_alone_does_not() {
 }
 
 #[test]
+fn an_upper_layer_that_is_beyond_lr_is_found_under_the_lower_one() {
+    let device = device("ipuf:9,3", 64);
+    let attack = default_attack(Some(device.puf().design()), Options::default()).unwrap();
+    let model = evaluate(&attack, answered(&device, 600_000), &control(3_000_000_000)).unwrap().fitted.model;
+    assert!(agreement(&model, &device) > 0.98);
+}
+
+#[test]
 fn neighbours_are_used_in_any_order_of_rows_and_bits() {
     let device = device("xor:9", 64);
     let (challenges, responses) = answered(&device, 100_000).into_parts();
@@ -50,6 +58,23 @@ fn clusters_are_found_in_a_list_so_dense_that_random_challenges_have_neighbours(
     let result = evaluate(&attack, answered(&device, 500_000), &control(3_000_000_000)).unwrap();
     assert!(agreement(&result.fitted.model, &device) > 0.98);
     assert_eq!(result.score.scope, Scope::AllChallenges);
+}
+
+#[test]
+fn small_clusters_and_single_bit_flips_are_used_too() {
+    let adjacent_pair = |centre: u64, member: u64| centre ^ (3 << (puf_core::seed::derive(centre, &[member]) % 63));
+    let single_bit = |centre: u64, member: u64| centre ^ (1 << member);
+    let lists = [(60_000, 11, adjacent_pair as fn(u64, u64) -> u64), (12_000, 64, single_bit)];
+    for (clusters, members, neighbour) in lists {
+        let centres = Challenges::random(64, clusters, 6).unwrap();
+        let cluster = |&centre: &u64| (0..members).map(move |member| neighbour(centre, member));
+        let words: Vec<u64> = centres.words().iter().flat_map(cluster).collect();
+        let device = device("xor:10", 64);
+        let set = device.crps(&Challenges::from_words(64, words).unwrap()).unwrap();
+        let attack = default_attack(Some(device.puf().design()), Options::default()).unwrap();
+        let model = evaluate(&attack, set, &control(3_000_000_000)).unwrap().fitted.model;
+        assert!(agreement(&model, &device) > 0.98, "{members}");
+    }
 }
 
 #[test]

@@ -22,6 +22,8 @@ pub(super) struct Assembly {
     pub weights: Weights,
     /// Whether it explains so much of the responses that LR can do the rest.
     pub is_whole: bool,
+    /// Whether it is not, but is an Interpose model whose lower layer is.
+    pub lacks_only_upper_layer: bool,
 }
 
 impl Assembly {
@@ -34,7 +36,7 @@ impl Assembly {
     ) -> Result<Self> {
         let samples = samples.slice(0..SAMPLES);
         let stages = samples.bits();
-        let chains: Vec<Vec<f32>> = planes.iter().map(|plane| plane.weights.clone()).collect();
+        let chains = strongest_first(planes);
         let twins = Twins::among(&chains, design, stages);
         let is_interpose = design.map_or(!twins.lower.is_empty(), |design| design.upper_chains() > 0);
 
@@ -44,18 +46,36 @@ impl Assembly {
             let (lower, _) = signs::oriented(lower, Some(twins.position), &samples, run)?;
             let layer = Design::Interpose { upper: 0, lower: lower.len(), position: Some(twins.position) };
             let lower = Weights { design: layer, stages, chains: lower };
-            let mut upper = filled(twins.single, design.map(Design::upper_chains), stages, rng);
-            for _ in 0..2 {
-                candidates.push(interpose::with_upper(&lower, upper.clone()));
-                upper[0].iter_mut().for_each(|weight| *weight = -*weight);
-            }
+            candidates.extend(with_either_sign(&lower, twins.single, design, rng));
         }
-        if design.is_none() || !is_interpose {
-            let (chains, _) =
-                signs::oriented(filled(chains, design.map(Design::chains), stages, rng), None, &samples, run)?;
-            candidates.push(Weights { design: Design::Xor { chains: chains.len() }, stages, chains });
+        let xor_sizes = match design {
+            Some(design) if design.upper_chains() > 0 => 0..0,
+            Some(design) => design.chains()..design.chains() + 1,
+            // The weakest planes may be blends.
+            None => chains.len().div_ceil(2).max(1)..chains.len().max(1) + 1,
+        };
+        for size in xor_sizes {
+            let (chains, _) = signs::oriented(filled(chains.clone(), Some(size), stages, rng), None, &samples, run)?;
+            candidates.push(Weights { design: Design::Xor { chains: size }, stages, chains });
         }
 
+        Self::best_of(candidates, &samples, run)
+    }
+
+    /// The same lower layer under the `upper` planes.
+    pub fn under(
+        &self,
+        upper: &[Plane],
+        design: Option<Design>,
+        samples: &Samples,
+        rng: &mut Rng,
+        run: &mut Run<'_>,
+    ) -> Result<Self> {
+        let candidates = with_either_sign(&self.weights, strongest_first(upper), design, rng);
+        Self::best_of(candidates.into(), &samples.slice(0..SAMPLES), run)
+    }
+
+    fn best_of(mut candidates: Vec<Weights>, samples: &Samples, run: &mut Run<'_>) -> Result<Self> {
         let mut best = (f64::MIN, 0);
         for (index, weights) in candidates.iter().enumerate() {
             run.spend(samples.len());
@@ -64,11 +84,35 @@ impl Assembly {
                 best = (accuracy, index);
             }
         }
-        let is_whole = 1.0 - best.0 < WHOLE_ERRORS * (1.0 - samples.baseline());
+        let errors = (1.0 - best.0) / (1.0 - samples.baseline());
         let mut weights = candidates.swap_remove(best.1);
         weights.soften(RESUMED_GAIN);
-        Ok(Self { weights, is_whole })
+        let has_layers = weights.design.upper_chains() > 0;
+        let lacks_only_upper_layer = has_layers && (WHOLE_ERRORS..LOWER_LAYER_ERRORS).contains(&errors);
+        Ok(Self { weights, is_whole: errors < WHOLE_ERRORS, lacks_only_upper_layer })
     }
+}
+
+/// The lower layer of `model` under the `upper` chains, whose planes leave the sign of their product open.
+fn with_either_sign(model: &Weights, upper: Vec<Vec<f32>>, design: Option<Design>, rng: &mut Rng) -> [Weights; 2] {
+    let upper = filled(upper, design.map(Design::upper_chains), model.stages, rng);
+    let mut negated = upper.clone();
+    negated[0].iter_mut().for_each(|weight| *weight = -*weight);
+    [upper, negated].map(|upper| interpose::with_upper(model, upper))
+}
+
+/// The weights of the planes in the order of their evidence, without rough copies. Where chains resemble each other, the
+/// first planes found are blends of several, and the true ones overtake them.
+fn strongest_first(planes: &[Plane]) -> Vec<Vec<f32>> {
+    let mut sorted: Vec<&Plane> = planes.iter().collect();
+    sorted.sort_by(|a, b| b.evidence.total_cmp(&a.evidence));
+    let mut chains: Vec<Vec<f32>> = Vec::new();
+    for plane in sorted {
+        if chains.iter().all(|stronger| cosine(stronger, &plane.weights).abs() < ROUGH_COPY) {
+            chains.push(plane.weights.clone());
+        }
+    }
+    chains
 }
 
 /// The `wanted` number of chains of `stages` stages, or else those found and at least one. Random ones fill the gap.
@@ -81,8 +125,7 @@ fn filled(found: Vec<Vec<f32>>, wanted: Option<usize>, stages: usize, rng: &mut 
 
 /// A guess at the twin of each plane that has none yet, unless the design rules twins out.
 pub(super) fn missing_twins(planes: &[Plane], design: Option<Design>, stages: usize) -> Vec<Vec<f32>> {
-    let chains: Vec<Vec<f32>> = planes.iter().map(|plane| plane.weights.clone()).collect();
-    let twins = Twins::among(&chains, design, stages);
+    let twins = Twins::among(&strongest_first(planes), design, stages);
     if design.map_or(twins.lower.is_empty(), |design| design.upper_chains() == 0) {
         return Vec::new();
     }

@@ -10,6 +10,9 @@ pub(crate) const PER_CHAIN: f64 = 2.8;
 /// Fewer challenges than this have no pattern.
 pub(crate) const LEAST_MEMBERS: usize = 4;
 
+/// Clusters with a member for one feature in this many are large, and their patterns are tried first.
+pub(crate) const LARGE_PARTS: usize = 3;
+
 /// The most challenges of a cluster. It holds a challenge and all its neighbours at any number of stages.
 pub(crate) const MOST_MEMBERS: usize = 2048;
 
@@ -104,6 +107,9 @@ pub(crate) mod plane {
     /// A cluster counts towards that estimate if the plane changes its log-likelihood by this much.
     pub const DECISIVE: f32 = 3.0;
 
+    /// What the gains of an assembled model are multiplied by to bring them back to about those of its planes.
+    pub const SURE: f32 = 2.5;
+
     /// The log-likelihood that a plane must gain for each weight. One that is fitted to nothing gains up to half of it.
     pub const EVIDENCE_PER_WEIGHT: f32 = 1.5;
 }
@@ -113,11 +119,17 @@ pub(crate) mod layers {
     /// The samples that settle the signs and judge a model.
     pub const SAMPLES: usize = 1 << 14;
 
+    /// A plane with this cosine to a stronger one is a rough copy of it. Chains of an FPGA resemble each other less.
+    pub const ROUGH_COPY: f32 = 0.87;
+
     /// Two planes are twins if they have this cosine once one has its first weights negated. Chance gives under 0.5.
     pub const TWIN_COSINE: f32 = 0.85;
 
     /// A model is whole if it keeps under this share of the baseline's errors. A lower Interpose layer alone keeps half.
     pub const WHOLE_ERRORS: f64 = 0.4;
+
+    /// With under this share, that layer is whole. With a chain missing, it keeps nearly all of them.
+    pub const LOWER_LAYER_ERRORS: f64 = 0.7;
 
     /// The gain at which the planes go to LR, so that they can still turn.
     pub const RESUMED_GAIN: f32 = 4.0;
