@@ -117,7 +117,7 @@ pub(super) fn steadiness(responses: impl ExactSizeIterator<Item = f32>) -> f32 {
 /// Cuts a group into sets of rows whose features are near those of their first. A group may be a long walk, and
 /// challenges that differ in one bit may differ in half of their features.
 fn pieces_of(features: &Challenges, group: std::ops::Range<usize>) -> Vec<Vec<usize>> {
-    let reach = (features.bits() / REACH_PARTS).max(2) as u32;
+    let reach = (features.bits() / REACH_PARTS).max(LEAST_REACH) as u32;
     let distance = |a, b| row(features, a).iter().zip(row(features, b)).map(|(a, b)| (a ^ b).count_ones()).sum::<u32>();
     let mut pieces: Vec<Vec<usize>> = Vec::new();
     for member in group {

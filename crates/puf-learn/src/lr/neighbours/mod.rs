@@ -5,8 +5,8 @@
 //! finds rough `directions` in those patterns, fits a `plane` to each and divides it out of the responses, and repeats
 //! that until the planes make up the `layers` of a model.
 //!
-//! A small cluster spells out too little. But its responses still disagree only near a tie, as noisy readings do, so every
-//! other run gives the clusters to the reliability attack.
+//! A small cluster spells out too little. But its responses still disagree only near a tie, as noisy readings do, so small
+//! clusters go to the reliability attack. Large ones do in every other run.
 
 mod cluster;
 mod directions;
@@ -127,13 +127,13 @@ impl Learner for Neighbours {
         }
         let train = data.train();
         self.design.map(|design| design.check(train.bits())).transpose()?;
-        let is_first_choice = run.attempt.is_multiple_of(2);
         let are_large = self.groups.usual_cluster_size(train.mapping(), run)? * LARGE_PARTS >= train.bits();
-        let weights = if is_first_choice == are_large {
+        let weights = if are_large && run.attempt.is_multiple_of(2) {
             self.by_patterns(&train, run)?
         } else {
             let means = self.groups.means(train.mapping(), run)?;
-            run.as_attempt(run.attempt / 2, |run| self.sequel().chains(&means, run))?
+            let attempt = if are_large { run.attempt / 2 } else { run.attempt };
+            run.as_attempt(attempt, |run| self.sequel().chains(&means, run))?
         };
         match weights {
             (weights, true) => self.sequel().fit_from(weights, data, run),

@@ -10,15 +10,16 @@ pub(crate) const PER_CHAIN: f64 = 2.8;
 /// Fewer challenges than this have no pattern.
 pub(crate) const LEAST_MEMBERS: usize = 4;
 
-/// Clusters with a member for one feature in this many are large, and their patterns are tried first.
+/// Clusters with a member for one feature in this many are large, and show a pattern.
 pub(crate) const LARGE_PARTS: usize = 3;
 
 /// The most challenges of a cluster. It holds a challenge and all its neighbours at any number of stages.
 pub(crate) const MOST_MEMBERS: usize = 2048;
 
-/// A member differs from the first of its cluster in at most one feature in this many. A delay then moves by under
-/// three quarters of its spread.
-pub(crate) const REACH_PARTS: usize = 8;
+/// A member differs from the first of its cluster in at most one feature in this many. A delay then moves by about half
+/// of its spread. Two members with two flips each are always near enough.
+pub(crate) const REACH_PARTS: usize = 16;
+pub(crate) const LEAST_REACH: usize = 4;
 
 /// The latest clusters of a group that a challenge may join, so that a stray row does not cut a cluster in two.
 pub(crate) const OPEN_PIECES: usize = 8;
