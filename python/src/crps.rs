@@ -3,7 +3,7 @@
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, ndarray::Array2};
 use pufkit::{
     Challenges, CrpSet, Responses, Source,
-    campaigns::{self, Capture, Recording},
+    campaigns::{self, Capture},
     core::{Bits, Counts},
     io::{self, Metadata},
 };
@@ -57,9 +57,10 @@ impl Crps {
         keywords.finish()?;
         let (challenges, responses) = (challenges.as_ref().map(Raw::view).transpose()?, responses.view()?);
         let read = briefly(py, || Ok(io::read_arrays(challenges.as_ref(), &responses, &layout)?))?;
-        let name = metadata.get(campaigns::DEVICE).map_or("CRPs", String::as_str).into();
+        let name = metadata.get(campaigns::DEVICE).map_or("CRPs", String::as_str);
         let capture = Capture { challenges: read.challenges, responses: read.responses };
-        let mut source = Source::from(Recording { name, capture, layout: Some(read.layout), metadata });
+        let mut source = Source::new(name, capture);
+        (source.layout, source.metadata) = (Some(read.layout), metadata);
         let written = written_in_file(&source);
         // A layout would make the name that of a file.
         source.layout = None;
@@ -181,7 +182,8 @@ impl Crps {
             None => None,
         };
         let capture = Capture { challenges, responses: responses.with_final_bit(final_bit)? };
-        let source = Recording { name, capture, layout: None, metadata }.into();
+        let mut source = Source::new(name, capture);
+        source.metadata = metadata;
         Ok(Self { source, written: Written::from_pairs(values)? })
     }
 }
@@ -194,9 +196,9 @@ impl Crps {
     /// Other rows of the same device.
     fn with(&self, challenges: Option<Challenges>, responses: Responses) -> Self {
         let Source { name, layout, metadata, .. } = &self.source;
-        let capture = Capture { challenges, responses };
-        let rows = Recording { name: name.clone(), capture, layout: layout.clone(), metadata: metadata.clone() };
-        Self { source: rows.into(), written: self.written }
+        let mut source = Source::new(name, Capture { challenges, responses });
+        (source.layout, source.metadata) = (layout.clone(), metadata.clone());
+        Self { source, written: self.written }
     }
 
     /// About the memory that it takes.

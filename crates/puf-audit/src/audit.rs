@@ -114,20 +114,17 @@ pub fn audit_files(
 }
 
 /// Like [`audit`], for captures that are made one at a time and may fail.
-///
-/// # Errors
-/// The first among `sources`, and those of [`audit`].
-pub fn audit_lazily<E: From<Error>>(
-    sources: impl Iterator<Item = Result<Source, E>>,
+pub(crate) fn audit_lazily(
+    sources: impl Iterator<Item = Result<Source>>,
     settings: &Settings,
     control: &Control,
-) -> Result<Audit, E> {
+) -> Result<Audit> {
     let (mut clock, mut intake) = (Clock::start(control), Intake::new(control.seed));
     for source in sources {
         intake.add(source?, settings)?;
     }
     if intake.devices.is_empty() {
-        return Err(Error::NoDevices.into());
+        return Err(Error::NoDevices);
     }
     let mut groups = intake.groups();
     schedule::attack_all(&mut intake, settings, &mut clock)?;
@@ -190,8 +187,7 @@ impl Audit {
     /// # Errors
     /// If another file of that name is kept, or the system refuses.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
-        Page::check_destination(&path)?;
-        Ok(self.page().write(path)?)
+        Ok(self.page().save(path, &Default::default())?)
     }
 }
 

@@ -1,11 +1,11 @@
 //! The audit of a campaign.
 
 use puf_attacks::Control;
-use puf_campaign::{Campaign, ConditionReport, Metrics, Recording};
+use puf_campaign::{Campaign, ConditionReport, Metrics};
 use puf_metrics::Authentication;
 use serde::Serialize;
 
-use crate::{Audit, Error, Result, Settings, Source, audit_lazily};
+use crate::{Audit, Result, Settings, Source, audit::audit_lazily};
 
 /// The figures of a campaign, as an audit's JSON has them.
 #[derive(Debug, Clone, Serialize)]
@@ -46,11 +46,11 @@ pub fn audit_campaign(
                 metrics => Some(metrics?),
             };
         }
-        let source = Source::from(campaign.read(device, reference)?);
+        let source = campaign.read(device, reference)?;
         let is_simulated = metrics.as_ref().is_some_and(|metrics| metrics.devices[index].simulated);
         Ok(if is_simulated { source.simulated() } else { source })
     });
-    let mut audit = audit_lazily::<Error>(sources, settings, control)?;
+    let mut audit = audit_lazily(sources, settings, control)?;
     audit.figures = metrics.map(|metrics| Figures {
         uniformity: metrics.uniformity.clone(),
         reliability: metrics.reliability.clone(),
@@ -61,16 +61,4 @@ pub fn audit_campaign(
         metrics,
     });
     Ok(audit)
-}
-
-impl From<Recording> for Source {
-    fn from(Recording { name, capture, layout, metadata }: Recording) -> Self {
-        Self { name, challenges: capture.challenges, responses: capture.responses, layout, metadata }
-    }
-}
-
-impl From<Source> for Recording {
-    fn from(Source { name, challenges, responses, layout, metadata }: Source) -> Self {
-        Self { name, capture: puf_campaign::Capture { challenges, responses }, layout, metadata }
-    }
 }

@@ -93,15 +93,21 @@ impl Intake {
         if source.responses.reals().is_some() {
             return Err(Error::RealValues(name));
         }
-        on_device(&name, || match settings.columns_as_devices {
-            true => source.columns()?.into_iter().try_for_each(|column| self.add_one(column, settings)),
-            false => self.add_one(source, settings),
+        on_device(&name, || match source.responses.width() {
+            _ if !settings.columns_as_devices => self.add_one(source, settings),
+            1 => Err(puf_metrics::Error::OneColumn.into()),
+            width => (0..width).try_for_each(|bit| {
+                let mut column = source.clone();
+                column.name = format!("{name}, column {bit}");
+                column.responses = source.responses.bit(bit)?;
+                self.add_one(column, settings)
+            }),
         })
     }
 
     fn add_one(&mut self, source: Source, settings: &Settings) -> puf_attacks::Result<()> {
-        let (simulated, of_file) = (source.is_simulated(), source.file_suspects());
-        let Source { name, mut challenges, mut responses, layout, metadata } = source;
+        let (simulated, of_file) = (puf_io::is_simulated(&source.metadata), source.file_suspects());
+        let Source { name, mut challenges, mut responses, layout, metadata, .. } = source;
         let width = responses.width();
         let bits = puf_attacks::bits_to_attack(&responses, settings.bit)?;
         let mut misalignment = None;

@@ -10,7 +10,7 @@ use puf_io::{ReadOptions, Remedy, Setting};
 use serde::Serialize;
 
 use crate::{
-    Capture, Error, Grouping, Recording, Result,
+    Capture, Error, Grouping, Result, Source,
     names::{self, Label, joined},
     pool::Pool,
     split::{self, Loaded},
@@ -65,12 +65,12 @@ pub struct Device {
     pub name: String,
     /// The response column that it is, if each is a device.
     pub column: Option<usize>,
-    pub(crate) sources: Vec<Source>,
+    pub(crate) sources: Vec<Store>,
 }
 
 /// A file, or a part of one, with readings of one device under one condition.
 #[derive(Debug, Clone)]
-pub(crate) struct Source {
+pub(crate) struct Store {
     pub condition: String,
     pub path: PathBuf,
     /// The file and its pieces, if it is in memory.
@@ -86,7 +86,7 @@ impl Device {
     /// Its file if it is one, and else its name.
     pub fn origin(&self) -> String {
         let is_whole =
-            |source: &Source| source.held.as_ref().is_none_or(|(file, pieces)| pieces.len() == file.pieces.len());
+            |source: &Store| source.held.as_ref().is_none_or(|(file, pieces)| pieces.len() == file.pieces.len());
         match &self.sources[..] {
             [only] if only.path.as_os_str().is_empty() => self.name.clone(),
             [only] if is_whole(only) || self.column.is_some() => only.path.display().to_string(),
@@ -155,13 +155,13 @@ impl Campaign {
         })
     }
 
-    /// A device's readings under one condition as one recording. Several
+    /// A device's readings under one condition as one source. Several
     /// captures become counts; a single one stays as it is.
     ///
     /// # Errors
     ///
     /// If a file is refused, or the readings do not fit one another.
-    pub fn read(&self, device: &Device, condition: &str) -> Result<Recording> {
+    pub fn read(&self, device: &Device, condition: &str) -> Result<Source> {
         let (mut pool, mut only, mut facts, mut captures) = (Pool::default(), None::<Capture>, None, 0);
         self.for_each_capture(device, condition, |path, file, capture| {
             let (layout, _) = facts.get_or_insert_with(|| (file.layout.clone(), file.metadata.clone()));
@@ -182,7 +182,7 @@ impl Campaign {
         let capture = only.map_or_else(|| pool.finish(), Ok).map_err(Error::of(&device.name))?;
         let (layout, metadata) = facts.unwrap_or_default();
         let name = device.origin() + &device.column.map_or(String::new(), |column| format!(", column {column}"));
-        Ok(Recording { name, capture, layout, metadata })
+        Ok(Source { layout, metadata, ..Source::new(name, capture) })
     }
 
     /// Calls `visit` with each capture of a device under a condition, and with its path and its file.
@@ -192,7 +192,7 @@ impl Campaign {
         condition: &str,
         mut visit: impl FnMut(&Path, &Loaded, Capture) -> Result<(), puf_metrics::Error>,
     ) -> Result<()> {
-        for Source { path, held, .. } in device.sources.iter().filter(|source| source.condition == condition) {
+        for Store { path, held, .. } in device.sources.iter().filter(|source| source.condition == condition) {
             let named = |problem| Error::Device {
                 name: joined(
                     &path.display().to_string(),

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, collections::HashMap};
 
 use puf_core::{Bits, Challenges, CrpSet, Responses, pack, seed};
-use puf_io::{Layout, Metadata};
+
 use puf_metrics::Error;
 use rand::Rng;
 
@@ -17,26 +17,6 @@ pub struct Capture {
     pub challenges: Option<Challenges>,
     /// The responses.
     pub responses: Responses,
-}
-
-/// A capture, with what is known of where it is from.
-#[derive(Debug, Clone)]
-pub struct Recording {
-    /// Its file, or the name of its device.
-    pub name: String,
-    /// Its readings.
-    pub capture: Capture,
-    /// How its first file was read, with what all of them skipped.
-    pub layout: Option<Layout>,
-    /// The facts stored with its first file.
-    pub metadata: Metadata,
-}
-
-impl Recording {
-    /// A capture that has only a name.
-    pub fn new(name: impl Into<String>, capture: impl Into<Capture>) -> Self {
-        Self { name: name.into(), capture: capture.into(), layout: None, metadata: Metadata::new() }
-    }
 }
 
 impl From<CrpSet> for Capture {

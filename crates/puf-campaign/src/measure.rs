@@ -8,7 +8,7 @@ use puf_metrics::{Authentication, Entropy, ErrorModel, IdErrors, Share, Survey, 
 use rayon::prelude::*;
 
 use crate::{
-    Campaign, Capture, Device, DeviceReport, Doubt, Error, Metrics, Recording, Result, StableBits, capture, names,
+    Campaign, Capture, Device, DeviceReport, Doubt, Error, Metrics, Result, Source, StableBits, capture, names,
     pool::Spare,
     population,
     summary::{condition_report, strays, within_devices},
@@ -108,7 +108,7 @@ impl Campaign {
                     self.load(path)?
                 }
                 Reference::Capture(capture) => {
-                    crate::split::in_memory(Recording::new("the reference", capture.clone()), &self.grouping)?
+                    crate::split::in_memory(Source::new("the reference", capture.clone()), &self.grouping)?
                 }
             };
             let skipped =

@@ -9,8 +9,8 @@ use std::{
 use puf_io::{Factor, Flat, Format, KnownChallenges, Metadata, OtherHalf, ReadOptions, Remedy, Setting};
 
 use crate::{
-    Campaign, Capture, Device, Error, Grouping, Outline, Pattern, Recording, Result,
-    campaign::Source,
+    Campaign, Capture, Device, Error, Grouping, Outline, Pattern, Result, Source,
+    campaign::Store,
     infer,
     names::{self, Label, joined},
     split::{self, Loaded},
@@ -91,51 +91,30 @@ impl Campaign {
         Ok(campaign)
     }
 
-    /// A campaign of captures that are in memory, each with the names of its device and its condition.
-    ///
-    /// # Errors
-    ///
-    /// If there are none.
-    pub fn from_captures(captures: impl IntoIterator<Item = (String, String, Capture)>) -> Result<Self> {
-        let piece =
-            |(device, condition, capture)| split::Piece { label: Label { device, condition }, column: None, capture };
-        let pieces: Vec<_> = captures.into_iter().map(piece).collect();
-        if pieces.is_empty() {
-            return Err(Error::grouping("there are no captures", []));
-        }
-        let (outline, options, grouping) = Default::default();
-        let mut campaign = Self { devices: Vec::new(), outline, options, grouping, is_assumed: false };
-        let loaded =
-            Loaded { pieces, layout: None, metadata: Metadata::new(), how: Vec::new(), naming: Remedy::default() };
-        campaign.place(&[PathBuf::new()], &[Label::default()], false, vec![Some(Arc::new(loaded))]);
-        campaign.outline.files = 0;
-        Ok(campaign)
-    }
-
-    /// A campaign of recordings that are in memory. Each is a device, unless their metadata says otherwise.
+    /// A campaign of captures that are in memory. Each is a device, unless their metadata says otherwise.
     ///
     /// # Errors
     ///
     /// If there are none, or `grouping` says more than that columns are devices.
-    pub fn from_recordings(recordings: Vec<Recording>, grouping: &Grouping) -> Result<Self> {
-        if recordings.is_empty() {
+    pub fn from_sources(sources: Vec<Source>, grouping: &Grouping) -> Result<Self> {
+        if sources.is_empty() {
             return Err(Error::grouping("there are no captures", []));
         }
         let (outline, options) = Default::default();
         let mut campaign =
             Self { devices: Vec::new(), outline, options, grouping: grouping.clone(), is_assumed: false };
-        let metadata: Vec<_> = recordings.iter().map(|recording| recording.metadata.clone()).collect();
+        let metadata: Vec<_> = sources.iter().map(|source| source.metadata.clone()).collect();
         let by_metadata = infer::from_metadata(&metadata);
         let is_flat = by_metadata.is_none();
-        let by_name = |recording: &Recording| Label { device: recording.name.clone(), ..Label::default() };
-        let mut labels = by_metadata.unwrap_or_else(|| recordings.iter().map(by_name).collect());
+        let by_name = |source: &Source| Label { device: source.name.clone(), ..Label::default() };
+        let mut labels = by_metadata.unwrap_or_else(|| sources.iter().map(by_name).collect());
         if !is_flat {
             campaign.outline.how.push("the metadata names the device".into());
             campaign.label_conditions(&mut labels, &metadata);
         }
-        let names: Vec<_> = recordings.iter().map(|recording| PathBuf::from(&recording.name)).collect();
-        let hold = |recording| Ok(Some(Arc::new(split::in_memory(recording, grouping)?)));
-        campaign.place(&names, &labels, is_flat, recordings.into_iter().map(hold).collect::<Result<_>>()?);
+        let names: Vec<_> = sources.iter().map(|source| PathBuf::from(&source.name)).collect();
+        let hold = |source| Ok(Some(Arc::new(split::in_memory(source, grouping)?)));
+        campaign.place(&names, &labels, is_flat, sources.into_iter().map(hold).collect::<Result<_>>()?);
         Ok(campaign)
     }
 
@@ -242,8 +221,8 @@ impl Campaign {
                     .take_while(|source| source.path == *path)
                     .find(|source| source.condition == condition)
                 {
-                    Some(Source { held: Some((_, pieces)), .. }) if piece > 0 => pieces.push(piece),
-                    _ => sources.push(Source {
+                    Some(Store { held: Some((_, pieces)), .. }) if piece > 0 => pieces.push(piece),
+                    _ => sources.push(Store {
                         condition,
                         path: path.clone(),
                         held: held.clone().map(|file| (file, vec![piece])),

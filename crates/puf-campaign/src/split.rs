@@ -6,7 +6,7 @@ use puf_core::{Bits, Responses};
 use puf_io::{Factor, Flat, Labels, Layout, Metadata, OtherHalf, ReadOptions, Remedy, ResponseFile, Setting};
 
 use crate::{
-    Capture, Error, Grouping, Pairs, Recording, Result, Rows, cells, counters, doubts,
+    Capture, Error, Grouping, Pairs, Result, Rows, Source, cells, counters, doubts,
     names::{Label, joined},
 };
 
@@ -115,12 +115,12 @@ pub(crate) fn load(path: &Path, options: &ReadOptions, grouping: &Grouping) -> R
 }
 
 /// A capture that is in memory, as if it were a file.
-pub(crate) fn in_memory(recording: Recording, grouping: &Grouping) -> Result<Loaded> {
+pub(crate) fn in_memory(source: Source, grouping: &Grouping) -> Result<Loaded> {
     if *grouping != (Grouping { columns_as_devices: grouping.columns_as_devices, ..Grouping::default() }) {
         return Err(Error::grouping("only files are grouped by paths, rows and labels, or made into bits", []));
     }
-    let Recording { name, capture, layout, metadata } = recording;
-    let whole = Piece { label: Label::default(), column: None, capture };
+    let Source { name, challenges, responses, layout, metadata } = source;
+    let whole = Piece { label: Label::default(), column: None, capture: Capture { challenges, responses } };
     let pieces = if grouping.columns_as_devices { by_columns(&whole, &name)? } else { vec![whole] };
     Ok(Loaded { pieces, layout, metadata, how: Vec::new(), naming: Remedy::default() })
 }

@@ -150,7 +150,7 @@ impl Notes {
                 self.skipped.push(format!("{place}{part}"));
             }
         }
-        for suspect in crate::suspects_of(layout) {
+        for suspect in crate::source::suspects_of(layout) {
             if !self.suspects.contains(&suspect) {
                 self.suspects.push(suspect);
             }

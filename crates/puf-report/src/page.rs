@@ -173,14 +173,6 @@ impl Page {
     pub fn target(path: impl AsRef<Path>) -> Target {
         Target::new(path.as_ref(), "page").syntax(Syntax::Markup)
     }
-
-    /// Refuses, before any long work, a place where a page would replace anything but an untouched page.
-    ///
-    /// # Errors
-    /// Those of [`Guard::check`].
-    pub fn check_destination(path: impl AsRef<Path>) -> Result<()> {
-        Ok(Guard::default().check([&Self::target(path)])?)
-    }
 }
 
 fn element(tag: &str, text: impl AsRef<str>) -> String {

@@ -165,14 +165,15 @@ fn rounding_never_makes_a_share_all_or_nothing() {
 fn a_page_may_replace_only_a_page() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("page.html");
-    Page::check_destination(&path).unwrap();
+    let check = |path: &std::path::Path| puf_save::Guard::default().check([&Page::target(path)]);
+    check(&path).unwrap();
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
     std::fs::write(&path, "<!DOCTYPE html>\n".repeat(20)).unwrap();
     for refused in [&path, folder.path(), &folder.path().join("missing/page.html")] {
-        assert!(Page::check_destination(refused).is_err());
+        assert!(check(refused).is_err());
     }
     Page::new("Ours").write(&path).unwrap();
-    Page::check_destination(&path).unwrap();
+    check(&path).unwrap();
 }
 
 #[test]

@@ -41,8 +41,7 @@ pub fn open(inputs: impl IntoIterator<Item = impl Into<Input>>, grouping: &Group
             return Ok(Campaign::open(&paths, options, grouping)?);
         }
     }
-    let recordings = inputs.into_iter().map(|input| Ok(input.load()?.into())).collect::<Result<Vec<_>>>()?;
-    Ok(Campaign::from_recordings(recordings, grouping)?)
+    Ok(Campaign::from_sources(inputs.into_iter().map(Input::load).collect::<Result<_>>()?, grouping)?)
 }
 
 /// One device's readings under one condition: by default the only device, at the reference condition. Its layout tells
@@ -52,7 +51,7 @@ pub fn open(inputs: impl IntoIterator<Item = impl Into<Input>>, grouping: &Group
 /// If there is no such device or condition, or a file is refused.
 pub fn read_device(campaign: &Campaign, device: Option<&str>, condition: Option<&str>) -> Result<Source> {
     let (device, condition) = (campaign.device(device)?, campaign.reference_condition(condition)?);
-    let (mut source, outline) = (Source::from(campaign.read(device, condition)?), campaign.outline());
+    let (mut source, outline) = (campaign.read(device, condition)?, campaign.outline());
     if let Some(layout) = &mut source.layout {
         layout.skipped.extend(outline.skipped.iter().cloned());
         if outline.devices > 1 || outline.conditions.len() > 1 {

@@ -86,7 +86,7 @@ pub fn convert(input: impl Into<Input>, output: impl AsRef<Path>, options: &Conv
             .iter()
             .flat_map(|device| conditions.iter().filter(|name| device.has(name)).map(move |name| (device, name)))
         {
-            let mut source = Source::from(campaign.read(device, condition)?);
+            let mut source = campaign.read(device, condition)?;
             let labels =
                 [(DEVICE, &device.name[..], outline.devices), (CONDITION, condition, outline.conditions.len())];
             source

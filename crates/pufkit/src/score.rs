@@ -5,7 +5,7 @@ use std::fmt;
 use puf_attacks::{RealScore, Score};
 use serde::Serialize;
 
-use crate::{CrpSet, Input, Model, Result, Scope, Selection, Source, error::within, input::Crps, text::percent};
+use crate::{CrpSet, Input, Model, Result, Scope, Selection, error::within, input::Crps, text::percent};
 
 /// A model's result on each device.
 #[derive(Debug, Clone, Serialize)]
@@ -89,7 +89,7 @@ pub fn score_with(
     let condition = campaign.reference_condition(selection.condition.as_deref())?;
     let only = selection.device.as_deref().map(|name| campaign.device(Some(name))).transpose()?;
     for device in only.map_or(campaign.devices(), std::slice::from_ref) {
-        add(Source::from(campaign.read(device, condition)?).into())?;
+        add(campaign.read(device, condition)?.into())?;
     }
     let outline = campaign.outline();
     let mut words = vec![outline.to_string()];

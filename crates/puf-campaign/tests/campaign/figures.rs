@@ -1,10 +1,16 @@
 //! Each figure against its definition, written out naively.
 
 use proptest::{prelude::*, test_runner::RngSeed};
-use puf_campaign::Capture;
+use puf_campaign::{CONDITION, Capture, DEVICE, Source};
 use puf_core::{Challenges, CrpSet, Responses, pack};
 
 use super::*;
+
+fn labelled(device: &str, condition: &str, capture: Capture) -> Source {
+    let mut source = Source::new("", capture);
+    source.metadata = [(DEVICE.into(), device.into()), (CONDITION.into(), condition.into())].into();
+    source
+}
 
 /// The readings as rows of `width` bits. With challenges, every later reading has its rows in another order.
 fn measure(all: &Readings, width: usize, has_challenges: bool, id_bits: usize) -> Metrics {
@@ -24,13 +30,13 @@ fn measure(all: &Readings, width: usize, has_challenges: bool, id_bits: usize) -
     let mut captures = Vec::new();
     for (device, conditions) in all.iter().enumerate() {
         for (condition, readings) in conditions.iter().enumerate() {
-            let names = || (format!("d{device}"), format!("{}C", 25 + 30 * condition));
+            let (device, condition) = (format!("d{device}"), format!("{}C", 25 + 30 * condition));
             captures.extend(
-                readings.iter().enumerate().map(|(turn, bits)| (names().0, names().1, capture(bits, turn / 2))),
+                readings.iter().enumerate().map(|(turn, bits)| labelled(&device, &condition, capture(bits, turn / 2))),
             );
         }
     }
-    Campaign::from_captures(captures)
+    Campaign::from_sources(captures, &Default::default())
         .unwrap()
         .measure(&Settings { id_bits: Some(id_bits), ..Settings::default() })
         .unwrap()
@@ -151,8 +157,10 @@ fn readings_of_other_challenges_count_where_they_overlap() {
         Capture::from(CrpSet::new(challenges.slice(rows), responses).unwrap())
     };
     let captures = [("25", part(0..100, 999)), ("25", part(100..150, 999)), ("85", part(50..200, 60))];
-    let campaign =
-        Campaign::from_captures(captures.map(|(condition, capture)| ("a".into(), condition.into(), capture)));
+    let campaign = Campaign::from_sources(
+        captures.map(|(condition, capture)| labelled("a", condition, capture)).into(),
+        &Default::default(),
+    );
     let found = campaign.unwrap().measure(&Settings::default()).unwrap();
     assert_eq!([found.conditions[0].reliability, found.conditions[1].reliability], [None, Some(0.99)]);
     assert_eq!((found.hamming.intra.unwrap().most, found.devices[0].stable_bits.as_ref().unwrap().count), (0.01, 149));

@@ -140,7 +140,7 @@ impl Board {
             Stored::ByChain(files) if chains => files.read()?,
             Stored::Whole | Stored::ByChain(_) => puf_io::read_crps(last)?,
             Stored::InCampaign(campaign, index) => {
-                let capture = campaign.read(&campaign.devices()[*index], campaign.reference_condition(None)?)?.capture;
+                let capture = campaign.read(&campaign.devices()[*index], campaign.reference_condition(None)?)?;
                 let challenges = capture.challenges.ok_or_else(|| Error::file(last, "it holds responses alone"))?;
                 CrpSet::new(challenges, capture.responses)?
             }

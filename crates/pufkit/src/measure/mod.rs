@@ -8,10 +8,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use puf_campaign::{Grouping, Metrics, Outline, RealReport, Reference, Settings};
+use puf_campaign::{Capture, Grouping, Metrics, Outline, RealReport, Reference, Settings};
 use serde::Serialize;
 
-use crate::{Guard, Input, Result, figures};
+use crate::{Guard, Input, Result, Source, figures};
 
 /// How the inputs make devices, and what those are measured against.
 #[derive(Debug, Clone, Default)]
@@ -43,7 +43,10 @@ pub fn measure(inputs: impl IntoIterator<Item = impl Into<Input>>, options: &Mea
     let inputs: Vec<Input> = inputs.into_iter().map(Into::into).collect();
     let reference = |input: &Input| match (input, inputs.first()) {
         (Input::File(path, own), Some(Input::File(_, read))) if own == read => Ok(Reference::File(path.clone())),
-        _ => Ok(Reference::Capture(puf_campaign::Recording::from(input.clone().load()?).capture)),
+        _ => input
+            .clone()
+            .load()
+            .map(|Source { challenges, responses, .. }| Reference::Capture(Capture { challenges, responses })),
     };
     let mut settings = options.settings.clone();
     settings.references.extend(options.references.iter().map(reference).collect::<Result<Vec<_>>>()?);

@@ -1,22 +1,24 @@
-//! The input of an audit.
+//! A capture, with what is known of where it is from.
 
 use std::path::Path;
 
-use puf_core::{Challenges, CrpSet, Responses};
+use puf_core::{Challenges, Responses};
 use puf_io::{Layout, Metadata, ReadOptions, ResponseFile};
 use puf_metrics::Suspect;
+
+use crate::Capture;
 
 /// One device's capture.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Source {
-    /// What the page calls it.
+    /// What reports call it: its file, or the name of its device.
     pub name: String,
     /// The challenge of each row, if known. Without them there are metrics but no attack.
     pub challenges: Option<Challenges>,
     /// The responses.
     pub responses: Responses,
-    /// How its file was read, if it came from one.
+    /// How its first file was read, with what all of them skipped, if it came from any.
     pub layout: Option<Layout>,
     /// Facts about it. An `origin` that begins with `simulated` or `emulated` labels it as simulated.
     pub metadata: Metadata,
@@ -24,9 +26,9 @@ pub struct Source {
 
 impl Source {
     /// A capture that is in memory.
-    pub fn new(name: impl Into<String>, crps: CrpSet) -> Self {
-        let (challenges, responses) = crps.into_parts();
-        Self { name: name.into(), challenges: Some(challenges), responses, layout: None, metadata: Metadata::new() }
+    pub fn new(name: impl Into<String>, capture: impl Into<Capture>) -> Self {
+        let Capture { challenges, responses } = capture.into();
+        Self { name: name.into(), challenges, responses, layout: None, metadata: Metadata::new() }
     }
 
     /// Reads a file of CRPs, or of responses alone.
@@ -40,36 +42,21 @@ impl Source {
 
     /// What is suspect about the file itself.
     pub fn file_suspects(&self) -> Vec<Suspect> {
-        self.layout.as_ref().map(puf_campaign::suspects_of).unwrap_or_default()
+        self.layout.as_ref().map(suspects_of).unwrap_or_default()
     }
 
     /// Labels the capture as simulated.
     #[must_use]
     pub fn simulated(mut self) -> Self {
-        if !self.is_simulated() {
+        if !puf_io::is_simulated(&self.metadata) {
             self.metadata.insert("origin".into(), "simulated".into());
         }
         self
     }
+}
 
-    pub(crate) fn is_simulated(&self) -> bool {
-        puf_io::is_simulated(&self.metadata)
-    }
-
-    /// Each response bit as a device of its own.
-    pub(crate) fn columns(&self) -> puf_attacks::Result<Vec<Self>> {
-        if self.responses.width() == 1 {
-            return Err(puf_metrics::Error::OneColumn.into());
-        }
-        let column = |bit| {
-            Ok(Self {
-                name: format!("{}, column {bit}", self.name),
-                challenges: self.challenges.clone(),
-                responses: self.responses.bit(bit)?,
-                layout: self.layout.clone(),
-                metadata: self.metadata.clone(),
-            })
-        };
-        (0..self.responses.width()).map(column).collect()
-    }
+/// What is suspect about a file itself, which only its reader can tell.
+pub(crate) fn suspects_of(layout: &Layout) -> Vec<Suspect> {
+    let skewed = (layout.skewing_rows > 0).then_some(Suspect::SkewedByRecovery { rows: layout.skewing_rows });
+    layout.cut_line.map(|line| Suspect::CutLastLine { line }).into_iter().chain(skewed).collect()
 }
