@@ -50,10 +50,7 @@ pub use puf_core::{
 };
 pub use puf_io::ReadOptions;
 pub use puf_save::Guard;
-pub use sbox_jobs::{
-    SboxAttackReport, SboxCounterexample, SboxExposure, SboxFaultOptions, SboxFaultReport, SboxSummary, sbox_attack,
-    sbox_faults, sbox_summary,
-};
+pub use sbox_jobs::{SboxFaultOptions, SboxFaultReport, SboxSummary, sbox_attack, sbox_faults, sbox_summary};
 pub use score::{DeviceScore, ScoreReport, Scored, score, score_with};
 pub use sensitivity::{SensitivityOptions, SensitivityReport, sensitivity};
 pub use simulate::{SimulatedDevice, Simulation, SimulationFiles, SimulationReport, simulate, simulate_to_files};

@@ -1,10 +1,12 @@
 //! Runs an attack against a simulated AES, and keeps the two apart: only released ciphertexts pass between them.
 
+use std::fmt;
+
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::Serialize;
 
-use super::{Attack, Dfa, Experiment, KnownPair, MAX_CIPHERTEXTS, Pfa, Sifa, victim::Victim};
+use super::{Attack, Dfa, Experiment, KnownPair, MAX_CIPHERTEXTS, Pfa, Sifa, Target, victim::Victim};
 use crate::{
     Error, Result,
     aes::{Block, Lookup, SBOX, StateFault},
@@ -15,10 +17,10 @@ use crate::{
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Outcome {
-    /// The target's name.
-    pub target: &'static str,
-    /// The attack's name.
-    pub attack: &'static str,
+    /// The AES.
+    pub target: Target,
+    /// The attack.
+    pub attack: Attack,
     /// The bad words that the target's S-box is sure to withstand.
     pub tolerates: usize,
     /// The faults in the stored words of each S-box that was hit.
@@ -37,6 +39,26 @@ pub struct Outcome {
     pub key: String,
     /// The key that the attack found, likewise.
     pub found: Option<String>,
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { tolerates, faults, ciphertexts, faulty, withheld, alarm, .. } = *self;
+        writeln!(f, "Target:      {}", self.target.description())?;
+        writeln!(f, "Attack:      {}", self.attack.description())?;
+        if self.attack == Attack::Pfa {
+            let each = matches!(self.target, Target::Network | Target::Voted);
+            let place = if each { " in each network of the last round" } else { "" };
+            let alarm = if alarm { "the alarm is raised" } else { "no alarm" };
+            writeln!(f, "Bad words:   {faults}{place} (the S-box withstands {tolerates}); {alarm}")?;
+        }
+        writeln!(f, "Ciphertexts: {ciphertexts}, of which {faulty} wrong and {withheld} withheld")?;
+        match &self.found {
+            Some(key) => writeln!(f, "Key:         recovered, and checked against a known pair: {key}"),
+            None if faulty > 0 => writeln!(f, "Key:         not recovered yet, but the wrong ciphertexts leak it"),
+            None => writeln!(f, "Key:         not recovered by this attack from these ciphertexts"),
+        }
+    }
 }
 
 impl Experiment {
@@ -67,8 +89,8 @@ impl Experiment {
         };
         let hex = |key| format!("{:032x}", u128::from_be_bytes(key));
         Ok(Outcome {
-            target: self.target.name(),
-            attack: self.attack.name(),
+            target: self.target,
+            attack: self.attack,
             tolerates: bench.victim.tolerates,
             faults,
             recovered: found.is_some(),

@@ -8,7 +8,8 @@ use crate::{Error, Result};
 pub const MAX_CIPHERTEXTS: u64 = 100_000_000;
 
 /// A simulated AES-128.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Target {
     /// With one S-box table and no protection.
@@ -57,7 +58,8 @@ impl FromStr for Target {
 }
 
 /// A way to recover the key, with the faults that it needs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Attack {
     /// [`Pfa`](super::Pfa), after lasting faults in the stored words where they do most harm.

@@ -2,13 +2,13 @@
 
 use std::{collections::BTreeSet, fmt, iter::Sum, ops::RangeInclusive};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Space, sweep::Sweep};
 use crate::{Network, Parameter, Result, Shape, Tensor};
 
 /// Faulty outputs among all cases, where a case is a parameter, one of its faulty values, and an input.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
 pub struct Count {
     /// Cases with a wrong output.
     pub faulty: u64,
@@ -17,9 +17,14 @@ pub struct Count {
 }
 
 impl Count {
-    /// `faulty / total`, or 0 with no cases. The paper's %Faults is 100 times this.
+    /// `faulty / total`, or 0 with no cases.
     pub fn share(self) -> f64 {
         self.faulty as f64 / self.total.max(1) as f64
+    }
+
+    /// The paper's %Faults.
+    pub fn percent(self) -> f64 {
+        100.0 * self.share()
     }
 }
 
@@ -32,19 +37,25 @@ impl Sum for Count {
 impl fmt::Display for Count {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} of {}", self.faulty, self.total)?;
-        if self.faulty > 0 { write!(f, " ({:.2e}%)", 100.0 * self.share()) } else { Ok(()) }
+        if self.faulty > 0 { write!(f, " ({:.2e}%)", self.percent()) } else { Ok(()) }
     }
 }
 
 /// What faults in one parameter do. A list of these mirrors the weights, so it is key material.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Serialize)]
 pub struct Exposure {
     /// The parameter.
     pub parameter: Parameter,
     /// Its faulty outputs.
+    #[serde(flatten)]
     pub count: Count,
     /// The values of its word that change no output, in any space.
+    #[serde(serialize_with = "ends")]
     pub safe: RangeInclusive<i16>,
+}
+
+fn ends<S: Serializer>(range: &RangeInclusive<i16>, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    [range.start(), range.end()].serialize(serializer)
 }
 
 /// The effect of every single fault of a space on every input.

@@ -19,7 +19,7 @@ pub struct Certificate<'a> {
 }
 
 /// Faults that change an output. It reveals the key, which is why its `Debug` form shows only their number.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, serde::Serialize)]
 pub struct Counterexample {
     /// The faults, all at once.
     pub faults: Vec<Fault>,

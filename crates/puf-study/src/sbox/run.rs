@@ -48,9 +48,9 @@ pub(super) enum Outcome {
 pub(super) struct Measured {
     pub word_bits: u32,
     pub parameters: usize,
-    pub range: Faults,
-    pub word: Faults,
-    pub zero: Faults,
+    pub range: Count,
+    pub word: Count,
+    pub zero: Count,
     /// In the range space, by the tensor's name.
     pub tensors: BTreeMap<String, Layer>,
     /// The simultaneous faults in the word space that change no output.
@@ -60,33 +60,14 @@ pub(super) struct Measured {
     pub multipliers: usize,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Faults {
-    pub faulty: u64,
-    pub total: u64,
-}
-
 #[derive(Serialize, Deserialize)]
 pub(super) struct Layer {
     #[serde(flatten)]
-    pub faults: Faults,
+    pub faults: Count,
     /// The parameters with a faulty output.
     pub sensitive: usize,
     /// The worst of them: the place in the tensor, and the %Faults of that parameter alone.
     pub worst: Vec<(usize, f64)>,
-}
-
-impl From<Count> for Faults {
-    fn from(Count { faulty, total }: Count) -> Self {
-        Self { faulty, total }
-    }
-}
-
-impl Faults {
-    /// The paper's %Faults.
-    pub fn percent(self) -> f64 {
-        100.0 * Count { faulty: self.faulty, total: self.total }.share()
-    }
 }
 
 impl Measured {
@@ -95,20 +76,20 @@ impl Measured {
         let layer = |tensor: Tensor| {
             let span = shape.span(tensor);
             let exposures = range.parameters().skip(span.start).take(span.len());
-            let each = exposures.map(|exposure| Faults::from(exposure.count).percent()).enumerate();
+            let each = exposures.map(|exposure| exposure.count.percent()).enumerate();
             let mut worst: Vec<_> = each.filter(|&(_, percent)| percent > 0.0).collect();
             let sensitive = worst.len();
             worst.sort_by(|a, b| b.1.total_cmp(&a.1));
             worst.truncate(LISTED);
-            (tensor.name().to_owned(), Layer { faults: range.tensor(tensor).into(), sensitive, worst })
+            (tensor.name().to_owned(), Layer { faults: range.tensor(tensor), sensitive, worst })
         };
         let core = rtl::Core::new(network, rtl::Options { protected: false, ..rtl::Options::default() })?;
         Ok(Self {
             word_bits: shape.word_bits,
             parameters: shape.parameters(),
-            range: range.count().into(),
-            word: Analysis::new(network, Space::Word).count().into(),
-            zero: Analysis::new(network, Space::Zero).count().into(),
+            range: range.count(),
+            word: Analysis::new(network, Space::Word).count(),
+            zero: Analysis::new(network, Space::Zero).count(),
             tensors: Tensor::ALL.map(layer).into(),
             tolerates: certify(network, Space::Word).tolerates(),
             cycles: core.cycles(),

@@ -46,49 +46,10 @@ pub struct SboxFaultReport {
     pub injected: Option<Count>,
     /// The parameters that were to be listed.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub exposures: Option<Vec<SboxExposure>>,
+    pub exposures: Option<Vec<Exposure>>,
     /// A smallest set of faults that changes an output.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub counterexample: Option<SboxCounterexample>,
-}
-
-/// What faults in one parameter do.
-#[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
-pub struct SboxExposure {
-    /// Its name, such as `w2[3][17]`.
-    pub parameter: String,
-    /// Its faulty outputs.
-    #[serde(flatten)]
-    pub count: Count,
-    /// The least and the greatest value that change no output.
-    pub safe: [i16; 2],
-}
-
-impl From<Exposure> for SboxExposure {
-    fn from(Exposure { parameter, count, safe }: Exposure) -> Self {
-        Self { parameter: parameter.to_string(), count, safe: safe.into_inner().into() }
-    }
-}
-
-/// Faults that together change an output.
-#[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
-pub struct SboxCounterexample {
-    /// Each is written as `w2[3][17]=-128`.
-    pub faults: Vec<String>,
-    /// The input whose output changes.
-    pub input: u8,
-    /// Its right output.
-    pub expected: u8,
-    /// Its output under the faults.
-    pub output: u8,
-}
-
-impl From<Counterexample> for SboxCounterexample {
-    fn from(Counterexample { faults, input, expected, output }: Counterexample) -> Self {
-        Self { faults: faults.iter().map(Fault::to_string).collect(), input, expected, output }
-    }
+    pub counterexample: Option<Counterexample>,
 }
 
 /// Counts a network's faulty outputs exactly, and certifies how many faults it withstands.
@@ -112,11 +73,11 @@ pub fn sbox_faults(
         injected: (!inject.is_empty())
             .then(|| Count { faulty: changed as u64, total: network.inputs().count() as u64 }),
         exposures: match (options.intervals, options.sensitive) {
-            (true, _) => Some(analysis.parameters().map(Into::into).collect()),
-            (_, true) => Some(sensitive.into_iter().map(Into::into).collect()),
+            (true, _) => Some(analysis.parameters().collect()),
+            (_, true) => Some(sensitive),
             _ => None,
         },
-        counterexample: options.counterexample.then(|| certificate.counterexample()).flatten().map(Into::into),
+        counterexample: options.counterexample.then(|| certificate.counterexample()).flatten(),
     })
 }
 
@@ -133,14 +94,14 @@ impl fmt::Display for SboxFaultReport {
         if let Some(count) = self.injected {
             writeln!(f, "Injected:       {} of {} outputs change", count.faulty, count.total)?;
         }
-        if let Some(SboxCounterexample { faults, input, expected, output }) = &self.counterexample {
-            let faults = faults.join(",");
+        if let Some(Counterexample { faults, input, expected, output }) = &self.counterexample {
+            let faults = faults.iter().map(Fault::to_string).collect::<Vec<_>>().join(",");
             writeln!(f, "Counterexample: with {faults}, input {input:#04x} gives {output:#04x}, not {expected:#04x}")?;
         }
         if let Some(rows) = self.exposures.as_ref().filter(|rows| !rows.is_empty()) {
             writeln!(f, "\n{:<14} {:>9}  Safe values", "Parameter", "Faulty")?;
-            for SboxExposure { parameter, count, safe: [least, most] } in rows {
-                writeln!(f, "{parameter:<14} {:>9}  {least} to {most}", count.faulty)?;
+            for Exposure { parameter, count, safe } in rows {
+                writeln!(f, "{:<14} {:>9}  {} to {}", parameter.to_string(), count.faulty, safe.start(), safe.end())?;
             }
         }
         Ok(())

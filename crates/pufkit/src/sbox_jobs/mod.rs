@@ -1,20 +1,17 @@
 //! The reports on an S-box network: what it withstands, its faulty outputs, and the recovery of a key.
 
-mod attack;
 mod faults;
 
 use std::fmt;
 
 use nn_sbox::{
     Network, Shape,
+    attack::{Experiment, Outcome},
     faults::{Analysis, Count, MAX_FAULTS, Space, certify},
 };
 use serde::Serialize;
 
-pub use self::{
-    attack::{SboxAttackReport, sbox_attack},
-    faults::{SboxCounterexample, SboxExposure, SboxFaultOptions, SboxFaultReport, sbox_faults},
-};
+pub use self::faults::{SboxFaultOptions, SboxFaultReport, sbox_faults};
 
 /// What a network withstands. None of it gives the key away.
 #[derive(Debug, Clone, Serialize)]
@@ -47,6 +44,14 @@ pub struct SboxSummary {
 pub fn sbox_summary(name: impl ToString, network: &Network) -> SboxSummary {
     let count = Analysis::new(network, Space::Word).count();
     SboxSummary::new(name, network, Space::Word, count, certify(network, Space::Word).tolerates())
+}
+
+/// Attacks a simulated AES until its key is found or the encryptions are used up.
+///
+/// # Errors
+/// As for [`Experiment::run`].
+pub fn sbox_attack(experiment: &Experiment) -> nn_sbox::Result<Outcome> {
+    experiment.run()
 }
 
 impl SboxSummary {
