@@ -136,7 +136,7 @@ fn keyword(setting: Setting) -> (&'static str, &'static str) {
         Setting::Pairs => ("pairs", "..."),
         Setting::Threshold => ("one_above", "N"),
         Setting::ReferenceCondition => ("reference_condition", "..."),
-        Setting::IdBits => ("id_bits", "N"),
+
         Setting::Device => ("device", "..."),
         _ => ("a keyword that pufkit.options lists", "..."),
     }

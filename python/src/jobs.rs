@@ -41,9 +41,7 @@ pub fn convert(py: Python<'_>, inputs: Vec<Given<'_>>, output: PathBuf, mut keyw
         merge_repeats: keywords.flag("merge_repeats")?,
         majority: keywords.flag("majority")?,
         threshold,
-        grouping: keywords.grouping()?,
-        device: keywords.parse("device")?,
-        condition: keywords.parse("condition")?,
+        selection: keywords.selection()?,
         guard: keywords.guard()?,
     };
     keywords.finish()?;

@@ -136,7 +136,7 @@ fn flag(setting: Setting, takes: Takes) -> (&'static str, &'static str) {
         Setting::Threshold => ("--one-above", "LEVEL"),
         Setting::ReferenceCondition if takes == Takes::WholeCampaign => ("--reference-condition", "NAME"),
         Setting::ReferenceCondition => ("--condition", "NAME"),
-        Setting::IdBits => ("--id-bits", "N"),
+
         Setting::Device => ("--device", "NAME"),
         _ => ("an option that --help lists", ""),
     }

@@ -51,9 +51,7 @@ pub use model::{ModelEntry, ModelFile, add_model, model_target, read_model, read
 pub use numpy::KnownChallenges;
 pub use options::{Base, Columns, Flat, OtherHalf, ReadOptions};
 pub use packed::{Appender, Header, map_crps};
-pub use read::{
-    CrpFile, ResponseFile, read, read_challenges, read_challenges_expecting, read_crps, read_from, read_responses,
-};
+pub use read::{CrpFile, ResponseFile, read, read_challenges, read_crps, read_from, read_responses};
 pub use remedy::{Remedy, Setting};
 pub use text::{Column, Encoding, Number, Role, Table, Template};
 pub use values::Values;

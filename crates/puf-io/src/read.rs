@@ -128,15 +128,6 @@ pub fn read_challenges(
     })
 }
 
-/// Like [`read_challenges`] with no options, for a model or a board that takes challenges of `bits` bits.
-///
-/// # Errors
-///
-/// As [`read_challenges`].
-pub fn read_challenges_expecting(path: impl AsRef<Path>, bits: usize) -> Result<Challenges> {
-    Ok(read_challenges(path, Some(bits), &ReadOptions::default())?.0)
-}
-
 fn refuse_cut(layout: &Layout) -> Result<(), Problem> {
     if let Some(line) = layout.cut_line {
         refuse!(

@@ -77,8 +77,7 @@ pub enum Setting {
     Threshold,
     /// The condition that the others are compared with.
     ReferenceCondition,
-    /// The bits in an ID.
-    IdBits,
+
     /// The one device to use.
     Device,
 }

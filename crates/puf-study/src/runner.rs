@@ -1,6 +1,7 @@
 //! Does the runs that have no result yet.
 
 use std::{
+    fmt,
     sync::{
         PoisonError,
         atomic::{AtomicUsize, Ordering::Relaxed},
@@ -36,6 +37,14 @@ pub struct Work {
     pub unavailable: usize,
     /// Tries that were ended or never begun, because another succeeded.
     pub spared: usize,
+}
+
+impl fmt::Display for Work {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { ran, reused, spared, .. } = *self;
+        let spared = if spared > 0 { format!(", {spared} not needed") } else { String::new() };
+        writeln!(f, "Runs: {ran} done now, {reused} done before{spared}")
+    }
 }
 
 impl Folder {

@@ -140,20 +140,12 @@ fn call(program: &str, arguments: &[OsString]) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into())
 }
 
-/// Does one task of the array that the file `assignment` describes, and refuses if any of its runs is left undone.
+/// Does one task of the array that the file `assignment` describes. Given the array's number `job`, it cancels the tasks
+/// that still wait once all runs are tries in races that have been won.
 ///
 /// # Errors
 /// If the assignment is damaged or out of date, or a run is left undone.
-pub fn run_task(assignment: &Path, task: usize, progress: &(dyn Fn(Progress<'_>) + Sync)) -> Result<Work> {
-    run_task_of(None, assignment, task, progress)
-}
-
-/// Like [`run_task`], within the array whose number is `job`. Once all of its runs are tries in races that have been
-/// won, the tasks that still wait are cancelled.
-///
-/// # Errors
-/// As for [`run_task`].
-pub fn run_task_of(
+pub fn run_task(
     job: Option<u64>,
     assignment: &Path,
     task: usize,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use puf_campaign::{Campaign, Grouping};
+use puf_campaign::{Campaign, Device, Grouping};
 
 use crate::{Input, Result, Source};
 
@@ -23,6 +23,11 @@ impl Selection {
         let is_folder = |input: &Input| matches!(input, Input::File(path, _) if path.is_dir());
         let is_campaign = *self != Self::default() || inputs.iter().any(is_folder);
         is_campaign.then(|| open(inputs.to_vec(), &self.grouping)).transpose()
+    }
+
+    pub(crate) fn devices<'a>(&self, campaign: &'a Campaign) -> Result<&'a [Device]> {
+        let only = self.device.as_deref().map(|name| campaign.device(Some(name))).transpose()?;
+        Ok(only.map_or(campaign.devices(), std::slice::from_ref))
     }
 }
 

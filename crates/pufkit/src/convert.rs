@@ -8,7 +8,7 @@ use puf_save::Batch;
 use serde::Serialize;
 
 use crate::{
-    CrpSet, Grouping, Guard, Input, Result, Source,
+    CrpSet, Guard, Input, Result, Selection, Source,
     campaign::{file_for, is_template, make_folder},
     input::Crps,
 };
@@ -24,12 +24,8 @@ pub struct ConvertOptions {
     pub majority: bool,
     /// Makes bits of real values: 1 below this level, or below each column's median if it is `Some(None)`.
     pub threshold: Option<Option<f64>>,
-    /// How a folder or a table makes devices, conditions and readings. By default it is inferred.
-    pub grouping: Grouping,
-    /// Keeps this device of a campaign alone.
-    pub device: Option<String>,
-    /// Keeps this condition of a campaign alone.
-    pub condition: Option<String>,
+    /// The part of a campaign to keep. By default that is every device, under every condition.
+    pub selection: Selection,
     /// Decides which files may be replaced. The input is added to it.
     pub guard: Guard,
 }
@@ -73,12 +69,12 @@ pub fn convert(input: impl Into<Input>, output: impl AsRef<Path>, options: &Conv
     // Whether the CRPs are simulated is known only once they are read.
     let target = puf_io::crps_target(output, &Metadata::new())?;
     guard.check((!is_template(output)).then_some(&target))?;
-    let campaign = crate::open([input], &options.grouping)?;
+    let campaign = crate::open([input], &options.selection.grouping)?;
     let (outline, guard) =
         (campaign.outline(), guard.reading(campaign.devices().iter().flat_map(|device| device.files())));
-    let device = options.device.as_deref().map(|name| campaign.device(Some(name))).transpose()?;
-    let condition = options.condition.as_deref().map(|name| campaign.reference_condition(Some(name))).transpose()?;
-    let devices = device.map_or(campaign.devices(), std::slice::from_ref);
+    let condition =
+        options.selection.condition.as_deref().map(|name| campaign.reference_condition(Some(name))).transpose()?;
+    let devices = options.selection.devices(&campaign)?;
     let conditions = condition.map_or(outline.conditions.iter().map(String::as_str).collect(), |only| vec![only]);
     let reports = guard.save_with(|batch| -> Result<Vec<_>> {
         let mut reports = Vec::new();

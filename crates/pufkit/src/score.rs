@@ -87,8 +87,7 @@ pub fn score_with(
         return Ok(report);
     };
     let condition = campaign.reference_condition(selection.condition.as_deref())?;
-    let only = selection.device.as_deref().map(|name| campaign.device(Some(name))).transpose()?;
-    for device in only.map_or(campaign.devices(), std::slice::from_ref) {
+    for device in selection.devices(&campaign)? {
         add(campaign.read(device, condition)?.into())?;
     }
     let outline = campaign.outline();

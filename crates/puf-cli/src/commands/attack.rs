@@ -2,13 +2,9 @@
 
 use std::path::PathBuf;
 
-use pufkit::{AttackOptions, AttackReport, Guard, Input, Model};
+use pufkit::{AttackOptions, AttackReport, Guard, Input, Model, Selection};
 
-use super::{
-    campaign::{ChoiceArgs, GroupArgs},
-    input::ReadArgs,
-    method::MethodArgs,
-};
+use super::{campaign::ChoiceArgs, method::MethodArgs};
 use crate::{
     output::{Output, with_spinner},
     search::SearchArgs,
@@ -33,14 +29,10 @@ pub struct Args {
     search: SearchArgs,
     #[command(flatten)]
     choice: ChoiceArgs,
-    #[command(flatten)]
-    group: GroupArgs,
-    #[command(flatten)]
-    read: ReadArgs,
 }
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
-    let inputs = args.read.inputs(&args.paths);
+    let inputs = args.choice.read.inputs(&args.paths);
     let guard =
         output.guard.reading(inputs.iter().flat_map(Input::paths)).reading(args.method.file()).reading(&args.from);
     guard.check(&args.output.as_ref().map(Model::target))?;
@@ -49,8 +41,8 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
         AttackOptions { design: args.method.design()?, method: args.method.spec(), bit: args.method.bit, start };
     options.check()?;
     let board = with_spinner("reading", || {
-        let campaign = pufkit::open(inputs, &args.group.grouping())?;
-        pufkit::read_device(&campaign, args.choice.device.as_deref(), args.choice.condition.as_deref())
+        let Selection { grouping, device, condition } = args.choice.selection();
+        pufkit::read_device(&pufkit::open(inputs, &grouping)?, device.as_deref(), condition.as_deref())
     })?;
     let report = args.search.run(|control| pufkit::attack(board, &options, control))?;
     save_and_print(&report, args.output, &guard, output)

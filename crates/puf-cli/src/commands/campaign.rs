@@ -6,6 +6,8 @@ use puf_campaign::{Grouping, Pairs, Pattern, Rows, Settings};
 use puf_io::Columns;
 use pufkit::Selection;
 
+use super::input::ReadArgs;
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Devices, conditions and readings (inferred unless given)")]
 pub struct GroupArgs {
@@ -54,15 +56,19 @@ pub struct FigureArgs {
 pub struct ChoiceArgs {
     /// The device to take
     #[arg(long, value_name = "NAME")]
-    pub device: Option<String>,
+    device: Option<String>,
     /// The condition to take
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
-    pub condition: Option<String>,
+    condition: Option<String>,
+    #[command(flatten)]
+    group: GroupArgs,
+    #[command(flatten)]
+    pub read: ReadArgs,
 }
 
 impl ChoiceArgs {
-    pub fn selection(self, group: &GroupArgs) -> Selection {
-        Selection { grouping: group.grouping(), device: self.device, condition: self.condition }
+    pub fn selection(&self) -> Selection {
+        Selection { grouping: self.group.grouping(), device: self.device.clone(), condition: self.condition.clone() }
     }
 }
 

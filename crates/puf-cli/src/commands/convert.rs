@@ -4,10 +4,7 @@ use std::path::PathBuf;
 
 use pufkit::ConvertOptions;
 
-use super::{
-    campaign::{ChoiceArgs, GroupArgs},
-    input::ReadArgs,
-};
+use super::campaign::ChoiceArgs;
 use crate::output::{Output, with_spinner};
 
 /// Save a CRP file in another format
@@ -32,10 +29,6 @@ pub struct Args {
     threshold: Option<Option<f64>>,
     #[command(flatten)]
     choice: ChoiceArgs,
-    #[command(flatten)]
-    group: GroupArgs,
-    #[command(flatten)]
-    read: ReadArgs,
 }
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
@@ -45,10 +38,10 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
         merge_repeats,
         majority,
         threshold,
-        grouping: args.group.grouping(),
-        device: args.choice.device,
-        condition: args.choice.condition,
+        selection: args.choice.selection(),
         guard: output.guard.clone(),
     };
-    output.print(&with_spinner("converting", || pufkit::convert(args.read.input(&args.input), &args.output, &options))?)
+    output.print(&with_spinner("converting", || {
+        pufkit::convert(args.choice.read.input(&args.input), &args.output, &options)
+    })?)
 }

@@ -7,15 +7,9 @@ use pufkit::{Design, DesignSpec};
 use crate::output::Output;
 
 /// List the built-in designs, or print one as a circuit to start your own from
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  puf design list\n  puf design show mpuf:3 > mine.puf")]
-pub struct Args {
-    #[command(subcommand)]
-    action: Action,
-}
-
 #[derive(clap::Subcommand)]
-enum Action {
+#[command(after_help = "Example:\n  puf design list\n  puf design show mpuf:3 > mine.puf")]
+pub enum Command {
     /// List the designs that have a name
     #[command(after_help = "Example:\n  puf design list")]
     List,
@@ -31,10 +25,10 @@ enum Action {
     },
 }
 
-pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
-    match args.action {
-        Action::List => output.print(&pufkit::list_designs()),
-        Action::Show { design, stages } => output.print(&pufkit::show_design(&design.read()?, stages)?),
+pub fn run(command: Command, output: &Output) -> anyhow::Result<()> {
+    match command {
+        Command::List => output.print(&pufkit::list_designs()),
+        Command::Show { design, stages } => output.print(&pufkit::show_design(&design.read()?, stages)?),
     }
 }
 

@@ -2,10 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{
-    campaign::{ChoiceArgs, GroupArgs},
-    input::ReadArgs,
-};
+use super::campaign::ChoiceArgs;
 use crate::output::{Output, with_spinner};
 
 /// Show how a CRP file is read, and anything suspect in it
@@ -16,13 +13,9 @@ pub struct Args {
     file: PathBuf,
     #[command(flatten)]
     choice: ChoiceArgs,
-    #[command(flatten)]
-    group: GroupArgs,
-    #[command(flatten)]
-    read: ReadArgs,
 }
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
-    let (input, selection) = (args.read.input(&args.file), args.choice.selection(&args.group));
+    let (input, selection) = (args.choice.read.input(&args.file), args.choice.selection());
     output.print(&with_spinner("reading", || pufkit::inspect_with(input, &selection))?)
 }

@@ -28,7 +28,8 @@ use crate::{hints::Takes, output::Output};
 #[derive(Subcommand)]
 pub enum Command {
     Demo(demo::Args),
-    Design(design::Args),
+    #[command(subcommand)]
+    Design(design::Command),
     Simulate(simulate::Args),
     Weights(weights::Args),
     Challenges(challenges::Args),
@@ -40,9 +41,12 @@ pub enum Command {
     Score(score::Args),
     Audit(audit::Args),
     Sensitivity(sensitivity::Args),
-    Fpga(fpga::Args),
-    Sbox(sbox::Args),
-    Study(study::Args),
+    #[command(subcommand)]
+    Fpga(fpga::Command),
+    #[command(subcommand)]
+    Sbox(sbox::Command),
+    #[command(subcommand)]
+    Study(study::Command),
 }
 
 impl Command {

@@ -4,10 +4,7 @@ use std::path::PathBuf;
 
 use pufkit::Model;
 
-use super::{
-    campaign::{ChoiceArgs, GroupArgs},
-    input::ReadArgs,
-};
+use super::campaign::ChoiceArgs;
 use crate::output::{Output, with_spinner};
 
 /// Score one device's model on the CRPs of other devices
@@ -26,14 +23,10 @@ pub struct Args {
     bit: Option<usize>,
     #[command(flatten)]
     choice: ChoiceArgs,
-    #[command(flatten)]
-    group: GroupArgs,
-    #[command(flatten)]
-    read: ReadArgs,
 }
 
 pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     let model = Model::load(&args.model)?;
-    let (inputs, selection) = (args.read.inputs(&args.files), args.choice.selection(&args.group));
+    let (inputs, selection) = (args.choice.read.inputs(&args.files), args.choice.selection());
     output.print(&with_spinner("scoring", || pufkit::score_with(&model, inputs, args.bit, &selection))?)
 }

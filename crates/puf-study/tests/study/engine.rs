@@ -138,7 +138,8 @@ fn the_tasks_of_an_array_share_out_the_missing_runs_and_outlive_a_later_request(
     assert_eq!((job.tasks, job.runs, left_out.reused), (4, 6, 2));
 
     folder(place.path(), &format!("seed = 9\n{SWEEP}"), Options::default());
-    let task = |task| slurm::run_task(&job.script.with_extension("json"), task, &|_| {}).map(|work| work.ran).ok();
+    let task =
+        |task| slurm::run_task(None, &job.script.with_extension("json"), task, &|_| {}).map(|work| work.ran).ok();
     assert_eq!([0, 1, 2, 3, 4].map(task), [Some(2), Some(2), Some(1), Some(1), None]);
     assert_eq!(folder(place.path(), &wider, Options::default()).job("puf".as_ref(), 4).unwrap(), (None, work(0, 8)));
 }

@@ -15,7 +15,7 @@ fn the_task_that_succeeds_spares_the_others_and_leaves_its_model() {
     let place = tempfile::tempdir().unwrap();
     let again = || folder(place.path(), EASY, Options::default());
     let job = again().job("puf".as_ref(), 4).unwrap().0.unwrap();
-    let task = |task| slurm::run_task(&job.script.with_extension("json"), task, &|_| {}).unwrap();
+    let task = |task| slurm::run_task(None, &job.script.with_extension("json"), task, &|_| {}).unwrap();
     assert_eq!([2, 0, 3].map(task).map(|work| (work.ran, work.spared)), [(1, 0), (0, 1), (0, 1)]);
     assert_eq!(again().job("puf".as_ref(), 4).unwrap(), (None, Work { reused: 1, spared: 3, ..Work::default() }));
 

@@ -59,7 +59,8 @@ pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
     let mut board = args.connection.connect(args.final_only)?;
     let stages = board.header().challenge_bits;
 
-    let list = args.challenges.map(|path| puf_io::read_challenges_expecting(path, stages)).transpose()?;
+    let read = |path| pufkit::read_challenges(path, stages, &Default::default()).map(|(list, _)| list);
+    let list = args.challenges.map(read).transpose()?;
     let crps = args.crps.map(|crps| crps as usize).or(list.as_ref().map(|list| list.len())).unwrap_or(0);
     let source = list.map_or(Source::Seed(args.seed), Source::List);
     let labels = [(puf_campaign::DEVICE, args.device), (puf_campaign::CONDITION, args.condition)];

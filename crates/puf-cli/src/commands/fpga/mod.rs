@@ -16,16 +16,10 @@ mod verilog;
 use crate::output::Output;
 
 /// Build a PUF for an FPGA board, and capture its CRPs
-#[derive(clap::Args)]
+#[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  puf fpga build --board icebreaker --design ipuf:1,5 -o board\n  \
                         puf fpga capture --port /dev/ttyUSB1 --crps 1M -o board.crp")]
-pub struct Args {
-    #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(clap::Subcommand)]
-enum Command {
+pub enum Command {
     Boards(boards::Args),
     Build(build::Args),
     Verilog(verilog::Args),
@@ -37,8 +31,8 @@ enum Command {
     Rank(rank::Args),
 }
 
-pub fn run(args: Args, output: &Output) -> anyhow::Result<()> {
-    match args.command {
+pub fn run(command: Command, output: &Output) -> anyhow::Result<()> {
+    match command {
         Command::Boards(args) => boards::run(args, output),
         Command::Build(args) => build::run(args, output),
         Command::Verilog(args) => verilog::run(args, output),

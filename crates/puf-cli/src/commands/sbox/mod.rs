@@ -9,21 +9,14 @@ mod verilog;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::Subcommand;
 use nn_sbox::{Network, Table};
 
 use crate::output::Output;
 
 /// Build, train, analyse and attack a fault-tolerant S-box network, and write it as Verilog
-#[derive(clap::Args)]
+#[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  puf sbox build --key 0x25 --hidden 24 -o net.json\n  puf sbox faults net.json")]
-pub struct Args {
-    #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(Subcommand)]
-enum Command {
+pub enum Command {
     /// Construct a network that no single fault in a stored word can break
     #[command(after_help = "Example:\n  puf sbox build --key 0x25 --hidden 128 -o net.json")]
     Build {
@@ -44,8 +37,8 @@ enum Command {
     Attack(attack::Args),
 }
 
-pub fn run(args: Args, output: &Output) -> Result<()> {
-    match args.command {
+pub fn run(command: Command, output: &Output) -> Result<()> {
+    match command {
         Command::Build { job, hidden } => {
             let table = job.start(output)?;
             let hidden = hidden.unwrap_or_else(|| nn_sbox::build::least_hidden(&table));
@@ -61,7 +54,7 @@ pub fn run(args: Args, output: &Output) -> Result<()> {
 
 /// What a new network should compute, and where it goes.
 #[derive(clap::Args)]
-struct Job {
+pub struct Job {
     /// The key k of table(x XOR k), in decimal or as 0x25
     #[arg(long, value_parser = nn_sbox::parse_byte)]
     key: u8,

@@ -13,15 +13,9 @@ use self::report::Gathered;
 use crate::output::{Output, progress};
 
 /// Run a sweep of your own, or rerun the papers' studies
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  puf study list\n  puf study run all -o results")]
-pub struct Args {
-    #[command(subcommand)]
-    command: Command,
-}
-
 #[derive(clap::Subcommand)]
-enum Command {
+#[command(after_help = "Example:\n  puf study list\n  puf study run all -o results")]
+pub enum Command {
     /// Do the runs that have no result yet, and write the report
     #[command(after_help = "Example:\n  puf study run sweep.toml -o results\n  \
                             puf study run puf-board-attacks --data boards/ -o results")]
@@ -47,7 +41,7 @@ enum Command {
 }
 
 #[derive(clap::Args)]
-struct StudyArgs {
+pub struct StudyArgs {
     /// A built-in study, `all` for every one, or a sweep file
     #[arg(value_name = "NAME_OR_TOML")]
     study: PathBuf,
@@ -77,8 +71,8 @@ impl StudyArgs {
     }
 }
 
-pub fn run(args: Args, output: &Output) -> Result<()> {
-    match args.command {
+pub fn run(command: Command, output: &Output) -> Result<()> {
+    match command {
         Command::Run(args) => {
             let (folder, bar) = (args.folder(output)?, progress("looking for results", Some(1)));
             let work = folder.run(&|Progress { done, total, run }| {
@@ -101,9 +95,8 @@ pub fn run(args: Args, output: &Output) -> Result<()> {
         }
         Command::Task { assignment, number, job } => {
             let job = job.and_then(|job| job.parse().ok());
-            let work =
-                puf_study::slurm::run_task_of(job, &assignment, number, &|started| eprintln!("{}", started.run))?;
-            output.print(&report::Done(work))
+            let work = puf_study::slurm::run_task(job, &assignment, number, &|started| eprintln!("{}", started.run))?;
+            output.print(&work)
         }
     }
 }

@@ -9,22 +9,11 @@ use serde::Serialize;
 const NAMED: usize = 50;
 
 #[derive(Serialize)]
-pub struct Done(pub Work);
-
-#[derive(Serialize)]
 pub struct Gathered {
     #[serde(flatten)]
     pub work: Option<Work>,
     #[serde(flatten)]
     pub report: Report,
-}
-
-impl fmt::Display for Done {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Work { ran, reused, spared, .. } = self.0;
-        let spared = if spared > 0 { format!(", {spared} not needed") } else { String::new() };
-        writeln!(f, "Runs: {ran} done now, {reused} done before{spared}")
-    }
 }
 
 impl fmt::Display for Gathered {
@@ -42,7 +31,7 @@ impl fmt::Display for Gathered {
                 writeln!(f, "  and {} more, which --json names", study.missing.len() - NAMED)?;
             }
         }
-        self.work.map_or(Ok(()), |work| Done(work).fmt(f))?;
+        self.work.map_or(Ok(()), |work| work.fmt(f))?;
         writeln!(f, "Report: {}", self.report.page.display())
     }
 }
