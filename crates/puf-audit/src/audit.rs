@@ -3,6 +3,7 @@
 use std::{cmp::Reverse, fmt, path::Path};
 
 use puf_attacks::{BoxedAttack, Budget, Control, MethodSpec, Options, Score};
+use puf_campaign::{Doubt, Metrics};
 use puf_core::{Design, Mapping, Wiring};
 use puf_io::{OtherHalf, ReadOptions};
 use puf_report::Page;
@@ -10,7 +11,7 @@ use serde::Serialize;
 
 use crate::{
     Device, Error, Group, Outcome, Result, Source, Target, Verdict, clock::Clock, cross, curve, error::on_device,
-    intake::Intake, page, schedule,
+    intake::Intake, names::Names, page, schedule,
 };
 
 /// What to audit. The seed and the time limit are in a [`Control`].
@@ -177,6 +178,27 @@ fn trace_curves(intake: &mut Intake, settings: &Settings, clock: &mut Clock) -> 
 }
 
 impl Audit {
+    /// The campaign's figures, with each device under the name that the verdict gives it.
+    pub(crate) fn named_metrics(&self) -> Option<Metrics> {
+        let (given, names) = (&self.figures.as_ref()?.metrics, Names::new(&self.devices));
+        let mut metrics = given.clone();
+        let devices = metrics.devices.iter_mut().map(|device| &mut device.name);
+        let closest = metrics.hamming.closest_devices.iter_mut().flatten();
+        let farthest = metrics.hamming.farthest_reading.iter_mut().map(|[device, ..]| device);
+        let copies = metrics.doubts.iter_mut().flat_map(|doubt| match doubt {
+            Doubt::NearCopies { devices } => &mut devices[..],
+            _ => &mut [],
+        });
+        for name in devices.chain(closest).chain(farthest).chain(copies) {
+            // The two lists of devices differ if the audit itself made a device of each column.
+            let place = given.devices.iter().position(|device| device.name == *name);
+            if let Some(place) = place.filter(|_| given.devices.len() == self.devices.len()) {
+                *name = names.device(place).into();
+            }
+        }
+        Some(metrics)
+    }
+
     /// The audit as a page.
     pub fn page(&self) -> Page {
         page::build(self)
@@ -193,7 +215,7 @@ impl Audit {
 
 impl fmt::Display for Audit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(metrics) = self.figures.as_ref().map(|figures| &figures.metrics) {
+        if let Some(metrics) = self.named_metrics() {
             if !metrics.grouping.how.is_empty() {
                 writeln!(f, "Grouped as {}", metrics.grouping)?;
             }

@@ -53,7 +53,7 @@ fn advice(error: Cause<'_>) -> Option<&'static str> {
         pufkit::Error::SeveralModels(_) => "give --bit N",
         pufkit::Error::MergedReals => "leave out --merge-repeats, or take their means with --majority",
         fpga_link::Error::Link { .. } => "the options are --port, --baud and --protocol, and for raw --stages and --response-bits",
-        fpga_link::Error::NeedsVivado(_) => "`puf fpga verilog` writes the design with a script for Vivado",
+        fpga_link::Error::NeedsVivado(_) => "`puf fpga verilog` with the same --board writes the design with a script for Vivado",
         fpga_link::Error::NoChains(_) => "capture without --final-only",
         fpga_link::Error::ChainsAsHex(_) => "or leave out the chains with --final-only",
     }

@@ -6,8 +6,7 @@ use super::Writer;
 use crate::names::listing;
 
 impl Writer<'_> {
-    pub(super) fn grouping(&mut self) {
-        let Some(metrics) = self.audit.figures.as_ref().map(|figures| &figures.metrics) else { return };
+    pub(super) fn grouping(&mut self, metrics: &puf_campaign::Metrics) {
         let outline = &metrics.grouping;
         if !outline.how.is_empty() {
             self.page.paragraph(format!("Grouped as {outline}."));

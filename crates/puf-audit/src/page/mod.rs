@@ -43,14 +43,15 @@ pub(crate) fn build(audit: &Audit) -> Page {
         Finding::NoAdvantage | Finding::NotAttacked => Tone::Note,
     };
     writer.page.callout(tone, &audit.verdict.headline, &audit.verdict.reasons);
-    writer.grouping();
+    let metrics = audit.named_metrics();
+    metrics.iter().for_each(|metrics| writer.grouping(metrics));
     writer.suspects();
     writer.models();
     writer.avalanche();
     writer.metrics();
     writer.comparisons();
-    if let Some(figures) = &audit.figures {
-        paper::Paper { metrics: &figures.metrics, page: &mut writer.page }.sections();
+    if let Some(metrics) = &metrics {
+        paper::Paper { metrics, page: &mut writer.page }.sections();
     }
     writer.files();
     let limit = audit.time_limit.map_or(String::new(), |limit| format!(" of {limit} s allowed"));

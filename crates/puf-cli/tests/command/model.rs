@@ -41,6 +41,12 @@ fn a_population_shares_its_routing() {
     text(&folder, "simulate --design xor:2 --crps 20000 --devices 3 --routing 97 -o board.crp");
     let uniqueness = number(&json(&folder, "metrics board-0.crp board-1.crp board-2.crp")["uniqueness"]);
     assert!((0.1..0.2).contains(&uniqueness), "{uniqueness}");
+    // Every part of an audit calls a device by the same name.
+    let printed = text(&folder, "audit board-0.crp board-1.crp board-2.crp --design xor:2 --curves 0");
+    let all = printed + &fs::read_to_string(folder.path().join("puf-audit.html")).unwrap();
+    assert!(all.contains("The closest devices are") && all.contains("are near copies"));
+    assert_eq!(all.matches("board-1").count(), all.matches("board-1.crp").count());
+
     text(&folder, "attack board-0.crp --design xor:2 -o first.json");
     assert_eq!(json(&folder, "attack board-1.crp --design xor:2 --from first.json")["bits"][0]["runs"], 1);
 }
