@@ -96,10 +96,15 @@ impl<L: Learner<Model: Into<Model>>> Attack for Saving<L> {
     type Model = Mapped<Model>;
 
     fn run(&self, train: &CrpSet, control: &Control) -> Result<Fitted<Self::Model>> {
-        Ok(self.0.run(train, control)?.map(|Mapped { mapping, inner }| Mapped { mapping, inner: inner.into() }))
+        self.0.run(train, control).map(saved)
     }
 
     fn crps_needed(&self, stages: usize) -> Option<u64> {
         self.0.crps_needed(stages)
     }
+}
+
+/// The fit with its model as one that can be saved.
+pub(crate) fn saved(found: Fitted<Mapped<impl Into<Model>>>) -> Fitted<Mapped<Model>> {
+    found.map(|Mapped { mapping, inner }| Mapped { mapping, inner: inner.into() })
 }

@@ -6,7 +6,8 @@ use puf_core::{BitOrder, CrpSet, DelayPuf, Design, Mapping, Puf};
 use puf_learn::{AnyLr, Dataset, FewChains, Learned, Learner, Portfolio, Reliability, Search};
 
 use crate::{
-    Attack, Control, Effort, Ending, Fitted, Mapped, Model, Modelling, Result, StopRule, modelling::over_mappings,
+    Attack, Control, Effort, Ending, Fitted, Mapped, Model, Modelling, Result, StopRule,
+    modelling::{over_mappings, saved},
     one_by_one::OneByOne,
 };
 
@@ -222,8 +223,4 @@ impl Attack for NetworksAlone {
         })?;
         Ok(saved(found))
     }
-}
-
-fn saved(found: Found) -> Fitted<Mapped<Model>> {
-    found.map(|Mapped { mapping, inner }| Mapped { mapping, inner: inner.into() })
 }

@@ -1,5 +1,7 @@
 //! The `Hint:` lines under an error. Libraries say what would help as a type, and only here does that become a flag.
 
+use clap::{Command, CommandFactory};
+use heck::ToKebabCase;
 use puf_io::{Problem, Remedy, Setting};
 use pufkit::Cause;
 
@@ -79,65 +81,40 @@ fn words(remedy: &Remedy, takes: Takes) -> Option<String> {
     let premise = remedy.premise.as_ref().map_or(String::new(), |premise| format!("if {premise}, "));
     let given: Vec<_> = remedy.give.iter().map(|(setting, value)| option(*setting, value.as_deref(), takes)).collect();
     let give = (!given.is_empty()).then(|| format!("{verb} {}", given.join(" ")));
-    let leave_out = remedy.leave_out.map(|setting| format!("leave out {}", flag(setting, takes).0));
+    let leave_out = remedy.leave_out.map(|setting| format!("leave out --{}", long(setting, takes)));
     Some(premise + &leave_out.into_iter().chain(give).collect::<Vec<_>>().join(" and "))
 }
 
 /// An option as it is typed. A value may come from a file, so it is quoted for the shell.
 fn option(setting: Setting, value: Option<&str>, takes: Takes) -> String {
-    let (flag, placeholder) = flag(setting, takes);
+    let long = long(setting, takes);
     let is_plain = |value: &str| value.chars().all(|c| c.is_ascii_alphanumeric() || "._,-".contains(c));
     let joint =
         if setting == Setting::ParityFeatures || value.is_some_and(|value| value.starts_with('-')) { '=' } else { ' ' };
     match value.map(|value| value.replace(char::is_control, " ")) {
-        Some(value) if is_plain(&value) => format!("{flag}{joint}{value}"),
-        Some(value) => format!("{flag}{joint}'{}'", value.replace('\'', r"'\''")),
-        None => format!("{flag} {placeholder}").trim_end().into(),
+        Some(value) if is_plain(&value) => format!("--{long}{joint}{value}"),
+        Some(value) => format!("--{long}{joint}'{}'", value.replace('\'', r"'\''")),
+        None => format!("--{long} {}", placeholder(&long).unwrap_or_default()).trim_end().into(),
     }
 }
 
-/// The flag of a setting, and what stands for its value.
-fn flag(setting: Setting, takes: Takes) -> (&'static str, &'static str) {
+/// The long name of a setting's option, which is the setting's own but for a few.
+fn long(setting: Setting, takes: Takes) -> String {
     match setting {
-        Setting::Stages => ("--stages", "N"),
-        Setting::ResponseBits => ("--response-bits", "N"),
-        Setting::ResponsesFile => ("--responses", "FILE"),
-        Setting::ChallengesFile => ("--challenges", "FILE"),
-        Setting::RowChallenges => ("--row-challenges", ""),
-        Setting::GrayChallenges => ("--gray-challenges", ""),
-        Setting::ResponsesOnly => ("--responses-only", ""),
-        Setting::ChallengeColumns => ("--challenge-columns", "LIST"),
-        Setting::ResponseColumns => ("--response-columns", "LIST"),
-        Setting::ChallengeBase => ("--challenge-base", "BASE"),
-        Setting::ResponseBase => ("--response-base", "BASE"),
-        Setting::Separator => ("--separator", "CHAR"),
-        Setting::SkipLines => ("--skip-lines", "N"),
-        Setting::ChallengeArray => ("--challenge-array", "NAME"),
-        Setting::ResponseArray => ("--response-array", "NAME"),
-        Setting::Part => ("--part", "NAME"),
-        Setting::Transpose => ("--transpose", ""),
-        Setting::PlusIsOne => ("--plus-is-one", ""),
-        Setting::ParityFeatures => ("--parity-features", ""),
-        Setting::ColumnsAsRepeats => ("--columns-as-repeats", ""),
-        Setting::Real => ("--real", ""),
-        Setting::MeanOf => ("--mean-of", "N"),
-        Setting::Recover => ("--recover", ""),
-        Setting::Template => ("--line", "TEMPLATE"),
-        Setting::Raw => ("--raw", ""),
-        Setting::Dump => ("--dump", ""),
-        Setting::Bit => ("--bit", "N"),
-        Setting::Majority => ("--majority", ""),
-        Setting::DeviceColumn => ("--device-column", "NAME"),
-        Setting::ConditionColumn => ("--condition-column", "NAME"),
-        Setting::ColumnsAsDevices => ("--columns-as-devices", ""),
-        Setting::Pattern => ("--pattern", "PATTERN"),
-        Setting::Rows => ("--rows", "KIND"),
-        Setting::Pairs => ("--pairs", "KIND"),
-        Setting::Threshold => ("--one-above", "LEVEL"),
-        Setting::ReferenceCondition if takes == Takes::WholeCampaign => ("--reference-condition", "NAME"),
-        Setting::ReferenceCondition => ("--condition", "NAME"),
-
-        Setting::Device => ("--device", "NAME"),
-        _ => ("an option that --help lists", ""),
+        Setting::ResponsesFile => "responses".into(),
+        Setting::ChallengesFile => "challenges".into(),
+        Setting::Template => "line".into(),
+        Setting::Threshold => "one-above".into(),
+        Setting::ReferenceCondition if takes != Takes::WholeCampaign => "condition".into(),
+        _ => format!("{setting:?}").to_kebab_case(),
     }
+}
+
+/// What stands for an option's value in the help, if it needs one. These two commands have every such option.
+fn placeholder(long: &str) -> Option<String> {
+    let mut puf = crate::Cli::command();
+    puf.build();
+    let commands = ["convert", "metrics"].into_iter().filter_map(|name| puf.find_subcommand(name));
+    let option = commands.flat_map(Command::get_arguments).find(|option| option.get_long() == Some(long))?;
+    Some(option.get_value_names()?.first()?.to_string()).filter(|_| option.get_num_args() == Some(1.into()))
 }

@@ -147,7 +147,7 @@ fn above(chances: &[f64]) -> Vec<f64> {
 }
 
 /// The chance of each number of successes in `trials` trials.
-pub(crate) fn binomial(trials: usize, p: f64) -> Vec<f64> {
+pub fn binomial(trials: usize, p: f64) -> Vec<f64> {
     if p <= 0.0 || p >= 1.0 {
         return (0..=trials).map(|k| f64::from(k == if p <= 0.0 { 0 } else { trials })).collect();
     }

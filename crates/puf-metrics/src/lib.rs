@@ -20,7 +20,7 @@ mod suspect;
 mod weights;
 
 pub use accuracy::{accuracy, baseline, noise_ceiling};
-pub use authentication::{Authentication, ErrorModel, MAX_ID_BITS, Rates, USUAL_ID_BITS};
+pub use authentication::{Authentication, ErrorModel, MAX_ID_BITS, Rates, USUAL_ID_BITS, binomial};
 pub use counter::append_counts;
 pub use device::{reliability, uniformity, uniformity_by_bit};
 pub use entropy::{Entropy, neighbour_correlation};

@@ -119,18 +119,12 @@ impl Writer<'_> {
 }
 
 pub(super) fn aliasing(title: String, histogram: &[u64]) -> Figure {
-    let (total, devices) = (histogram.iter().sum::<u64>() as f64, (histogram.len() - 1) as f64);
+    let total = histogram.iter().sum::<u64>() as f64;
     let bin = |(ones, height): (usize, f64)| Bin { low: ones as f64 - 0.5, high: ones as f64 + 0.5, height };
     let bins = |shares: Vec<f64>| Marks::Histogram(shares.into_iter().enumerate().map(bin).collect());
-    // The binomial distribution, in logarithms because its ends underflow.
-    let mut log = -devices * 2f64.ln();
-    let ideal = (0..histogram.len()).map(|ones| {
-        let share = log.exp();
-        log += ((devices - ones as f64) / (ones as f64 + 1.0)).ln();
-        share
-    });
+
     let y = Axis::linear("Fraction of responses").percent();
     (Figure::new(title, Axis::whole("Devices that answer 1"), y).size(720, 160))
         .with(Series::new("These devices", bins(histogram.iter().map(|&count| count as f64 / total).collect())))
-        .with(Series::new("Independent, unbiased devices", bins(ideal.collect())))
+        .with(Series::new("Independent, unbiased devices", bins(puf_metrics::binomial(histogram.len() - 1, 0.5))))
 }

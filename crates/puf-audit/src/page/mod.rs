@@ -116,8 +116,10 @@ fn point(x: usize, share: Share) -> Point {
 }
 
 fn interval(share: Share) -> Cell {
-    let ends = [share.low, share.high].map(percent);
-    let shown =
-        format!("{} ({} to {})", percent(share.estimate), ends[0].trim_end_matches('%'), ends[1].trim_end_matches('%'));
-    Cell::shown(share.estimate, shown)
+    range(share.estimate, share.low, share.high)
+}
+
+fn range(estimate: f64, low: f64, high: f64) -> Cell {
+    let [low, high] = [low, high].map(|end| puf_metrics::percentage(end, 1));
+    Cell::shown(estimate, format!("{} ({low} to {high})", percent(estimate)))
 }

@@ -7,7 +7,7 @@ use puf_report::{
     number::{grouped, percent},
 };
 
-use super::{devices::aliasing, interval, places, point, table};
+use super::{devices::aliasing, interval, places, point, range, table};
 
 /// Modelled rates below this are too far from anything measured to be worth the space.
 const LEAST_RATE: f64 = 1e-12;
@@ -129,7 +129,7 @@ impl Paper<'_> {
                 condition.devices.into(),
                 Cell::percent(condition.uniformity),
                 condition.reliability.map(Cell::percent).into(),
-                condition.bit_error_rate.map(rate).into(),
+                condition.bit_error_rate.map(|rate| range(rate.estimate, rate.low, rate.high)).into(),
                 condition.worst_reliability.map(|reliability| Cell::percent(1.0 - reliability)).into(),
                 condition.intra.as_ref().map(|intra| Cell::percent(intra.most)).into(),
                 condition.errors_to_correct.into(),
@@ -270,9 +270,4 @@ fn histogram(name: &str, distances: &Distances) -> Series {
     };
     let filled = distances.histogram.iter().enumerate().filter(|&(_, &count)| count > 0);
     Series::new(name, Marks::Histogram(filled.map(bin).collect()))
-}
-
-fn rate(rate: Estimate) -> Cell {
-    let [low, high] = [rate.low, rate.high].map(|end| percent(end).trim_end_matches('%').to_string());
-    Cell::shown(rate.estimate, format!("{} ({low} to {high})", percent(rate.estimate)))
 }

@@ -96,7 +96,7 @@ impl Attacks {
             return Ok((voted(spec, board.read(spec.settings.crps, spec.settings.bit.is_some())?)?, None));
         }
         let (seed, board) = (spec.device_seed.unwrap_or(0), spec.board.unwrap_or(0));
-        if let Some(optical) = spec.settings.optical(seed, board)? {
+        if let Some(optical) = spec.settings.device.optical(seed, board)? {
             return Ok((voted(spec, optical.crps(&spec.settings.challenges(seed, optical.challenge_bits())?)?)?, None));
         }
         let device = spec.settings.device(seed, board)?;

@@ -3,9 +3,7 @@
 use std::{path::Path, time::Duration};
 
 use puf_attacks::{BoxedAttack, Budget, Mapped, Method, MethodSpec, Model, Options, Terms};
-use puf_core::{
-    Challenges, CrpSet, DesignSpec, Device, DeviceSpec, Mapping, Measurement, OpticalPuf, Structure, Wiring, seed,
-};
+use puf_core::{Challenges, CrpSet, DesignSpec, Device, DeviceSpec, Mapping, Measurement, Structure, Wiring, seed};
 use serde::{Deserialize, Serialize};
 
 use super::{columns::Cell, file::Kind};
@@ -18,7 +16,7 @@ const MAX_RESPONSES: usize = 2_000_000_000;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Settings {
     #[serde(flatten)]
-    device: DeviceSpec,
+    pub device: DeviceSpec,
     pub repeats: Option<u32>,
     pub crps: Option<usize>,
     pub siblings: Option<usize>,
@@ -62,7 +60,7 @@ impl Settings {
             settings.siblings = settings.siblings.map(|_| 1);
             return Ok((settings, if kind == Kind::Attacks { repetitions } else { 1 }, None));
         }
-        if kind == Kind::Metrics || settings.optical(0, 0)?.is_none() {
+        if kind == Kind::Metrics || settings.device.optical(0, 0)?.is_none() {
             settings.device.blueprint(0, 0)?;
         } else if settings.repeats > Some(1) || settings.siblings.is_some() {
             refuse!("an optical PUF has no noise to repeat and shares nothing; leave out `repeats` and `siblings`");
@@ -129,11 +127,6 @@ impl Settings {
     pub fn chains(&self) -> Result<Option<DesignSpec>> {
         let is_named = self.device.preset.is_some() || self.device.design.is_some() && !self.is_optical();
         Ok(is_named.then(|| self.device.chains()).transpose()?)
-    }
-
-    /// One board of the population that `seed` names, if the design is an optical one.
-    pub fn optical(&self, seed: u64, board: usize) -> Result<Option<OpticalPuf>> {
-        Ok(self.device.optical(seed, board)?)
     }
 
     /// One board of the population that `seed` names.
