@@ -5,11 +5,6 @@ use puf_core::{QueryError, Queryable};
 
 use super::*;
 
-fn agreement(model: &impl Puf, device: &Device) -> f64 {
-    let fresh = Challenges::random(device.challenge_bits(), 10_000, 99).unwrap();
-    (model.eval_bits(&fresh).unwrap() ^ device.eval_bits(&fresh).unwrap()).count_zeros() as f64 / 1e4
-}
-
 fn answered(device: &Device, count: usize) -> CrpSet {
     let list = ChallengeList::new(Some(device.puf().design()), device.challenge_bits(), count, 5).unwrap();
     assert!(list.clusters > 0 && list.challenges.len() == count);
@@ -34,28 +29,23 @@ fn a_chosen_list_breaks_designs_that_lr_alone_does_not() {
 #[test]
 fn an_upper_layer_that_is_beyond_lr_is_found_under_the_lower_one() {
     let device = device("ipuf:9,3", 64);
-    let attack = default_attack(Some(device.puf().design()), Options::default()).unwrap();
-    let model = evaluate(&attack, answered(&device, 600_000), &control(3_000_000_000)).unwrap().fitted.model;
+    let model = attacked(Some(device.puf().design()), answered(&device, 600_000), 3_000_000_000).fitted.model;
     assert!(agreement(&model, &device) > 0.98);
 }
 
 #[test]
 fn neighbours_are_used_in_any_order_of_rows_and_bits() {
     let device = device("xor:9", 64);
-    let (challenges, responses) = answered(&device, 100_000).into_parts();
-    let reversed = Mapping::from(BitOrder::Reversed);
-    let set = CrpSet::new(reversed.apply(&challenges).unwrap(), responses).unwrap();
+    let set = stored_as(BitOrder::Reversed, answered(&device, 100_000));
     let set = set.select((0..set.len()).map(|row| row * 7_919 % set.len())).unwrap();
-    let attack = default_attack(Some(device.puf().design()), Options::default()).unwrap();
-    let model = evaluate(&attack, set, &control(3_000_000_000)).unwrap().fitted.model;
-    assert!(agreement(&Mapped { mapping: reversed, inner: model }, &device) > 0.98);
+    let model = attacked(Some(device.puf().design()), set, 3_000_000_000).fitted.model;
+    assert!(agreement(&Mapped { mapping: BitOrder::Reversed.into(), inner: model }, &device) > 0.98);
 }
 
 #[test]
 fn clusters_are_found_in_a_list_so_dense_that_random_challenges_have_neighbours() {
     let device = device("xor:12", 32);
-    let attack = default_attack(Some(device.puf().design()), Options::default()).unwrap();
-    let result = evaluate(&attack, answered(&device, 500_000), &control(3_000_000_000)).unwrap();
+    let result = attacked(Some(device.puf().design()), answered(&device, 500_000), 3_000_000_000);
     assert!(agreement(&result.fitted.model, &device) > 0.98);
     assert_eq!(result.score.scope, Scope::AllChallenges);
 }
@@ -71,8 +61,7 @@ fn small_clusters_and_single_bit_flips_are_used_too() {
         let words: Vec<u64> = centres.words().iter().flat_map(cluster).collect();
         let device = device("xor:10", 64);
         let set = device.crps(&Challenges::from_words(64, words).unwrap()).unwrap();
-        let attack = default_attack(Some(device.puf().design()), Options::default()).unwrap();
-        let model = evaluate(&attack, set, &control(3_000_000_000)).unwrap().fitted.model;
+        let model = attacked(Some(device.puf().design()), set, 3_000_000_000).fitted.model;
         assert!(agreement(&model, &device) > 0.98, "{members}");
     }
 }

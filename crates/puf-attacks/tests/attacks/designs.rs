@@ -4,12 +4,9 @@ use super::*;
 
 #[test]
 fn with_no_design_given_the_simplest_one_is_named_in_either_bit_order() {
-    let attack = default_attack(None, Options::default()).unwrap();
     for design in ["arbiter", "xor:3", "ipuf:1,1", "ipuf:3,2"] {
-        let (challenges, responses) = crps(&device(design, 64), 60_000).into_parts();
         for order in [BitOrder::AsStored, BitOrder::Reversed] {
-            let set = CrpSet::new(Mapping::from(order).apply(&challenges).unwrap(), responses.clone()).unwrap();
-            let result = evaluate(&attack, set, &control(2_000_000_000)).unwrap();
+            let result = attacked(None, stored_as(order, crps(&device(design, 64), 60_000)), 2_000_000_000);
             assert_eq!((result.fitted.model.inner.design(), result.fitted.mapping.order), (design.parse().ok(), order));
             assert!(result.score.accuracy.estimate > 0.98, "{design}");
         }
@@ -19,7 +16,7 @@ fn with_no_design_given_the_simplest_one_is_named_in_either_bit_order() {
 #[test]
 fn with_no_design_given_random_responses_are_not_modelled_and_the_sizes_tried_are_listed() {
     let set = CrpSet::new(Challenges::random(64, 20_000, 6).unwrap(), coin_flips(20_000, 7)).unwrap();
-    let result = evaluate(&default_attack(None, Options::default()).unwrap(), set, &control(30_000_000)).unwrap();
+    let result = attacked(None, set, 30_000_000);
     assert_eq!((result.score.verdict, result.fitted.effort.ending), (Verdict::NoAdvantage, Ending::OutOfBudget));
     let tried = result.fitted.effort.designs;
     assert_eq!(tried[0], Design::ARBITER);
@@ -35,8 +32,7 @@ fn lr_learns_each_design_whose_transform_is_known_in_either_bit_order() {
         ("random:3", BitOrder::AsStored),
     ] {
         let device = device(design, 32);
-        let (challenges, responses) = crps(&device, 30_000).into_parts();
-        let set = CrpSet::new(Mapping::from(order).apply(&challenges).unwrap(), responses).unwrap();
+        let set = stored_as(order, crps(&device, 30_000));
         let result = evaluate(&Method::Lr.attack(device.puf().design()).unwrap(), set, &control(500_000_000)).unwrap();
         assert_eq!(result.fitted.model.inner.design(), Some(device.puf().design()));
         assert!(result.score.accuracy.estimate > 0.98, "{design}: {}", result.score.accuracy);

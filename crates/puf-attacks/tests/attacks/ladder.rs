@@ -13,14 +13,13 @@ fn assert_falls(design: &str, count: usize, noise: Noise, is_given: bool, millio
     let design: Design = design.parse().unwrap();
     let attack = default_attack(is_given.then_some(design), Options::default()).unwrap();
     let repeats = if noise == Noise::None { 1 } else { 11 };
-    let fresh = Challenges::random(64, 10_000, 99).unwrap();
+
     let result = |seed| {
         let device = Blueprint { noise, ..Blueprint::new(design, 64) }.device(seed).unwrap();
         let challenges = Challenges::random(64, count, seed).unwrap();
         let set = device.measure(&challenges, Measurement { repeats, ..Measurement::once(seed) }).unwrap();
         let fitted = attack.run(&set, &control(millions * 1_000_000)).unwrap();
-        let errors = fitted.model.eval_bits(&fresh).unwrap() ^ device.eval_bits(&fresh).unwrap();
-        (errors.count_zeros() as f64 / fresh.len() as f64, fitted.effort.samples / 1_000_000)
+        (agreement(&fitted.model, &device), fitted.effort.samples / 1_000_000)
     };
     let results: Vec<_> = (100..100 + DEVICES).map(result).collect();
     let fallen = results.iter().filter(|&&(agreement, _)| agreement >= 0.97).count();

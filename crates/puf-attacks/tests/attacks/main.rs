@@ -11,8 +11,8 @@ mod verdicts;
 use std::{cell::RefCell, collections::HashSet};
 
 use puf_attacks::{
-    Attack, Budget, Control, Ending, Fitted, Mapped, Method, Model, Modelling, Options, Result, Score, Splitting,
-    StopRule, Verdict, default_attack, evaluate, evaluate_bits,
+    Attack, Budget, Control, Ending, Evaluation, Fitted, Mapped, Method, Model, Modelling, Options, Result, Score,
+    Splitting, StopRule, Verdict, default_attack, evaluate, evaluate_bits,
 };
 use puf_core::{
     BitOrder, Bits, Blueprint, Challenges, CrpSet, DelayPuf, Design, Device, Mapping, Measurement, Noise, Preset, Puf,
@@ -30,6 +30,22 @@ fn crps(device: &Device, count: usize) -> CrpSet {
 
 fn control(samples: u64) -> Control {
     Control::seeded(4).with_budget(Budget::Samples(samples))
+}
+
+/// The set as a file with another order of bits stores it.
+fn stored_as(order: BitOrder, set: CrpSet) -> CrpSet {
+    let (challenges, responses) = set.into_parts();
+    CrpSet::new(Mapping::from(order).apply(&challenges).unwrap(), responses).unwrap()
+}
+
+/// The default attack, with the design given or not.
+fn attacked(design: Option<Design>, set: CrpSet, samples: u64) -> Evaluation<Mapped<Model>> {
+    evaluate(&default_attack(design, Options::default()).unwrap(), set, &control(samples)).unwrap()
+}
+
+fn agreement(model: &impl Puf, device: &Device) -> f64 {
+    let fresh = Challenges::random(device.challenge_bits(), 10_000, 99).unwrap();
+    (model.eval_bits(&fresh).unwrap() ^ device.eval_bits(&fresh).unwrap()).count_zeros() as f64 / 1e4
 }
 
 fn coin_flips(count: usize, seed: u64) -> Bits {
@@ -54,8 +70,7 @@ fn the_default_attack_finds_how_the_bits_are_stored() {
 #[test]
 fn a_biased_device_in_reverse_order_is_not_taken_for_a_partly_learnable_one() {
     let blueprint = Blueprint { resemblance: 0.8, ..Preset::PATTERN1.blueprint() };
-    let (challenges, responses) = crps(&blueprint.device(5).unwrap(), 100_000).into_parts();
-    let set = CrpSet::new(Mapping::from(BitOrder::Reversed).apply(&challenges).unwrap(), responses).unwrap();
+    let set = stored_as(BitOrder::Reversed, crps(&blueprint.device(5).unwrap(), 100_000));
     let result = evaluate(&Modelling::lr(blueprint.design), set, &control(500_000_000)).unwrap();
     assert_eq!((result.fitted.mapping.order, result.score.verdict), (BitOrder::Reversed, Verdict::Modelled));
 }

@@ -1,24 +1,13 @@
 //! The default attack on devices that are no XOR or Interpose PUF, with no design given.
 
-use puf_attacks::Evaluation;
-
 use super::*;
-
-fn blind(set: CrpSet, samples: u64) -> Evaluation<Mapped<Model>> {
-    evaluate(&default_attack(None, Options::default()).unwrap(), set, &control(samples)).unwrap()
-}
-
-fn reversed(set: CrpSet) -> CrpSet {
-    let (challenges, responses) = set.into_parts();
-    CrpSet::new(Mapping::from(BitOrder::Reversed).apply(&challenges).unwrap(), responses).unwrap()
-}
 
 #[test]
 fn rings_and_transforms_are_found_by_name_in_either_bit_order() {
     for design in ["br:3", "permutation:2", "lightweight:2", "random:2"] {
         let set = crps(&device(design, 32), 20_000);
-        for set in [set.clone(), reversed(set)] {
-            let result = blind(set, 2_000_000_000);
+        for set in [set.clone(), stored_as(BitOrder::Reversed, set)] {
+            let result = attacked(None, set, 2_000_000_000);
             assert_eq!((result.design(None), result.fitted.effort.ending), (design.parse().ok(), Ending::Complete));
             assert!(result.score.accuracy.estimate > 0.98, "{design}");
         }
@@ -29,26 +18,25 @@ fn rings_and_transforms_are_found_by_name_in_either_bit_order() {
 fn a_chain_with_shuffled_wires_is_modelled_and_gets_no_name() {
     let order: Vec<usize> = (0..64).map(|stage| (stage * 27 + 5) % 64).collect();
     let shuffled = Blueprint::wired(puf_core::Wiring::permutations(&[order]).unwrap()).device(1).unwrap();
-    let result = blind(crps(&shuffled, 100_000), 1_000_000_000);
+    let result = attacked(None, crps(&shuffled, 100_000), 1_000_000_000);
     assert!(result.score.accuracy.estimate > 0.98, "{:?}", result.fitted.effort.contenders);
     assert_eq!(result.design(None), None);
 }
 
 #[test]
 fn a_few_noisy_crps_of_one_chain_are_not_lost_to_the_luckiest_large_model() {
-    let fresh = Challenges::random(32, 5_000, 9).unwrap();
     for seed in 1..=4 {
         let device =
             Blueprint { noise: Noise::Reliability(0.8), ..Blueprint::new(Design::ARBITER, 32) }.device(seed).unwrap();
-        let model = blind(crps(&device, 500), 100_000_000).fitted.model;
-        let agreement = (model.eval_bits(&fresh).unwrap() ^ device.eval_bits(&fresh).unwrap()).count_zeros();
-        assert!(agreement > 3_750, "device {seed}: {agreement} of 5,000 by {:?}", model.inner.design());
+        let model = attacked(None, crps(&device, 500), 100_000_000).fitted.model;
+        let agreement = agreement(&model, &device);
+        assert!(agreement > 0.75, "device {seed}: {agreement} by {:?}", model.inner.design());
     }
 }
 
 #[test]
 fn an_xor_puf_ends_the_search_before_any_other_learner_has_a_run() {
-    let result = blind(crps(&device("xor:4", 64), 60_000), 2_000_000_000);
+    let result = attacked(None, crps(&device("xor:4", 64), 60_000), 2_000_000_000);
     let [only] = result.fitted.effort.contenders[..] else { panic!("{:?}", result.fitted.effort) };
     assert!(only.won && only.runs <= 2, "{only:?}");
     assert_eq!(Method::Portfolio.behind(&result), Method::Lr);

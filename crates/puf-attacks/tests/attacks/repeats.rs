@@ -40,9 +40,7 @@ fn noise_that_says_nothing_of_the_chains_leaves_lr_to_succeed() {
     let counts = puf_core::Counts { trials: vec![3; 30_000], ones: vec![ones] };
     let set =
         CrpSet::new(challenges, Responses::from_counts(counts, responses.bits().unwrap().to_vec()).unwrap()).unwrap();
-    let result =
-        evaluate(&default_attack("xor:3".parse().ok(), Options::default()).unwrap(), set, &control(300_000_000));
-    assert_eq!(result.unwrap().score.verdict, Verdict::Modelled);
+    assert_eq!(attacked("xor:3".parse().ok(), set, 300_000_000).score.verdict, Verdict::Modelled);
 
     let steady = crps(&device("xor:3", 32), 1000);
     let refused = Method::Reliability.attack(Design::ARBITER).unwrap().run(&steady, &control(1)).unwrap_err();

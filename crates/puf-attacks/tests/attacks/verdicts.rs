@@ -1,6 +1,6 @@
 //! Verdicts on captures that are odd, noisy or damaged, and the designs that they name.
 
-use puf_attacks::{Evaluation, Evaluations, LeastSquares, Misalignment, Scope, evaluate_real};
+use puf_attacks::{Evaluations, LeastSquares, Misalignment, Scope, evaluate_real};
 use puf_core::{Counts, OpticalPuf, pack, seed};
 
 use super::*;

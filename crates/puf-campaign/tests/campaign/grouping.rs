@@ -121,20 +121,3 @@ fn columns_of_any_name_group_the_rows() {
         assert_eq!((&found.reference_condition[..], found.hamming.intra.unwrap().count), ("25", 18));
     }
 }
-
-#[test]
-fn a_damaged_name_does_not_become_a_device() {
-    let row = |row: u64| {
-        format!(
-            "{},{:016x},{}\n",
-            if row == 7 { "n/a" } else { ["A", "B"][row as usize % 2] },
-            seed::derive(0, &[row / 2]),
-            row % 3 % 2
-        )
-    };
-    let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&file, format!("board,challenge,response\n{}", (0..60).map(row).collect::<String>())).unwrap();
-    assert!(
-        measure(&[file.path().into()], &Grouping::default()).unwrap_err().to_string().contains("in row 8 of the data")
-    );
-}

@@ -3,7 +3,7 @@
 use puf_core::{Blueprint, Challenges, Design, SideBySide};
 use tempfile::TempDir;
 
-use crate::{Parity, assert_near, assert_refused, json, number, stored_crps, stored_json, stored_puf, text};
+use crate::{Parity, assert_near, assert_refused, json, number, stored_crps, stored_json, text};
 
 #[test]
 fn similarity_and_correlation_equal_those_of_pypuf() {
@@ -17,22 +17,6 @@ fn similarity_and_correlation_equal_those_of_pypuf() {
     assert_near(puf_metrics::correlation(sets[0].responses(), sets[1].responses()).unwrap()[0].estimate, r, 1e-7);
     let report = json(crate::fixture(""), "metrics arbiter_64.crps.npz xor4_64.crps.npz");
     assert_near(number(&report["comparison"]["correlations"][0][1]), r, 1e-7);
-}
-
-#[test]
-fn influence_equals_that_of_pypuf() {
-    let (expected, mut checked) = (stored_json("expected.json"), 0);
-    for name in ["arbiter_64", "xor3_33", "xor4_64", "xor4_128", "ipuf_1_5_64", "ipuf_3_3_64"] {
-        let (puf, set) = (stored_puf(name), stored_crps(name));
-        let all = puf_metrics::influences(&puf, set.challenges()).unwrap();
-        for (bit, share) in expected["sets"][name]["influence_seed2_N1000"].as_object().unwrap() {
-            let bit: usize = bit.parse().unwrap();
-            assert_eq!(all[bit].estimate, number(share), "{name}, bit {bit}");
-            assert_eq!(puf_metrics::influence(&puf, set.challenges(), bit).unwrap(), all[bit]);
-            checked += 1;
-        }
-    }
-    assert_eq!(checked, 18);
 }
 
 #[test]

@@ -5,7 +5,11 @@ use std::{fs, path::Path};
 use puf_core::seed;
 use serde_json::Value;
 
-use crate::{assert_refused, json, number, puf, text};
+use crate::{
+    assert_refused,
+    hints::{arrays::npy, words},
+    json, number, puf, text,
+};
 
 /// The JSON of a command, after taking the first hint of each refusal.
 fn follow(folder: &Path, args: &str) -> Value {
@@ -18,10 +22,7 @@ fn follow(folder: &Path, args: &str) -> Value {
         let message = String::from_utf8(output.stderr).unwrap();
         let hint = message.lines().find_map(|line| line.strip_prefix("Hint: ")?.split_once("give "));
         let options = hint.unwrap_or_else(|| panic!("{args} {more:?}: {message}")).1;
-        more.extend(options.split('\'').enumerate().flat_map(|(index, part)| match index % 2 {
-            0 => part.split_whitespace().map(String::from).collect(),
-            _ => vec![part.to_string()],
-        }));
+        more.extend(words(options));
     }
     panic!("{args} {more:?} is still refused");
 }
@@ -40,20 +41,13 @@ fn lines(count: u64, line: impl Fn(u64) -> String) -> Vec<u8> {
     (0..count).map(|row| line(row) + "\n").collect::<String>().into_bytes()
 }
 
-fn npy(device: u64, readings: u64, cells: u64) -> Vec<u8> {
-    let header =
-        format!("{:<117}\n", format!("{{'descr': '|i1', 'fortran_order': False, 'shape': ({readings}, {cells}), }}"));
-    let data = (0..readings).flat_map(|reading| (0..cells).map(move |at| u8::from(cell(device, reading, at) > 0.5)));
-    b"\x93NUMPY\x01\x00\x76\x00".iter().copied().chain(header.bytes()).chain(data).collect()
-}
-
 #[test]
 fn the_first_hint_turns_each_layout_into_devices_and_readings() {
     type Content = fn(u64) -> Vec<u8>;
     let layouts: [(&str, Content); 7] = [
         ("strings.txt", |d| lines(9, |r| bits(d, r, 256, ""))),
         ("long.txt", |d| lines(9, |r| bits(d, r, 5000, ""))),
-        ("matrix.npy", |d| npy(d, 9, 4096)),
+        ("matrix.npy", |d| npy(&[9, 4096], |at| f64::from(cell(d, at / 4096, at % 4096) > 0.5))),
         ("table.csv", |d| lines(9, |r| bits(d, r, 201, ","))),
         ("columns.csv", |d| {
             lines(400, |at| (0..9).map(|r| u8::from(cell(d, r, at) > 0.5).to_string()).collect::<Vec<_>>().join(","))

@@ -71,11 +71,7 @@ fn corpus_metrics_have_their_known_values() {
 #[test]
 #[ignore = "needs the public CRP files in the folder PUF_CORPUS"]
 fn single_corpus_chains_are_modelled() {
-    for (file, least) in [
-        (format!("{ZYBO} --row-challenges"), 0.985),
-        (TWO_FILES.into(), 0.95),
-        ("hex-arbiter/output_50000.txt".into(), 0.99),
-    ] {
+    for (file, least) in [(format!("{ZYBO} --row-challenges"), 0.985), (TWO_FILES.into(), 0.95)] {
         let accuracy = json(corpus(), &format!("attack {file} --design arbiter --bit 0"))["accuracy"].as_f64().unwrap();
         assert!(accuracy >= least, "{file}: {accuracy}");
     }

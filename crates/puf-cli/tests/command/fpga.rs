@@ -4,7 +4,7 @@ use std::{
     fs,
     io::{BufRead, BufReader},
     path::Path,
-    process::{Child, Stdio},
+    process::Stdio,
     thread,
     time::{Duration, Instant},
 };
@@ -12,16 +12,7 @@ use std::{
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
-use crate::{assert_refused, fields, json, number, puf, text};
-
-/// A process that is killed when this is dropped.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).ok();
-    }
-}
+use crate::{Running, assert_refused, fields, json, number, puf, text};
 
 /// An emulated board, and the start of a command that captures from it.
 fn emulate(folder: &Path, args: &str) -> (Running, String) {

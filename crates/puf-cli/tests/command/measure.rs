@@ -22,20 +22,6 @@ fn counts_survive_a_chain_of_conversions() {
 }
 
 #[test]
-fn a_simulation_replaces_only_another() {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("a.txt"), "AB;1\nCD;0\n").unwrap();
-    for extension in ["crp", "npz"] {
-        let simulate = |name: &str| format!("simulate --design arbiter --crps 9 --devices 2 -o {name}.{extension}");
-        text(folder.path(), &format!("convert a.txt board-1.{extension}"));
-        assert_refused(folder.path(), &simulate("board"), "so it is kept");
-        assert_eq!(fields(folder.path(), &format!("inspect board-1.{extension}"), &["crps"]), json!([2]));
-        assert!(!folder.path().join(format!("board-0.{extension}")).exists());
-        assert_eq!(text(folder.path(), &simulate("new")), text(folder.path(), &simulate("new")));
-    }
-}
-
-#[test]
 fn metrics_match_devices_by_challenge() {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in [("a", "AB;1\nCD;0\n"), ("b", "CD;1\nAB;1\nAB;1\n"), ("c", "EE;1\nFF;0\n")] {

@@ -76,11 +76,14 @@ fn inputs_measured_data_and_other_outputs_are_kept() {
     fs::write(folder.join("sweep.toml"), SWEEP).unwrap();
     text(folder, &format!("{SIMULATE} -o in.npz --weights true.json"));
     text(folder, "convert lab.txt lab.npz");
+    text(folder, "convert lab.txt lab.crp");
     text(folder, "study run sweep.toml -o study");
     assert_nothing_changes(folder, "convert in.npz study/../in.npz --majority", "also an input");
     assert_nothing_changes(folder, "attack in.npz --from true.json -o true.json", "also an input");
     assert_nothing_changes(folder, "convert in.npz lab.npz", "so it is kept");
-    assert_nothing_changes(folder, &format!("{SIMULATE} -o lab.txt"), "so it is kept");
+    for measured in ["lab.txt", "lab.npz", "lab.crp"] {
+        assert_nothing_changes(folder, &format!("{SIMULATE} -o {measured}"), "so it is kept");
+    }
     assert_nothing_changes(folder, &format!("{SIMULATE} -o x.crp --weights ./x.crp"), "two outputs");
     assert_nothing_changes(folder, "audit in.npz -o study/report.html", "another kind (study report)");
 }

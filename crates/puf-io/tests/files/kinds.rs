@@ -1,8 +1,7 @@
 //! The files that `data/make_kinds.py` writes, and archives of them.
 
-use std::{fs, io::Write};
+use std::fs;
 
-use flate2::{Compression, write::GzEncoder};
 use puf_io::OtherHalf;
 
 use super::*;
@@ -25,21 +24,6 @@ fn whole_sets() -> impl Iterator<Item = (&'static str, Vec<u8>)> {
     .filter(|(is_built, _)| *is_built)
     .flat_map(|(_, names)| names.split(' '))
     .map(|name| (name, fs::read(data("kinds").join(name)).unwrap()))
-}
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut out = GzEncoder::new(Vec::new(), Compression::default());
-    out.write_all(bytes).unwrap();
-    out.finish().unwrap()
-}
-
-fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, bytes) in members {
-        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(bytes).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
 }
 
 #[test]

@@ -2,23 +2,14 @@
 
 use puf_io::Setting;
 
-use super::*;
-
-fn crps() -> (CrpSet, Vec<(u64, u8)>) {
-    let set = random_set(64, 200, 1, 1, 5);
-    let crps = set.challenges().words().iter().zip(&set.responses().bits().unwrap()[0]);
-    let crps = crps.map(|(word, bit)| (word.reverse_bits(), u8::from(*bit))).collect();
-    (set, crps)
-}
+use super::{spellings::spell, *};
 
 #[test]
 fn the_template_that_a_refusal_offers_reads_the_file() {
-    let (set, crps) = crps();
-    let log = |row: fn(usize, u64, u8) -> String| {
-        crps.iter().enumerate().map(|(i, &(c, r))| row(i, c, r) + "\n").collect::<String>()
-    };
-    let challenges: Vec<_> = crps.iter().map(|(c, _)| format!("'{c:064b}'")).collect();
-    let responses: String = crps.iter().map(|(_, r)| r.to_string()).collect();
+    let set = random_set(64, 200, 1, 1, 5);
+    let log = |row| spell(&set, "", row);
+    let challenges = log(|_, c, _| format!("'{c:064b}'")).trim_end().replace('\n', ",\n");
+    let responses = log(|_, _, r| r.to_string()).replace('\n', "");
     for text in [
         log(|i, c, r| format!("12:{:02}:{:02}.000 -> {c:016x},{r}", i / 60, i % 60)),
         log(|_, c, r| format!("64'h{:08x}_{:08x} {r}", c >> 32, c as u32)),
@@ -27,7 +18,7 @@ fn the_template_that_a_refusal_offers_reads_the_file() {
             "# Loading work.top\nrun 1ms\n{}# done\n",
             log(|_, c, r| format!("# Challenge: {c:064b}, Response: {r}"))
         ),
-        format!("QUERIES = [{}]\nANSWERS = {responses}\n", challenges.join(",\n")),
+        format!("QUERIES = [{challenges}]\nANSWERS = {responses}\n"),
     ] {
         let problem = puf_io::read_from(Cursor::new(&text), &ReadOptions::default()).unwrap_err();
         let remedies = problem.remedies();
@@ -73,21 +64,14 @@ fn json_of_every_usual_shape_is_a_table() {
 
 #[test]
 fn gzip_may_be_padded_with_zeros() {
-    let packed = |text: &str| {
-        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-        std::io::Write::write_all(&mut encoder, text.as_bytes()).unwrap();
-        encoder.finish().unwrap()
-    };
-    let padded = [packed("AB;1\n"), packed("CD;0\n"), vec![0; 1000]].concat();
+    let padded = [gzip(b"AB;1\n"), gzip(b"CD;0\n"), vec![0; 1000]].concat();
     assert_eq!(parse(&padded).unwrap().set, parse("AB;1\nCD;0\n").unwrap().set);
     assert_refused(parse(&padded[..30]), "cut short");
 }
 
 #[test]
 fn a_zip_file_with_other_compression_is_not_called_damaged() {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    zip.start_file("a.txt", zip::write::SimpleFileOptions::default()).unwrap();
-    let mut bytes = zip.finish().unwrap().into_inner();
+    let mut bytes = zip(&[("a.txt", b"")]);
     // The method is at offset 10 of an entry in the directory, and 12 is bzip2.
     let entry = bytes.windows(4).position(|magic| magic == b"PK\x01\x02").unwrap();
     bytes[entry + 10] = 12;

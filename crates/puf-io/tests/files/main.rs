@@ -16,10 +16,11 @@ mod spellings;
 mod text;
 
 use std::{
-    io::Cursor,
+    io::{Cursor, Write},
     path::{Path, PathBuf},
 };
 
+use flate2::{Compression, write::GzEncoder};
 use puf_core::{Challenges, Counts, CrpSet, Responses, pack, seed};
 use puf_io::{CrpFile, Problem, ReadOptions, ResponseFile};
 
@@ -74,4 +75,19 @@ fn random_set(bits: usize, rows: usize, width: u64, repeats: u32, key: u64) -> C
 fn with_final_bit(set: CrpSet, bit: usize) -> CrpSet {
     let (challenges, responses) = set.into_parts();
     CrpSet::new(challenges, responses.with_final_bit(Some(bit)).unwrap()).unwrap()
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut out = GzEncoder::new(Vec::new(), Compression::default());
+    out.write_all(bytes).unwrap();
+    out.finish().unwrap()
+}
+
+fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in members {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
 }

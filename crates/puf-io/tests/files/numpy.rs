@@ -1,5 +1,3 @@
-use std::io::Write;
-
 use puf_io::read_crps;
 
 use super::*;
@@ -43,10 +41,8 @@ fn bad_arrays_are_refused_by_cause() {
 #[test]
 fn a_header_that_claims_more_than_there_is_is_refused() {
     let header = "{'descr': '|i1', 'fortran_order': False, 'shape': (1000000000, 64), }";
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    zip.start_file("challenges.npy", zip::write::SimpleFileOptions::default()).unwrap();
-    zip.write_all(&[b"\x93NUMPY\x01\0", &[header.len() as u8, 0][..], header.as_bytes(), &[1; 64]].concat()).unwrap();
-    assert_refused(parse(zip.finish().unwrap().into_inner()), "claims (1000000000, 64) of int8, but it holds 64 bytes");
+    let array = [b"\x93NUMPY\x01\0", &[header.len() as u8, 0][..], header.as_bytes(), &[1; 64]].concat();
+    assert_refused(parse(zip(&[("challenges.npy", &array)])), "claims (1000000000, 64) of int8, but it holds 64 bytes");
 }
 
 #[test]

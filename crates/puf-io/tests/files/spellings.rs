@@ -5,7 +5,7 @@ use super::*;
 /// A row's number, its challenge with the first bit on top, and its response.
 type Spelling = fn(usize, u64, u8) -> String;
 
-fn spell(set: &CrpSet, head: &str, row: Spelling) -> String {
+pub fn spell(set: &CrpSet, head: &str, row: Spelling) -> String {
     let crps = set.challenges().words().iter().zip(&set.responses().bits().unwrap()[0]).enumerate();
     let rows = crps.map(|(index, (word, bit))| row(index, word.reverse_bits(), u8::from(*bit)) + "\n");
     head.to_string() + &rows.collect::<String>()

@@ -1,5 +1,7 @@
 //! Arrays, archives and packed files.
 
+use std::io::{Cursor, Write};
+
 use super::*;
 
 /// An `.npy` file of this shape, with a value for each place.
@@ -10,20 +12,13 @@ pub fn npy(shape: &[u64], value: impl Fn(u64) -> f64) -> Vec<u8> {
     b"\x93NUMPY\x01\x00\x76\x00".iter().copied().chain(header.bytes()).chain(data).collect()
 }
 
-/// A zip file whose members are stored as they are.
 fn zip(members: &[(&str, Vec<u8>)]) -> Vec<u8> {
-    let (mut file, mut directory) = (Vec::new(), Vec::new());
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in members {
-        let step = |crc: u32, _| crc >> 1 ^ ((crc & 1) * 0xedb8_8320);
-        let crc = !content.iter().fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), step));
-        let facts = [crc, content.len() as u32, content.len() as u32, name.len() as u32].map(u32::to_le_bytes).concat();
-        let (shared, offset) = ([b"\x14\0\0\0\0\0\0\0\x21\0", &facts[..]].concat(), (file.len() as u32).to_le_bytes());
-        directory.extend([b"PK\x01\x02\x14\0", &shared[..], &[0; 10], &offset, name.as_bytes()].concat());
-        file.extend([b"PK\x03\x04", &shared[..], name.as_bytes(), content].concat());
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(content).unwrap();
     }
-    let end =
-        [members.len() * 0x1_0001, directory.len(), file.len()].map(|field| (field as u32).to_le_bytes()).concat();
-    [&file[..], &directory, b"PK\x05\x06\0\0\0\0", &end, &[0; 2]].concat()
+    zip.finish().unwrap().into_inner()
 }
 
 #[test]

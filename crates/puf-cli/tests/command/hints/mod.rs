@@ -1,6 +1,6 @@
 //! Every hint of every refusal is followed, and leads to the reading that it speaks of.
 
-mod arrays;
+pub mod arrays;
 mod campaigns;
 mod cells;
 mod commands;
@@ -47,7 +47,7 @@ fn as_written() -> String {
 }
 
 /// The words of a command line, in which single quotes keep words together.
-fn words(line: &str) -> Vec<String> {
+pub fn words(line: &str) -> Vec<String> {
     let split = |(index, part): (usize, &str)| match index % 2 {
         0 => part.split_whitespace().map(String::from).collect(),
         _ => vec![part.to_string()],
