@@ -1,6 +1,6 @@
 //! The steps of an audit, and its result.
 
-use std::{cmp::Reverse, fmt, path::Path};
+use std::{cmp::Reverse, collections::HashMap, fmt, path::Path};
 
 use puf_attacks::{BoxedAttack, Budget, Control, MethodSpec, Options, Score};
 use puf_campaign::{Doubt, Metrics};
@@ -182,6 +182,11 @@ impl Audit {
     pub(crate) fn named_metrics(&self) -> Option<Metrics> {
         let (given, names) = (&self.figures.as_ref()?.metrics, Names::new(&self.devices));
         let mut metrics = given.clone();
+        // The two lists of devices differ if the audit itself made a device of each column.
+        if given.devices.len() != self.devices.len() {
+            return Some(metrics);
+        }
+        let places: HashMap<_, _> = given.devices.iter().map(|device| &device.name).zip(0..).collect();
         let devices = metrics.devices.iter_mut().map(|device| &mut device.name);
         let closest = metrics.hamming.closest_devices.iter_mut().flatten();
         let farthest = metrics.hamming.farthest_reading.iter_mut().map(|[device, ..]| device);
@@ -190,9 +195,7 @@ impl Audit {
             _ => &mut [],
         });
         for name in devices.chain(closest).chain(farthest).chain(copies) {
-            // The two lists of devices differ if the audit itself made a device of each column.
-            let place = given.devices.iter().position(|device| device.name == *name);
-            if let Some(place) = place.filter(|_| given.devices.len() == self.devices.len()) {
+            if let Some(&place) = places.get(name) {
                 *name = names.device(place).into();
             }
         }
