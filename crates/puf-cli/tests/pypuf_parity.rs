@@ -61,7 +61,7 @@ const SETS: [(&str, &str); 11] = [
 fn responses_at_every_simd_level_and_influences_equal_those_of_pypuf() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/pypuf");
     let expected: Value = serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
-    let mut influences = 0;
+
     for (name, design) in SETS {
         let instance: Instance =
             serde_json::from_slice(&fs::read(folder.join(format!("{name}.weights.json"))).unwrap()).unwrap();
@@ -74,12 +74,10 @@ fn responses_at_every_simd_level_and_influences_equal_those_of_pypuf() {
             }
         }
         let all = puf_metrics::influences(&pufs[0], set.challenges()).unwrap();
-        for (bit, share) in expected["sets"][name]["influence_seed2_N1000"].as_object().into_iter().flatten() {
+        for (bit, share) in expected["sets"][name]["influence_seed2_N1000"].as_object().unwrap() {
             let bit: usize = bit.parse().unwrap();
             assert_eq!(all[bit].estimate, *share, "{name}, bit {bit}");
             assert_eq!(puf_metrics::influence(&pufs[0], set.challenges(), bit).unwrap(), all[bit]);
-            influences += 1;
         }
     }
-    assert_eq!(influences, 18);
 }

@@ -42,7 +42,8 @@ fn cells_that_name_no_condition_or_device() {
         lab.follow("metrics t.csv", "", &["conditions=2 devices=1"]);
         lab.follow("metrics t.csv --condition-column temp", "", &["conditions=2 devices=1"]);
         write(&lab, [unknown, "85"]);
-        lab.follow("metrics t.csv", "in row 401 of the data", &["conditions=2 devices=1"]);
+        let place = if unknown.is_empty() { "line 402" } else { "in row 401 of the data" };
+        lab.follow("metrics t.csv", place, &["conditions=2 devices=1"]);
     }
     for stray in ["timeout", "about 85"] {
         write(&lab, ["b1", stray]);
